@@ -1,0 +1,269 @@
+//! A profile binds what the draft leaves open: the port, the codes, the arithmetic, the timers.
+
+use crate::sinc::HEADER_LEN;
+use crate::units::{MILLISECOND, SECOND, Span};
+use crate::yaml::{self, Version};
+use serde::{Deserialize, Serialize};
+use sinckit_ops::{
+    Arithmetic, ByteOrder, ElementType, Operation, Operator, Overflow, Rounding, Subnormals,
+};
+use std::collections::BTreeMap;
+use std::num::{NonZeroU16, NonZeroU32};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Profile {
+    version: Version<1>,
+    pub name: String,
+    pub sinc: SincProfile,
+    pub limits: Limits,
+}
+
+impl Profile {
+    /// The ports of notifications, INT and telemetry reports, which no SINC answer goes to.
+    pub(crate) const OTHER_PORTS: [u16; 3] = [62001, 33122, 32766];
+
+    /// `file` names the text in errors.
+    pub fn parse(file: &str, text: &[u8]) -> Result<Self, yaml::Error> {
+        yaml::Document::parse(file, text)?.read()
+    }
+
+    /// Every key, with the defaults filled in.
+    pub fn to_yaml(&self) -> String {
+        serde_yaml::to_string(self).expect("a profile is plain data")
+    }
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            version: Version,
+            name: "default".into(),
+            sinc: SincProfile::default(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SincProfile {
+    pub udp_port: u16,
+    /// Of elements and keys. The header is always big-endian.
+    pub byte_order: ByteOrder,
+    pub offset: Offset,
+    pub overflow: Overflow,
+    pub rounding: Rounding,
+    pub subnormals: Subnormals,
+    /// How long an incomplete batch is held.
+    pub timeout: Span,
+    /// How much later than `timeout` an output may still come.
+    pub slack: Span,
+    /// How long a result is saved for repeats.
+    pub retain: Span,
+    pub repeats: Repeats,
+    pub operations: Operations,
+}
+
+impl SincProfile {
+    #[inline]
+    pub fn arithmetic(&self) -> Arithmetic {
+        let Self { byte_order, overflow, rounding, subnormals, .. } = *self;
+        Arithmetic { byte_order, overflow, rounding, subnormals }
+    }
+}
+
+impl Default for SincProfile {
+    fn default() -> Self {
+        Self {
+            udp_port: 62000,
+            byte_order: ByteOrder::default(),
+            offset: Offset::default(),
+            overflow: Overflow::default(),
+            rounding: Rounding::default(),
+            subnormals: Subnormals::default(),
+            timeout: Span(10 * MILLISECOND),
+            slack: Span(50 * MILLISECOND),
+            retain: Span(SECOND),
+            repeats: Repeats::default(),
+            operations: Operations::default(),
+        }
+    }
+}
+
+/// What Data Offset counts, and from where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Offset {
+    pub from: OffsetOrigin,
+    /// In bytes.
+    pub unit: NonZeroU16,
+}
+
+/// An end of the SINC header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OffsetOrigin {
+    Start,
+    End,
+}
+
+impl Offset {
+    /// Where the data starts, from the start of the header.
+    #[inline]
+    pub fn data_start(self, field: u16) -> usize {
+        self.origin() + usize::from(field) * usize::from(self.unit.get())
+    }
+
+    /// The least Data Offset that leaves a gap of at least `gap` bytes.
+    pub fn field_for_gap(self, gap: usize) -> Option<u16> {
+        let distance = gap.checked_add(HEADER_LEN - self.origin())?;
+        distance.div_ceil(self.unit.get().into()).try_into().ok()
+    }
+
+    #[inline]
+    fn origin(self) -> usize {
+        if self.from == OffsetOrigin::End { HEADER_LEN } else { 0 }
+    }
+}
+
+impl Default for Offset {
+    fn default() -> Self {
+        Self { from: OffsetOrigin::End, unit: NonZeroU16::MIN }
+    }
+}
+
+/// Pins what a device does with a repeat, where several things are legal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Repeats {
+    pub contribution: ContributionRepeat,
+    pub request: RequestRepeat,
+}
+
+/// The fate of a contribution that comes again after its batch's result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ContributionRepeat {
+    #[default]
+    Any,
+    /// With the saved result.
+    Answer,
+    Drop,
+    Forward,
+    /// It starts a new batch.
+    Restart,
+}
+
+/// The fate of a source's last individual request when it comes again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RequestRepeat {
+    #[default]
+    Any,
+    /// With the saved result.
+    Answer,
+    Execute,
+}
+
+/// What each Data Operation code means.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<u16, Operation>", into = "BTreeMap<u16, Operation>")]
+pub struct Operations {
+    /// Indexed by code, because every packet looks one up.
+    by_code: std::sync::Arc<[Option<Operation>]>,
+    listed: BTreeMap<u16, Operation>,
+}
+
+impl Operations {
+    #[inline]
+    pub fn get(&self, code: u16) -> Option<Operation> {
+        *self.by_code.get(usize::from(code))?
+    }
+
+    /// The lowest code that means `operation`.
+    pub fn code(&self, operation: Operation) -> Option<u16> {
+        self.iter().find(|&(_, listed)| listed == operation).map(|(code, _)| code)
+    }
+
+    /// By rising code.
+    pub fn iter(&self) -> impl Iterator<Item = (u16, Operation)> + '_ {
+        self.listed.iter().map(|(&code, &operation)| (code, operation))
+    }
+}
+
+impl TryFrom<BTreeMap<u16, Operation>> for Operations {
+    type Error = &'static str;
+
+    fn try_from(listed: BTreeMap<u16, Operation>) -> Result<Self, Self::Error> {
+        let (&last, _) = listed.last_key_value().ok_or(
+            "the table replaces the default one, so it needs an operation, \
+             like `1: {op: sum, type: i32}`",
+        )?;
+        Ok(Self { by_code: (0..=last).map(|code| listed.get(&code).copied()).collect(), listed })
+    }
+}
+
+impl From<Operations> for BTreeMap<u16, Operation> {
+    fn from(operations: Operations) -> Self {
+        operations.listed
+    }
+}
+
+impl Default for Operations {
+    /// The high byte is the operator and the low byte the element type.
+    fn default() -> Self {
+        use Operator::{Cas, End, FetchAdd, GfSum, Max, Min, RsEncode, Start, Sum, Xor};
+        let operators = [Sum, Min, Max, Xor, FetchAdd, Cas, GfSum, RsEncode, Start, End];
+        let high_bytes = [0x01, 0x02, 0x03, 0x04, 0x10, 0x11, 0x20, 0x21, 0xF0, 0xF1];
+        let mut listed = BTreeMap::new();
+        for (operator, high) in operators.into_iter().zip(high_bytes) {
+            let types = [None].into_iter().chain(ElementType::ALL.map(Some));
+            for (low, element) in (0..).zip(types) {
+                if let Ok(operation) = Operation::new(operator, element) {
+                    listed.insert(u16::from_be_bytes([high, low]), operation);
+                }
+            }
+        }
+        listed.try_into().expect("the default table is not empty")
+    }
+}
+
+/// What a device can do. It forwards a request that asks for more.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// In one contribution. For `xor` an element is a byte.
+    pub elements: Option<NonZeroU32>,
+    /// In one batch.
+    pub sources: Option<NonZeroU16>,
+    /// Open at once.
+    pub batches: Option<NonZeroU32>,
+    pub carriers: Option<Vec<Carrier>>,
+}
+
+impl Limits {
+    #[inline]
+    pub fn allows_carrier(&self, carrier: Carrier) -> bool {
+        self.carriers.as_ref().is_none_or(|carriers| carriers.contains(&carrier))
+    }
+
+    #[inline]
+    pub fn allows_batch(&self, sources: usize, elements: usize) -> bool {
+        self.sources.is_none_or(|most| sources <= most.get().into())
+            && self.elements.is_none_or(|most| elements <= most.get() as usize)
+    }
+}
+
+/// What the SINC header rides on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Carrier {
+    Udp,
+    Ip,
+    Ethernet,
+    Rocev2,
+}

@@ -1,0 +1,86 @@
+//! A setup holds the facts of one lab: its groups, their members and their registers.
+
+use crate::sinc::MAX_GROUP;
+use crate::yaml::{self, Document, Path, Version};
+use serde::Deserialize;
+use sinckit_ops::{ElementType, Operation, Operator};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Setup {
+    version: Version<1>,
+    pub name: String,
+    /// By Group ID. If none is listed, every group is served.
+    pub groups: BTreeMap<u32, Group>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Group {
+    /// Source IDs. If none is listed, every source is served.
+    pub sources: BTreeSet<u16>,
+    pub registers: Vec<Register>,
+}
+
+/// What a register holds when the run starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Register {
+    pub key: u32,
+    #[serde(rename = "type")]
+    pub element: ElementType,
+    pub value: u64,
+}
+
+impl Setup {
+    /// `file` names the text in errors.
+    pub fn parse(file: &str, text: &[u8]) -> Result<Self, yaml::Error> {
+        let document = Document::parse(file, text)?;
+        let setup: Self = document.read()?;
+        setup.check(&document, &Path::root())?;
+        Ok(setup)
+    }
+
+    /// Checks what the types cannot, for a setup that lies at `path` in `document`.
+    pub fn check(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
+        for (&id, group) in &self.groups {
+            let path = path.key("groups").key(&id.to_string());
+            if id > MAX_GROUP {
+                return Err(document.error(&path, "a Group ID is at most 0xFFFFFF"));
+            }
+            let mut seen = BTreeSet::new();
+            for (index, &Register { key, element, value }) in group.registers.iter().enumerate() {
+                let problem = if Operation::new(Operator::FetchAdd, Some(element)).is_err() {
+                    "a register's `type` is u32 or u64".into()
+                } else if value > element.mask() {
+                    format!("{value} does not fit in {element}")
+                } else if !seen.insert((key, element)) {
+                    format!("the {element} register with key {key} is given twice")
+                } else {
+                    continue;
+                };
+                return Err(document.error(&path.key("registers").index(index), problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the switch is set up to serve this source of this group.
+    #[inline]
+    pub fn admits(&self, group: u32, source: u16) -> bool {
+        self.groups.is_empty()
+            || self
+                .groups
+                .get(&group)
+                .is_some_and(|listed| listed.sources.is_empty() || listed.sources.contains(&source))
+    }
+
+    /// Each given register, with its group.
+    pub fn registers(&self) -> impl Iterator<Item = (u32, Register)> + '_ {
+        self.groups.iter().flat_map(|(&id, group)| group.registers.iter().map(move |&r| (id, r)))
+    }
+}
