@@ -1,1 +1,19 @@
-//! Frames in and out of capture files.
+//! Frames in and out of capture files: pcap and pcapng, streamed, with nanoseconds kept.
+//!
+//! The records are handled here rather than by `pcap-file`, which the tests use as a second
+//! opinion. That crate allocates for each packet with options (a direction is one), lends a packet
+//! only until the next call on its reader (a [`Source`](sinckit_wire::Source) must show it again),
+//! and refuses a whole file over an option that we do not need, such as a name that is not UTF-8.
+
+mod error;
+mod format;
+mod marks;
+mod output;
+mod read;
+mod write;
+
+pub use error::Error;
+pub use marks::Marks;
+pub use output::Output;
+pub use read::{Reader, Summary};
+pub use write::Writer;

@@ -1,0 +1,270 @@
+//! Reads a capture, whatever its name, one frame at a time.
+
+mod block;
+mod foreign;
+mod input;
+mod interface;
+mod pcap;
+mod pcapng;
+
+use crate::error::{Error, is_standard, name_of};
+use crate::format::pcapng::SECTION_HEADER;
+use crate::marks::{Marks, Tally};
+use input::Input;
+use pcap::Pcap;
+use pcapng::Pcapng;
+use sinckit_wire::{Direction, Frame, Item, LinkType, Nanos, Origin, Port, Source, text};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::ops::Range;
+use std::path::Path;
+use std::{fmt, mem};
+
+/// What is known of a capture so far.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Summary {
+    pub frames: u64,
+    /// The whole warning, if the file is empty or ends in the middle of a record.
+    pub cut: Option<String>,
+    /// The coarsest tick of the capture's clocks, and at least 1. Valid after the first `advance`.
+    pub resolution: Nanos,
+    /// None is set before the end.
+    pub marks: Marks,
+}
+
+/// A pcap or pcapng file, or a pipe that carries one. After an error it is at its end.
+pub struct Reader {
+    name: String,
+    input: Input,
+    /// `None` at the end.
+    format: Option<Format>,
+    record: Record,
+    origin: Origin,
+    /// The current item, if that is not `record`.
+    drops: Option<Drops>,
+    /// Whether `record` is still to come, after `drops`.
+    record_waits: bool,
+    captured_bytes: u64,
+    /// The marks last seen, and where in the file their block ends.
+    marks: Option<(Marks, u64)>,
+    summary: Summary,
+}
+
+enum Format {
+    Pcap(Pcap),
+    Pcapng(Pcapng),
+}
+
+/// A frame, with the place of its bytes in the input's window.
+#[derive(Default)]
+struct Record {
+    place: Range<usize>,
+    wire_len: u32,
+    link: LinkType,
+    time: Nanos,
+    port: Port,
+    direction: Direction,
+}
+
+#[derive(Clone, Copy)]
+struct Drops {
+    port: Port,
+    count: u64,
+}
+
+impl Drops {
+    fn some(port: Port, count: u64) -> Option<Self> {
+        (count > 0).then_some(Self { port, count })
+    }
+}
+
+/// What one record or block held.
+enum Step {
+    /// A frame, and the drops just before it.
+    Frame(Option<Drops>),
+    Interface {
+        tick: Nanos,
+    },
+    Statistics {
+        drops: Option<Drops>,
+        marks: Option<Marks>,
+    },
+    /// No frame, but Wireshark numbers it as one.
+    Numbered,
+    Other,
+}
+
+/// Why the next record cannot be had.
+enum Problem {
+    Ended,
+    Corrupt(String),
+    Io(io::Error),
+}
+
+impl Problem {
+    #[cold]
+    fn corrupt(cause: fmt::Arguments<'_>) -> Self {
+        Self::Corrupt(cause.to_string())
+    }
+}
+
+impl Reader {
+    /// `-` is standard input. `file` goes into each frame's [`Origin`].
+    pub fn open(path: &Path, file: u32) -> Result<Self, Error> {
+        let name = name_of(path, "standard input");
+        let stream = open_stream(path).map_err(|cause| Error::reading(&name, cause))?;
+        let mut reader = Self {
+            name,
+            input: Input::new(stream),
+            format: None,
+            record: Record::default(),
+            origin: Origin { file, number: 0 },
+            drops: None,
+            record_waits: false,
+            captured_bytes: 0,
+            marks: None,
+            summary: Summary { frames: 0, cut: None, resolution: 1, marks: Marks::default() },
+        };
+        match reader.recognise() {
+            Ok(true) => {}
+            Err(Problem::Ended) if !starts_like_capture(reader.input.unread()) => {
+                return Err(reader.foreign());
+            }
+            Ok(false) => return Err(reader.foreign()),
+            Err(problem) => reader.stop(problem)?,
+        }
+        Ok(reader)
+    }
+
+    #[inline]
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    fn recognise(&mut self) -> Result<bool, Problem> {
+        if let Some(pcap) = Pcap::start(&mut self.input)? {
+            self.summary.resolution = pcap.tick;
+            self.format = Some(Format::Pcap(pcap));
+        } else if self.input.peek(4)? == SECTION_HEADER.to_be_bytes() {
+            self.format = Some(Format::Pcapng(Pcapng::new()));
+            self.step()?;
+        }
+        Ok(self.format.is_some())
+    }
+
+    fn foreign(&self) -> Error {
+        Error::reading(&self.name, foreign::describe(self.input.unread()))
+    }
+
+    #[inline]
+    fn step(&mut self) -> Result<Step, Problem> {
+        match &mut self.format {
+            Some(Format::Pcap(pcap)) => {
+                pcap.next(&mut self.input, &mut self.record).map(|()| Step::Frame(None))
+            }
+            Some(Format::Pcapng(pcapng)) => {
+                let tally = Tally { frames: self.summary.frames, bytes: self.captured_bytes };
+                pcapng.next(&mut self.input, &mut self.record, tally)
+            }
+            None => Err(Problem::Ended),
+        }
+    }
+
+    /// Ends the reading: well, with a warning, or with an error.
+    #[cold]
+    fn stop(&mut self, problem: Problem) -> Result<(), Error> {
+        self.format = None;
+        let (name, position, left) = (&self.name, self.input.position(), self.input.unread().len());
+        let place = match self.origin.number {
+            0 => format!("at byte {position}, before the first frame"),
+            number => format!("at byte {position}, after frame {number}"),
+        };
+        match problem {
+            Problem::Io(cause) => return Err(Error::reading(name, format!("{place}: {cause}"))),
+            Problem::Corrupt(cause) => {
+                return Err(Error::reading(name, format!("it is corrupt {place}: {cause}")));
+            }
+            Problem::Ended if left > 0 => {
+                let what = if position == 0 { "its header" } else { "the record" };
+                let kept = text::count(self.summary.frames, "whole frame");
+                let left = text::count(left as u64, "byte");
+                self.summary.cut = Some(format!(
+                    "{name} is cut short: it ends {left} into {what} {place}; {kept} read"
+                ));
+            }
+            Problem::Ended if position == 0 => {
+                self.summary.cut = Some(format!("{name} is empty (0 bytes)"));
+            }
+            Problem::Ended => {
+                let last = self.marks.filter(|&(_, end)| end == position);
+                self.summary.marks = last.map(|(marks, _)| marks).unwrap_or_default();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Source for Reader {
+    type Error = Error;
+
+    fn advance(&mut self) -> Result<bool, Error> {
+        if self.drops.take().is_some() && mem::take(&mut self.record_waits) {
+            return Ok(true);
+        }
+        while self.format.is_some() {
+            match self.step() {
+                Ok(Step::Frame(drops)) => {
+                    self.origin.number += 1;
+                    self.summary.frames += 1;
+                    self.captured_bytes += self.record.place.len() as u64;
+                    (self.drops, self.record_waits) = (drops, drops.is_some());
+                    return Ok(true);
+                }
+                Ok(Step::Statistics { drops, marks }) => {
+                    self.marks = marks.map(|marks| (marks, self.input.position()));
+                    self.drops = drops;
+                    if drops.is_some() {
+                        return Ok(true);
+                    }
+                }
+                Ok(Step::Interface { tick }) => {
+                    self.summary.resolution = self.summary.resolution.max(tick);
+                }
+                Ok(Step::Numbered) => self.origin.number += 1,
+                Ok(Step::Other) => {}
+                Err(problem) => self.stop(problem)?,
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn item(&self) -> Item<'_> {
+        if let Some(Drops { port, count }) = self.drops {
+            return Item::Drops { port, count };
+        }
+        let Record { wire_len, link, time, port, direction, .. } = self.record;
+        let bytes = self.input.taken(self.record.place.clone());
+        Item::Frame(Frame { bytes, wire_len, link, time, port, direction, origin: self.origin })
+    }
+}
+
+fn open_stream(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    if !is_standard(path) {
+        if path.is_dir() {
+            return Err(io::Error::other("it is a folder, not a capture file"));
+        }
+        return Ok(Box::new(File::open(path)?));
+    }
+    if io::stdin().is_terminal() {
+        return Err(io::Error::other("it is a terminal; pipe a capture in, or name a file"));
+    }
+    Ok(Box::new(io::stdin()))
+}
+
+/// Whether `start`, however short, agrees with a magic number.
+fn starts_like_capture(start: &[u8]) -> bool {
+    let magics = pcap::VARIANTS.iter().map(|variant| variant.0).chain([SECTION_HEADER]);
+    let mut spellings = magics.flat_map(|magic| [magic.to_le_bytes(), magic.to_be_bytes()]);
+    spellings.any(|magic| magic.iter().zip(start).all(|(a, b)| a == b))
+}

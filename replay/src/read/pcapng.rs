@@ -1,0 +1,189 @@
+//! The block format: sections, their interfaces, and packets on those.
+
+use super::block::{Block, HEAD};
+use super::input::{Input, Order};
+use super::interface::Interface;
+use super::{Drops, Problem, Record, Step};
+use crate::format::pcapng::*;
+use crate::marks::{Marks, Tally};
+use sinckit_wire::{Direction, Port};
+
+/// Bounds the memory that one section can claim.
+const MOST_INTERFACES: usize = 1 << 16;
+
+pub struct Pcapng {
+    order: Order,
+    /// Those of the current section.
+    interfaces: Vec<Interface>,
+    next_port: Port,
+}
+
+impl Pcapng {
+    pub fn new() -> Self {
+        Self { order: Order::Little, interfaces: Vec::new(), next_port: 0 }
+    }
+
+    /// Reads one block. `tally` is what came before it.
+    #[inline]
+    pub fn next(
+        &mut self,
+        input: &mut Input,
+        record: &mut Record,
+        tally: Tally,
+    ) -> Result<Step, Problem> {
+        let block = Block::peek(input, self.order)?;
+        let length = block.length();
+        let step = match block.kind {
+            ENHANCED_PACKET | OBSOLETE_PACKET => Step::Frame(self.packet(block, record)?),
+            _ => self.rare_block(block, record, tally)?,
+        };
+        let body = input.take(length) + HEAD;
+        if let Step::Frame(_) = step {
+            record.place = body + record.place.start..body + record.place.end;
+        }
+        Ok(step)
+    }
+
+    #[cold]
+    fn rare_block(
+        &mut self,
+        block: Block<'_>,
+        record: &mut Record,
+        tally: Tally,
+    ) -> Result<Step, Problem> {
+        match block.kind {
+            SECTION_HEADER => self.section(block),
+            INTERFACE_DESCRIPTION => self.add_interface(block),
+            SIMPLE_PACKET => self.simple_packet(block, record),
+            INTERFACE_STATISTICS => self.statistics(block, tally),
+            kind if NUMBERED_BLOCKS.contains(&kind) => Ok(Step::Numbered),
+            _ => Ok(Step::Other),
+        }
+    }
+
+    fn section(&mut self, block: Block<'_>) -> Result<Step, Problem> {
+        let fixed = block.fixed::<16>()?;
+        let (major, minor) = (block.order.u16(fixed, 4), block.order.u16(fixed, 6));
+        if major != MAJOR_VERSION {
+            return Err(Problem::corrupt(format_args!(
+                "pcapng version {major}.{minor} is unknown"
+            )));
+        }
+        self.order = block.order;
+        self.interfaces.clear();
+        Ok(Step::Other)
+    }
+
+    fn add_interface(&mut self, block: Block<'_>) -> Result<Step, Problem> {
+        if self.interfaces.len() == MOST_INTERFACES || self.next_port == Port::MAX {
+            return Err(Problem::corrupt(format_args!("more than {MOST_INTERFACES} interfaces")));
+        }
+        let interface = Interface::describe(block, self.next_port)?;
+        let tick = interface.tick();
+        self.interfaces.push(interface);
+        self.next_port += 1;
+        Ok(Step::Interface { tick })
+    }
+
+    #[inline]
+    fn interface(&mut self, id: u32) -> Result<&mut Interface, Problem> {
+        self.interfaces.get_mut(id as usize).ok_or_else(|| {
+            Problem::corrupt(format_args!("a block names interface {id}, which is not described"))
+        })
+    }
+
+    #[inline]
+    fn packet(&mut self, block: Block<'_>, record: &mut Record) -> Result<Option<Drops>, Problem> {
+        let (fixed, order) = (block.fixed::<20>()?, block.order);
+        let (id, mut dropped) = match block.kind {
+            ENHANCED_PACKET => (order.u32(fixed, 0), 0),
+            _ => match order.u16(fixed, 2) {
+                u16::MAX => (order.u16(fixed, 0).into(), 0),
+                dropped => (order.u16(fixed, 0).into(), dropped.into()),
+            },
+        };
+        let interface = self.interface(id)?;
+        let ticks = u64::from(order.u32(fixed, 4)) << 32 | u64::from(order.u32(fixed, 8));
+        record.locate(block, fixed.len(), order.u32(fixed, 12), order.u32(fixed, 16))?;
+        (record.port, record.link) = (interface.port, interface.link);
+        record.time = interface.time(ticks)?;
+        record.direction = Direction::Unknown;
+        block.options(record.place.end.next_multiple_of(4), |code, value| {
+            match (code, value.len()) {
+                (EPB_FLAGS, 4) => record.direction = direction(order.u32(value, 0)),
+                (EPB_DROPCOUNT, 8) => dropped = known_count(order.u64(value, 0)),
+                _ => {}
+            }
+        })?;
+        if dropped == 0 {
+            return Ok(None);
+        }
+        Ok(Drops::some(interface.port, interface.drops_before_packet(dropped)))
+    }
+
+    /// It has no time, so it keeps that of the frame before.
+    fn simple_packet(&mut self, block: Block<'_>, record: &mut Record) -> Result<Step, Problem> {
+        let fixed = block.fixed::<4>()?;
+        let interface = self.interface(0)?;
+        let wire_len = block.order.u32(fixed, 0);
+        let captured = match interface.snap_length {
+            0 => wire_len,
+            snap_length => wire_len.min(snap_length),
+        };
+        record.locate(block, fixed.len(), captured, wire_len)?;
+        (record.port, record.link) = (interface.port, interface.link);
+        record.direction = Direction::Unknown;
+        Ok(Step::Frame(None))
+    }
+
+    fn statistics(&mut self, block: Block<'_>, tally: Tally) -> Result<Step, Problem> {
+        let (fixed, order) = (block.fixed::<12>()?, block.order);
+        let interface = self.interface(order.u32(fixed, 0))?;
+        let (mut dropped, mut marks) = (0u64, None);
+        block.options(fixed.len(), |code, value| match (code, value.len()) {
+            (ISB_IFDROP | ISB_OSDROP, 8) => {
+                dropped = dropped.saturating_add(known_count(order.u64(value, 0)));
+            }
+            (OPT_COMMENT, _) => marks = marks.or(Marks::from_comment(value, tally)),
+            _ => {}
+        })?;
+        let drops = Drops::some(interface.port, interface.drops_so_far(dropped));
+        Ok(Step::Statistics { drops, marks })
+    }
+}
+
+impl Record {
+    /// Places the frame in the body of its block.
+    #[inline]
+    fn locate(
+        &mut self,
+        block: Block<'_>,
+        start: usize,
+        captured: u32,
+        wire_len: u32,
+    ) -> Result<(), Problem> {
+        let room = block.body.len() - start;
+        if captured as usize > room {
+            return Err(Problem::corrupt(format_args!(
+                "a packet claims {captured} bytes, but its block leaves {room}"
+            )));
+        }
+        self.place = start..start + captured as usize;
+        self.wire_len = wire_len.max(captured);
+        Ok(())
+    }
+}
+
+#[inline]
+fn direction(flags: u32) -> Direction {
+    match flags & DIRECTION_MASK {
+        INBOUND => Direction::In,
+        OUTBOUND => Direction::Out,
+        _ => Direction::Unknown,
+    }
+}
+
+/// All ones stands for "not known".
+fn known_count(count: u64) -> u64 {
+    if count == u64::MAX { 0 } else { count }
+}

@@ -1,0 +1,120 @@
+//! Writes a capture. The same frames give the same bytes, on any machine at any time.
+
+mod pcap;
+mod pcapng;
+
+use crate::error::{Error, name_of};
+use crate::format::LONGEST_FRAME;
+use crate::marks::{Marks, Tally};
+use crate::output::Output;
+use pcap::Pcap;
+use pcapng::Pcapng;
+use sinckit_wire::Frame;
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// How many bytes gather before they are written.
+const BATCH: usize = 128 << 10;
+
+/// A capture file, which appears under its name only at [`finish`](Self::finish).
+pub struct Writer {
+    name: String,
+    output: Output,
+    buffer: Vec<u8>,
+    format: Format,
+    tally: Tally,
+}
+
+enum Format {
+    Pcap(Pcap),
+    Pcapng(Pcapng),
+}
+
+impl Writer {
+    /// The extension picks the format. `-`, and a FIFO or device without one, get pcapng.
+    pub fn create(path: &Path) -> Result<Self, Error> {
+        let name = name_of(path, "standard output");
+        let output = Output::create(path).map_err(|cause| Error::writing(&name, cause))?;
+        let is = |wanted| path.extension().is_some_and(|given| given.eq_ignore_ascii_case(wanted));
+        let mut buffer = Vec::with_capacity(2 * BATCH);
+        let format = if is("pcap") {
+            Format::Pcap(Pcap::default())
+        } else if is("pcapng") || output.is_stream() {
+            Format::Pcapng(Pcapng::start(&mut buffer))
+        } else {
+            let cause = io::Error::other("the name of a capture must end in .pcap or .pcapng");
+            return Err(Error::writing(&name, cause));
+        };
+        Ok(Self { name, output, buffer, format, tally: Tally::default() })
+    }
+
+    /// A pcap keeps neither the port nor the direction.
+    #[inline]
+    pub fn write(&mut self, frame: &Frame<'_>) -> Result<(), Error> {
+        self.write_commented(frame, "")
+    }
+
+    /// A pcap does not keep the comment, and a pcapng keeps its first 65,535 bytes.
+    pub fn write_commented(&mut self, frame: &Frame<'_>, comment: &str) -> Result<(), Error> {
+        if let Err(cause) = self.encode(frame, comment) {
+            let cause = io::Error::other(format!("frame {}: {cause}", self.tally.frames + 1));
+            return Err(Error::writing(&self.name, cause));
+        }
+        self.tally.add(frame.bytes.len());
+        if self.buffer.len() >= BATCH { self.drain() } else { Ok(()) }
+    }
+
+    /// A pcap does not keep the marks.
+    pub fn finish(mut self, marks: Marks) -> Result<(), Error> {
+        match &mut self.format {
+            Format::Pcap(pcap) => pcap.finish(&mut self.buffer),
+            Format::Pcapng(pcapng) => {
+                let comment = (marks != Marks::default()).then(|| marks.to_comment(self.tally));
+                pcapng.finish(&mut self.buffer, comment.as_deref());
+            }
+        }
+        self.drain()?;
+        self.output.finish().map_err(|cause| Error::writing(&self.name, cause))
+    }
+
+    #[inline]
+    fn encode(&mut self, frame: &Frame<'_>, comment: &str) -> io::Result<()> {
+        let length = frame.bytes.len();
+        if length > LONGEST_FRAME {
+            return refuse(format_args!("it has {length} bytes, and the most is {LONGEST_FRAME}"));
+        }
+        if !(0..=Frame::LATEST).contains(&frame.time) {
+            return refuse(format_args!("its time is outside the years 1970 to 2255"));
+        }
+        let wire_len = frame.wire_len.max(length as u32);
+        match &mut self.format {
+            Format::Pcap(pcap) => pcap.frame(&mut self.buffer, frame, wire_len)?,
+            Format::Pcapng(pcapng) => pcapng.frame(&mut self.buffer, frame, wire_len, comment),
+        }
+        Ok(())
+    }
+
+    fn drain(&mut self) -> Result<(), Error> {
+        let written = self.output.write_all(&self.buffer);
+        self.buffer.clear();
+        written.map_err(|cause| Error::writing(&self.name, cause))
+    }
+}
+
+#[cold]
+fn refuse(cause: fmt::Arguments<'_>) -> io::Result<()> {
+    Err(io::Error::other(cause.to_string()))
+}
+
+/// Both formats are written in little-endian words.
+trait Words {
+    fn words<const COUNT: usize>(&mut self, words: [u32; COUNT]);
+}
+
+impl Words for Vec<u8> {
+    #[inline]
+    fn words<const COUNT: usize>(&mut self, words: [u32; COUNT]) {
+        self.extend_from_slice(words.map(u32::to_le_bytes).as_flattened());
+    }
+}
