@@ -1,6 +1,10 @@
 //! The one trait of everything that frames pass through.
 
-use sinckit_wire::{Frame, Nanos};
+use sinckit_wire::{Frame, Nanos, Port};
+
+/// Where a switch sends all that goes on to its destination. A result with L=1 leaves on the port
+/// of its request, so a caller that wants the two apart numbers the ports of hosts from 1.
+pub const DESTINATION_PORT: Port = 0;
 
 /// Takes a node's output: each frame has the time at which it leaves, and the port.
 pub type Sink<'s> = dyn FnMut(&Frame<'_>) + 's;

@@ -1,0 +1,5 @@
+//! The named faults.
+
+pub(crate) fn all() -> &'static [crate::Fault] {
+    &[]
+}

@@ -1,0 +1,163 @@
+//! The life of a batch, from its first contribution to its last repeat.
+
+use super::{Batch, Request, Role, Switch};
+use crate::Sink;
+use sinckit_wire::ContributionRepeat;
+use std::ops::Range;
+
+/// The fate of a packet that bears the name of an open batch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Admission {
+    Join,
+    /// It takes the place of the contribution with this index.
+    Replace(usize),
+    Refuse(Role),
+}
+
+/// What leaves when a batch closes. The numbers index its contributions by arrival.
+pub(crate) struct Ending {
+    pub timed_out: bool,
+    /// A result is built from each of these. Without any, nothing is computed.
+    pub answered: Range<usize>,
+    pub forwarded: Range<usize>,
+    /// These are forwarded too, but wait for the batch's timeout.
+    pub kept: Range<usize>,
+}
+
+impl Ending {
+    pub fn result(batch: &Batch) -> Self {
+        let first = if batch.header().loopback { 0 } else { batch.len() - 1 };
+        Self { timed_out: false, answered: first..batch.len(), forwarded: 0..0, kept: 0..0 }
+    }
+}
+
+impl Switch {
+    pub(super) fn contribute(&mut self, request: &Request<'_>, sink: &mut Sink<'_>) {
+        let name = (request.header.group, request.header.seq);
+        let (batch, refusal) = match self.open.get(name) {
+            Some(batch) => {
+                batch.packets += 1;
+                let mut admission = admission(request, batch);
+                self.design.hooks.admit(request, batch, &mut admission);
+                let refusal = admission.carry_out(request, batch);
+                (batch, refusal)
+            }
+            None => {
+                if self.settle_without_batch(request, sink) {
+                    return;
+                }
+                (self.open.open(name, request), None)
+            }
+        };
+
+        let mut complete = batch.has_every_source();
+        self.design.hooks.count(batch, &mut complete);
+        let mut deadline = batch.deadline;
+        if batch.packets == 1 {
+            deadline = Some(self.now.saturating_add(self.design.profile.sinc.timeout.0));
+        }
+        self.design.hooks.timer(self.now, &mut deadline);
+        if !complete && deadline != batch.deadline {
+            self.open.set_deadline(name, deadline);
+        }
+
+        if let Some(role) = refusal {
+            self.pass(&request.frame, request.packet, role, sink);
+        }
+        if complete && let Some(batch) = self.open.take(name) {
+            let ending = Ending::result(&batch);
+            self.close(batch, ending, sink);
+        }
+    }
+
+    /// Deals with a contribution that may not open a batch, and says whether this was one.
+    fn settle_without_batch(&mut self, request: &Request<'_>, sink: &mut Sink<'_>) -> bool {
+        let profile = &self.design.profile;
+        self.saved.retire(self.now.saturating_sub(profile.sinc.retain.0));
+        let is_full = profile.limits.batches.is_some_and(|most| self.open.len() >= most.get() as _);
+        let saved = self.saved.get((request.header.group, request.header.seq));
+        let role = match (saved, profile.sinc.repeats.contribution) {
+            (Some(saved), _) if !saved.has(request.digest()) => Role::Declined,
+            (Some(saved), ContributionRepeat::Any | ContributionRepeat::Answer) => {
+                let fill = |data: &mut [u8]| overwrite(data, &saved.result);
+                self.egress.answer(&mut self.design, self.now, request, Role::Recalled, fill, sink);
+                return true;
+            }
+            (Some(_), ContributionRepeat::Drop) => Role::Duplicate,
+            (Some(_), ContributionRepeat::Forward) => Role::Declined,
+            (Some(_), ContributionRepeat::Restart) | (None, _) if is_full => Role::Declined,
+            (Some(_), ContributionRepeat::Restart) | (None, _) => return false,
+        };
+        self.pass(&request.frame, request.packet, role, sink);
+        true
+    }
+
+    pub(super) fn time_out(&mut self, batch: Batch, sink: &mut Sink<'_>) {
+        let forwarded = 0..batch.len();
+        self.close(batch, Ending { timed_out: true, answered: 0..0, forwarded, kept: 0..0 }, sink);
+    }
+
+    pub(super) fn release_group(&mut self, group: u32, sink: &mut Sink<'_>) {
+        for batch in self.open.take_group(group) {
+            for held in batch.by_arrival() {
+                self.pass(&held.frame, held.packet, Role::Released, sink);
+            }
+            self.open.recycle(batch);
+        }
+    }
+
+    fn close(&mut self, batch: Batch, mut ending: Ending, sink: &mut Sink<'_>) {
+        self.design.hooks.close(&batch, &mut ending);
+        let role = if ending.timed_out { Role::TimedOut } else { Role::Declined };
+        for held in ending.forwarded.map(|index| batch.contribution(index)) {
+            self.pass(&held.frame, held.packet, role, sink);
+        }
+        for held in ending.kept.map(|index| batch.contribution(index)) {
+            let due = batch.deadline.unwrap_or(self.now);
+            self.egress.pass_later(&mut self.design, self.now, due, &held, sink);
+        }
+        if !ending.answered.is_empty() {
+            let digests = batch.by_arrival().map(|held| held.digest());
+            let total = self.saved.save(batch.name(), self.now, digests);
+            self.reducer.reduce(&mut self.design, &batch, total);
+            for held in ending.answered.map(|index| batch.contribution(index)) {
+                let fill = |data: &mut [u8]| overwrite(data, total);
+                self.egress.answer(&mut self.design, self.now, &held, Role::Result, fill, sink);
+            }
+        }
+        self.open.recycle(batch);
+    }
+}
+
+impl Admission {
+    /// Gives the role of a packet that the batch did not take.
+    fn carry_out(self, request: &Request<'_>, batch: &mut Batch) -> Option<Role> {
+        match self {
+            Self::Join => batch.add(request),
+            Self::Replace(index) => batch.store(index, request),
+            Self::Refuse(role) => return Some(role),
+        }
+        None
+    }
+}
+
+fn admission(request: &Request<'_>, batch: &Batch) -> Admission {
+    let shape = |request: &Request<'_>| {
+        let header = request.header;
+        (header.op, header.sources, header.loopback, request.data().len())
+    };
+    if batch.position(request.header.source).is_some() {
+        Admission::Refuse(Role::Duplicate)
+    } else if shape(request) != shape(&batch.contribution(0)) {
+        Admission::Refuse(Role::Declined)
+    } else {
+        Admission::Join
+    }
+}
+
+/// The lengths differ only if a hook let a misfit into the batch.
+#[inline]
+fn overwrite(data: &mut [u8], total: &[u8]) {
+    let len = data.len().min(total.len());
+    data[..len].copy_from_slice(&total[..len]);
+}

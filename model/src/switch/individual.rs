@@ -1,0 +1,136 @@
+//! Requests that are executed at once: `fetch-add`, `cas`, `start` and `end`.
+
+use super::{Request, Role, Switch};
+use crate::Sink;
+use crate::design::Design;
+use foldhash::HashMap;
+use sinckit_ops::{Atomic, ElementType, Operator};
+use sinckit_wire::RequestRepeat;
+use sinckit_wire::sinc::Operand;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RegisterName {
+    pub group: u32,
+    pub element: ElementType,
+    pub key: u32,
+}
+
+/// What a request does to its register.
+pub(crate) struct Update {
+    pub register: RegisterName,
+    pub element: ElementType,
+    pub atomic: Atomic,
+    /// The result.
+    pub old: u64,
+    pub new: u64,
+}
+
+pub(crate) struct Access {
+    /// `start` and `end` have none.
+    pub update: Option<Update>,
+    /// Otherwise the request is forwarded.
+    pub answered: bool,
+}
+
+/// Whose registers go back to 0.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wipe {
+    Nothing,
+    Group,
+    EveryGroup,
+}
+
+/// By Group ID, then type and key.
+pub(super) struct Registers(HashMap<u32, HashMap<(ElementType, u32), u64>>);
+
+impl Registers {
+    pub fn preset(design: &mut Design) -> Self {
+        let mut registers = Self(HashMap::default());
+        for (group, register) in design.setup.registers() {
+            let mut name = RegisterName { group, element: register.element, key: register.key };
+            design.hooks.address(&mut name);
+            registers.write(name, register.value);
+        }
+        registers
+    }
+
+    #[inline]
+    fn read(&self, name: RegisterName) -> u64 {
+        let value = self.0.get(&name.group).and_then(|group| group.get(&(name.element, name.key)));
+        value.copied().unwrap_or(0)
+    }
+
+    /// A register that holds 0 takes no memory, so a released lock leaves nothing behind.
+    #[inline]
+    fn write(&mut self, name: RegisterName, value: u64) {
+        let group = self.0.entry(name.group).or_default();
+        match value {
+            0 => group.remove(&(name.element, name.key)),
+            _ => group.insert((name.element, name.key), value),
+        };
+    }
+}
+
+impl Switch {
+    pub(super) fn execute(&mut self, request: &Request<'_>, sink: &mut Sink<'_>) {
+        let digest = request.digest();
+        let saves = self.design.profile.sinc.repeats.request != RequestRepeat::Execute
+            && request.operation.operator() != Operator::End;
+        if let Some(result) = self.last_requests.recall(request, digest) {
+            return self.answer_with(request, Role::Recalled, result, sink);
+        }
+
+        let mut access = Access { update: self.update(request), answered: true };
+        self.design.hooks.access(request, &mut access);
+        if let Some(update) = &access.update {
+            self.registers.write(update.register, update.new);
+        }
+        if !access.answered {
+            self.last_requests.forget(request);
+            return self.pass(&request.frame, request.packet, Role::Declined, sink);
+        }
+        if !request.operation.operator().is_atomic() {
+            self.start_or_end(request, sink);
+        }
+        let result = access.update.map_or(0, |update| update.old);
+        if saves {
+            self.last_requests.save(request, digest, result);
+        }
+        self.answer_with(request, Role::Result, result, sink);
+    }
+
+    #[inline]
+    fn update(&mut self, request: &Request<'_>) -> Option<Update> {
+        let element = request.operation.element()?;
+        let order = self.design.profile.sinc.byte_order;
+        let (key, atomic) = Operand::request(request.operation, order, request.data())?;
+        let mut register = RegisterName { group: request.header.group, element, key };
+        self.design.hooks.address(&mut register);
+        let old = self.registers.read(register) & element.mask();
+        Some(Update { register, element, atomic, old, new: atomic.apply(element, old) })
+    }
+
+    fn start_or_end(&mut self, request: &Request<'_>, sink: &mut Sink<'_>) {
+        let group = request.header.group;
+        let mut wipe = Wipe::Nothing;
+        if request.operation.operator() == Operator::End {
+            self.release_group(group, sink);
+            self.saved.forget_group(group);
+            self.last_requests.forget_group(group);
+            wipe = Wipe::Group;
+        }
+        self.design.hooks.wipe(request, &mut wipe);
+        match wipe {
+            Wipe::Nothing => {}
+            Wipe::Group => drop(self.registers.0.remove(&group)),
+            Wipe::EveryGroup => self.registers.0.clear(),
+        }
+    }
+
+    #[inline]
+    fn answer_with(&mut self, request: &Request<'_>, role: Role, result: u64, sink: &mut Sink<'_>) {
+        let order = self.design.profile.sinc.byte_order;
+        let fill = |data: &mut [u8]| Operand::Result.write(request.operation, order, data, result);
+        self.answer(request, role, fill, sink);
+    }
+}

@@ -1,0 +1,102 @@
+//! The correct switch. It knows of no fault: see [`crate::design`].
+
+mod batch;
+mod batching;
+mod egress;
+mod individual;
+mod reduce;
+mod request;
+mod saved;
+
+pub(crate) use batch::Batch;
+pub(crate) use batching::{Admission, Ending};
+pub(crate) use egress::{Output, Role};
+pub(crate) use individual::{Access, RegisterName, Wipe};
+pub(crate) use reduce::{Grouping, Step};
+pub(crate) use request::{Arrival, Reading, Request};
+
+use crate::design::Design;
+use crate::{Node, Sink};
+use batch::OpenBatches;
+use egress::Egress;
+use individual::Registers;
+use reduce::Reducer;
+use saved::{LastRequests, SavedBatches};
+use sinckit_ops::Mode;
+use sinckit_wire::{Frame, Nanos, Packet};
+
+pub(crate) struct Switch {
+    design: Design,
+    /// The latest time seen, so it never runs backwards.
+    now: Nanos,
+    open: OpenBatches,
+    saved: SavedBatches,
+    registers: Registers,
+    last_requests: LastRequests,
+    reducer: Reducer,
+    egress: Egress,
+}
+
+impl Switch {
+    pub fn new(mut design: Design) -> Self {
+        Self {
+            now: Nanos::MIN,
+            open: OpenBatches::default(),
+            saved: SavedBatches::default(),
+            registers: Registers::preset(&mut design),
+            last_requests: LastRequests::new(&design.profile.sinc),
+            reducer: Reducer::default(),
+            egress: Egress::default(),
+            design,
+        }
+    }
+
+    /// Sends a frame on as it came, or drops it, as its role says.
+    fn pass(&mut self, frame: &Frame<'_>, packet: &Packet, role: Role, sink: &mut Sink<'_>) {
+        self.egress.pass(&mut self.design, self.now, frame, packet, role, sink);
+    }
+
+    /// Sends the result of a request, whose data `fill` updates.
+    fn answer(
+        &mut self,
+        request: &Request<'_>,
+        role: Role,
+        fill: impl FnOnce(&mut [u8]),
+        sink: &mut Sink<'_>,
+    ) {
+        self.egress.answer(&mut self.design, self.now, request, role, fill, sink);
+    }
+}
+
+impl Node for Switch {
+    fn receive(&mut self, frame: &Frame<'_>, sink: &mut Sink<'_>) {
+        self.run_until(frame.time, sink);
+        self.now = self.now.max(frame.time);
+        let packet = Packet::walk(frame, &self.design.profile);
+        match Request::screen(frame, &packet, &mut self.design) {
+            Err(role) => self.pass(frame, &packet, role, sink),
+            Ok(request) => match request.operation.operator().mode() {
+                Mode::Individual => self.execute(&request, sink),
+                Mode::Batch => self.contribute(&request, sink),
+            },
+        }
+    }
+
+    fn deadline(&self) -> Option<Nanos> {
+        earlier(self.open.deadline(), self.egress.deadline())
+    }
+
+    fn expire(&mut self, now: Nanos, sink: &mut Sink<'_>) {
+        self.now = self.now.max(now);
+        self.egress.send_due(self.now, sink);
+        while let Some(batch) = self.open.take_due(self.now) {
+            self.time_out(batch, sink);
+        }
+    }
+}
+
+/// The first of two deadlines.
+#[inline]
+pub(crate) fn earlier(a: Option<Nanos>, b: Option<Nanos>) -> Option<Nanos> {
+    a.zip(b).map(|(a, b)| a.min(b)).or(a).or(b)
+}

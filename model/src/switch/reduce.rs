@@ -1,0 +1,97 @@
+//! Folds the contributions of a batch into one.
+
+use super::{Batch, Request};
+use crate::design::Design;
+use sinckit_ops::{Arithmetic, ElementType, Operator};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Grouping {
+    /// Otherwise by ascending Source ID.
+    pub by_arrival: bool,
+    /// In a balanced tree; otherwise from left to right.
+    pub pairwise: bool,
+}
+
+/// Two elements that are about to be combined.
+pub(crate) struct Step {
+    pub arithmetic: Arithmetic,
+    pub operator: Operator,
+    pub element: ElementType,
+    pub a: u64,
+    pub b: u64,
+}
+
+impl Step {
+    /// What the step would give for other elements.
+    pub fn of(&self, a: u64, b: u64) -> u64 {
+        self.arithmetic.combine(self.operator, self.element, a, b)
+    }
+
+    /// What the step would give under other arithmetic.
+    pub fn under(&self, arithmetic: Arithmetic) -> u64 {
+        arithmetic.combine(self.operator, self.element, self.a, self.b)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Reducer {
+    /// One element of each contribution.
+    column: Vec<u64>,
+}
+
+impl Reducer {
+    pub fn reduce(&mut self, design: &mut Design, batch: &Batch, total: &mut Vec<u8>) {
+        total.clear();
+        match design.grouping.by_arrival {
+            true => self.fold(design, batch, || batch.by_arrival(), total),
+            false => self.fold(design, batch, || batch.by_source(), total),
+        }
+        design.hooks.total(batch, total);
+    }
+
+    fn fold<'a, Contributions: Iterator<Item = Request<'a>>>(
+        &mut self,
+        design: &mut Design,
+        batch: &Batch,
+        contributions: impl Fn() -> Contributions,
+        total: &mut Vec<u8>,
+    ) {
+        let arithmetic = design.profile.sinc.arithmetic();
+        let mut rest = contributions();
+        total.extend_from_slice(rest.next().map_or(&[], |first| first.data()));
+        let stepwise = design.grouping.pairwise || design.hooks.watch_steps();
+        let Some(element) = batch.operation.element().filter(|_| stepwise) else {
+            rest.for_each(|next| arithmetic.accumulate(batch.operation, total, next.data()));
+            return;
+        };
+
+        let (operator, order) = (batch.operation.operator(), arithmetic.byte_order);
+        let mut combine = |a, b| {
+            let step = Step { arithmetic, operator, element, a, b };
+            let mut value = step.of(a, b);
+            design.hooks.step(&step, &mut value);
+            value
+        };
+        let size = element.size();
+        for (index, slot) in total.chunks_exact_mut(size).enumerate() {
+            let cells =
+                contributions().filter_map(|next| next.data().chunks_exact(size).nth(index));
+            self.column.clear();
+            self.column.extend(cells.map(|cell| order.read(cell)));
+            let value = match design.grouping.pairwise {
+                true => fold_pairwise(&self.column, &mut combine),
+                false => self.column.iter().copied().reduce(&mut combine).unwrap_or(0),
+            };
+            order.write(slot, value);
+        }
+    }
+}
+
+fn fold_pairwise(values: &[u64], combine: &mut impl FnMut(u64, u64) -> u64) -> u64 {
+    if values.len() < 2 {
+        return values.first().copied().unwrap_or(0);
+    }
+    let (left, right) = values.split_at(values.len().div_ceil(2));
+    let (a, b) = (fold_pairwise(left, combine), fold_pairwise(right, combine));
+    combine(a, b)
+}

@@ -1,0 +1,3 @@
+//! The legal variations.
+
+pub(crate) static ALL: &[crate::Variation] = &[];
