@@ -1,0 +1,201 @@
+//! A scenario as it is written.
+
+mod form;
+mod quantity;
+
+pub(crate) use form::{Form, Numbers, Scalar};
+pub(crate) use quantity::{Amount, Bytes, Time, UpTo};
+
+use serde::Deserialize;
+use sinckit_ops::{ElementType, Operator};
+use sinckit_wire::Mac;
+use sinckit_wire::units::{Rate, Share};
+use sinckit_wire::yaml::Version;
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::num::{NonZeroU32, NonZeroU64};
+
+/// A scenario that is read but not yet bound to a profile, for files that hold one among other keys.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Script {
+    #[serde(default, rename = "version")]
+    _version: Version<1>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) traffic: Vec<Entry>,
+    #[serde(default)]
+    pub(crate) impair: Impairments,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Entry {
+    Reduce(Box<Reduce>),
+    Lock(Box<Lock>),
+    Sequencer(Box<Sequencer>),
+    Packet(Box<Packet>),
+}
+
+/// Gives each workload the keys that all share. Serde's `flatten` would lose the lines of errors.
+macro_rules! workloads {
+    (@common {$($(#[$note:meta])* $key:ident: $type:ty,)*}) => {
+        pub(crate) struct Common<'a> {
+            $(pub $key: Option<&'a $type>,)*
+        }
+    };
+    (@one $workload:ident
+        {$($(#[$note:meta])* $key:ident: $type:ty,)*}
+        {$($own_key:ident: $own_type:ty,)*}
+    ) => {
+        #[derive(Clone, Debug, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(crate) struct $workload {
+            $(pub $own_key: Option<$own_type>,)*
+            $($(#[$note])* $key: Option<$type>,)*
+        }
+
+        impl $workload {
+            fn common(&self) -> Common<'_> {
+                Common { $($key: self.$key.as_ref(),)* }
+            }
+        }
+    };
+    ($shared:tt $($workload:ident $own:tt)*) => {
+        workloads!(@common $shared);
+        $(workloads!(@one $workload $shared $own);)*
+    };
+}
+
+workloads! {
+    {
+        name: String,
+        group: u32,
+        sources: Form<u16, UpTo>,
+        seq: u32,
+        #[serde(rename = "type")]
+        element: ElementType,
+        loopback: bool,
+        gap: Bytes,
+        control: Vec<Control>,
+        start: Time,
+        rate: Rate,
+        interval: Time,
+        ip: u8,
+        src: IpAddr,
+        dst: IpAddr,
+        src_mac: Mac,
+        dst_mac: Mac,
+        vlan: Numbers,
+        trailer: Bytes,
+        fields: BTreeMap<String, Pattern>,
+        impair: Impairments,
+    }
+    Reduce {
+        op: Operator,
+        rounds: NonZeroU64,
+        elements: NonZeroU64,
+        per_packet: Amount,
+        mtu: u32,
+        window: Amount,
+        values: Pattern,
+    }
+    Lock {
+        requests: NonZeroU64,
+        keys: NonZeroU32,
+        shared: Share,
+    }
+    Sequencer {
+        requests: NonZeroU64,
+        key: Pattern,
+        addend: Pattern,
+    }
+    Packet {
+        count: NonZeroU64,
+        op: Scalar,
+        source: Numbers,
+        elements: Amount,
+        values: Pattern,
+        key: Pattern,
+        addend: Pattern,
+        expected: Pattern,
+        new: Pattern,
+        data: Bytes,
+        truncate: u16,
+        payload: Bytes,
+        raw: Scalar,
+    }
+}
+
+impl Entry {
+    /// The workload's name, and the keys that every workload has.
+    pub fn common(&self) -> (&'static str, Common<'_>) {
+        match self {
+            Self::Reduce(keys) => ("reduce", keys.common()),
+            Self::Lock(keys) => ("lock", keys.common()),
+            Self::Sequencer(keys) => ("sequencer", keys.common()),
+            Self::Packet(keys) => ("packet", keys.common()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Control {
+    Start,
+    End,
+}
+
+pub(crate) type Pattern = Form<Scalar, PatternKeys>;
+
+/// Exactly one of them is given.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PatternKeys {
+    pub value: Option<Scalar>,
+    pub values: Option<Vec<Scalar>>,
+    pub increment: Option<Box<Counter>>,
+    pub decrement: Option<Box<Counter>>,
+    pub random: Option<Box<Bounds>>,
+    pub by_source: Option<Vec<Pattern>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Counter {
+    pub start: Option<Scalar>,
+    pub step: Option<Scalar>,
+    pub count: Option<NonZeroU64>,
+    pub hold: Option<NonZeroU64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Bounds {
+    pub min: Option<Scalar>,
+    pub max: Option<Scalar>,
+}
+
+/// A share, the settings, or a list of settings.
+pub(crate) type Impairment = Form<Settings, Settings>;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Impairments {
+    pub loss: Option<Impairment>,
+    pub corrupt: Option<Impairment>,
+    pub straggler: Option<Impairment>,
+    pub reorder: Option<Impairment>,
+    pub duplicate: Option<Impairment>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub share: Option<Share>,
+    pub source: Option<Numbers>,
+    pub round: Option<Numbers>,
+    pub packet: Option<Numbers>,
+    pub delay: Option<Time>,
+    pub field: Option<String>,
+    pub mend: Option<bool>,
+}

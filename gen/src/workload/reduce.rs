@@ -1,0 +1,128 @@
+//! NetReduce (draft §3.1): in each round every source sends a tensor, split over SeqNums.
+
+use super::{Plan, REDUCTIONS, Site, Work};
+use crate::pattern::{self, Domain, Pattern};
+use crate::problem::{Problem, Result};
+use crate::random::Random;
+use crate::script::{self, Amount, Form};
+use sinckit_ops::{ByteOrder, Operation};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tensor {
+    elements: u64,
+    pub per_packet: u64,
+    element_size: usize,
+    order: ByteOrder,
+    /// One for all senders, or one for each.
+    patterns: Vec<Pattern>,
+}
+
+impl Tensor {
+    pub(super) fn new(
+        site: &Site<'_>,
+        operation: Operation,
+        values: Option<&script::Pattern>,
+        senders: usize,
+        [elements, per_packet]: [u64; 2],
+    ) -> Result<Self> {
+        let (domain, path) = (Domain::of(operation.element()), site.path.key("values"));
+        let patterns = match values {
+            None => vec![Pattern::typical(domain)],
+            Some(written @ Form::Map(script::PatternKeys { by_source: Some(each), .. })) => {
+                pattern::listed(written, &path)?;
+                let path = path.key("by_source");
+                if each.len() != senders {
+                    let message =
+                        format!("give one for each of the {senders} sources, not {}", each.len());
+                    return Err(Problem::new(&path, message));
+                }
+                let compile = |(index, one)| Pattern::compile(one, domain, &path.index(index));
+                each.iter().enumerate().map(compile).collect::<Result<_>>()?
+            }
+            Some(written) => vec![Pattern::compile(written, domain, &path)?],
+        };
+        let (element_size, order) = (operation.element_size(), site.profile.sinc.byte_order);
+        Ok(Self { elements, per_packet, element_size, order, patterns })
+    }
+
+    /// The second template is that of a tensor's short last piece.
+    #[inline]
+    pub fn shape(&self, piece: u64) -> usize {
+        usize::from((piece + 1) * self.per_packet > self.elements)
+    }
+
+    #[inline]
+    pub fn fill(
+        &self,
+        data: &mut [u8],
+        sender: usize,
+        [round, piece]: [u64; 2],
+        random: &mut Random,
+    ) {
+        let pattern = self.patterns.get(sender).unwrap_or(&self.patterns[0]);
+        let first = round * self.elements + piece * self.per_packet;
+        for (element, position) in data.chunks_exact_mut(self.element_size).zip(first..) {
+            self.order.write(element, pattern.value(position, random) as u64);
+        }
+    }
+}
+
+pub(crate) fn plan_reduce<'a>(keys: &script::Reduce, site: &Site<'_>) -> Result<Plan<'a>> {
+    let operation = match keys.op {
+        Some(operator) if REDUCTIONS.contains(&operator) => site.operation(operator)?,
+        Some(_) => {
+            return Err(Problem::new(&site.path.key("op"), "`reduce` takes sum, min, max or xor"));
+        }
+        None => site.any_reduction()?,
+    };
+    let senders = site.sources(4, site.source_limit())?;
+    let room = per_packet(keys, site, operation)?;
+    let spelled_out = keys.values.as_ref().and_then(longest_list);
+    let is_sized = keys.per_packet.is_some() || keys.mtu.is_some();
+    let unsaid = if is_sized { room } else { room.min(8) };
+    let elements = keys.elements.map(u64::from).or(spelled_out).unwrap_or(unsaid);
+    let per_packet = room.min(elements);
+    let (rounds, pieces) = (keys.rounds.map_or(1, u64::from), elements.div_ceil(per_packet));
+    let packets = site.packets(&[rounds, pieces, senders.len() as u64])?;
+    let lengths = [per_packet, elements % per_packet].into_iter().filter(|&count| count > 0);
+    let templates = lengths
+        .map(|count| {
+            site.request(operation, senders.len(), count as usize * operation.element_size())
+        })
+        .collect::<Result<_>>()?;
+    let open_limit = site.profile.limits.batches.map(|limit| limit.get().into());
+    let window = keys.window.unwrap_or(Amount::Exactly(1));
+    let window =
+        window.resolve("batches", open_limit, &site.path.key("window"))?.min(rounds * pieces);
+    let tensor =
+        Tensor::new(site, operation, keys.values.as_ref(), senders.len(), [elements, per_packet])?;
+    let plan = Plan::new(Work::Tensor(tensor), templates, senders, packets);
+    Ok(Plan { window, seqs_per_round: pieces, ..plan })
+}
+
+/// The most elements in one packet.
+fn per_packet(keys: &script::Reduce, site: &Site<'_>, operation: Operation) -> Result<u64> {
+    let default_mtu = if keys.per_packet.is_some() { usize::MAX } else { 1500 };
+    let mtu = keys.mtu.map_or(default_mtu, |mtu| mtu as usize);
+    let payload =
+        mtu.saturating_sub(site.wrapping.overhead()).min(site.wrapping.envelope.most_payload());
+    let room = (payload.saturating_sub(site.front(0, 0)?.len()) / operation.element_size()) as u64;
+    if room == 0 {
+        let message = "the headers and the gap leave no room for an element; raise `mtu`";
+        return Err(Problem::new(&site.path.key("mtu"), message));
+    }
+    let amount = keys.per_packet.unwrap_or(Amount::UpTo(room));
+    site.elements_within(amount, room, &site.path.key("per_packet"))
+}
+
+/// How many elements `values` spells out for a source.
+pub(super) fn longest_list(values: &script::Pattern) -> Option<u64> {
+    match values {
+        Form::One(_) => None,
+        Form::List(list) => Some(list.len().max(1) as u64),
+        Form::Map(keys) => match &keys.values {
+            Some(list) => Some(list.len().max(1) as u64),
+            None => keys.by_source.iter().flatten().filter_map(longest_list).max(),
+        },
+    }
+}
