@@ -15,7 +15,7 @@ pub struct Behaviour {
 }
 
 /// A defect that breaks a rule under some traffic.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fault {
     pub name: &'static str,
     /// What goes wrong, and on which traffic.

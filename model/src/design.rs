@@ -6,11 +6,11 @@
 use crate::Node;
 use crate::switch::{
     Access, Admission, Arrival, Batch, Ending, Grouping, Output, Reading, RegisterName, Request,
-    Step, Wipe,
+    Role, Step, Wipe,
 };
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
-use sinckit_wire::{FieldTable, Nanos, Packet, Profile, Setup, Slot};
+use sinckit_wire::{FieldTable, Frame, Nanos, Packet, Profile, Setup, Slot};
 
 type Wrapper = Box<dyn FnOnce(Box<dyn Node>) -> Box<dyn Node>>;
 
@@ -43,11 +43,50 @@ impl Design {
         random
     }
 
+    pub fn drop_outputs(&mut self, role: Role) {
+        self.on_outputs(role, |output| output.discard());
+    }
+
+    pub fn on_outputs(&mut self, role: Role, mut hook: impl FnMut(&mut Output<'_>) + 'static) {
+        self.on_output(move |output| {
+            if output.role == role {
+                hook(output);
+            }
+        });
+    }
+
+    /// Both fresh and saved results.
+    pub fn on_results(&mut self, mut hook: impl FnMut(&mut Output<'_>) + 'static) {
+        self.on_output(move |output| {
+            if output.is_result() {
+                hook(output);
+            }
+        });
+    }
+
     /// Finds a field of the field table in the frames that have it.
     pub fn locator(&self, name: &str) -> impl Fn(&Packet, &[u8]) -> Option<Slot> + use<> {
         let table = FieldTable::compile(&self.profile);
         let field = table.get(name).expect("the model names only fields that exist").clone();
         move |packet, bytes| table.locate(&field, 0, packet, bytes)
+    }
+
+    /// Reads a field of the field table from the frames that have it.
+    pub fn reader(&self, name: &str) -> impl Fn(&Frame<'_>) -> Option<u128> + use<> {
+        let (locate, profile) = (self.locator(name), self.profile.clone());
+        move |frame| Some(locate(&Packet::walk(frame, &profile), frame.bytes)?.get(frame.bytes))
+    }
+
+    /// Maps a field's value to a new one, in the outputs that have it. It mends no checksum.
+    pub fn editor(&self, name: &str) -> impl Fn(&mut Output<'_>, &dyn Fn(u128) -> u128) + use<> {
+        let locate = self.locator(name);
+        move |output, edit| {
+            let bytes = &mut output.frame.bytes;
+            if let Some(slot) = locate(&output.packet, bytes) {
+                let value = edit(slot.get(bytes));
+                slot.set(bytes, value);
+            }
+        }
     }
 }
 
@@ -109,5 +148,14 @@ impl Hooks {
 
     pub fn watch_outputs(&self) -> bool {
         !self.output.is_empty()
+    }
+}
+
+/// Gives true at every `period`th call.
+pub(crate) fn every(period: u64) -> impl FnMut() -> bool {
+    let mut calls = 0u64;
+    move || {
+        calls += 1;
+        calls.is_multiple_of(period)
     }
 }

@@ -32,6 +32,13 @@ pub(crate) struct Access {
     pub answered: bool,
 }
 
+impl Access {
+    /// Forwards the request without effect.
+    pub fn fall_back(&mut self) {
+        *self = Self { update: None, answered: false };
+    }
+}
+
 /// Whose registers go back to 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wipe {

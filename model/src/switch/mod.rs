@@ -11,7 +11,7 @@ mod saved;
 pub(crate) use batch::Batch;
 pub(crate) use batching::{Admission, Ending};
 pub(crate) use egress::{Output, Role};
-pub(crate) use individual::{Access, RegisterName, Wipe};
+pub(crate) use individual::{Access, RegisterName, Update, Wipe};
 pub(crate) use reduce::{Grouping, Step};
 pub(crate) use request::{Arrival, Reading, Request};
 

@@ -26,11 +26,6 @@ impl Step {
     pub fn of(&self, a: u64, b: u64) -> u64 {
         self.arithmetic.combine(self.operator, self.element, a, b)
     }
-
-    /// What the step would give under other arithmetic.
-    pub fn under(&self, arithmetic: Arithmetic) -> u64 {
-        arithmetic.combine(self.operator, self.element, self.a, self.b)
-    }
 }
 
 #[derive(Default)]
