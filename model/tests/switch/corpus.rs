@@ -1,0 +1,47 @@
+//! The reference against captures from a separate implementation, found through `SINCKIT_CORPUS`.
+
+use crate::bench::Bench;
+use sinckit_replay::Reader;
+use sinckit_wire::{FrameBuf, Item, Source};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn read(path: &Path) -> Vec<FrameBuf> {
+    let mut reader = Reader::open(path, 0).unwrap();
+    let mut frames = Vec::new();
+    while reader.advance().unwrap() {
+        if let Item::Frame(frame) = reader.item() {
+            frames.push(FrameBuf::from(&frame));
+        }
+    }
+    frames
+}
+
+#[test]
+fn the_reference_sends_the_messages_that_the_other_implementation_does() {
+    let Some(corpus) = std::env::var_os("SINCKIT_CORPUS") else {
+        return eprintln!("skipped: SINCKIT_CORPUS is not set");
+    };
+    let folder = PathBuf::from(corpus).join("independent");
+    let (mut compared, mut different) = (0, Vec::new());
+    for row in fs::read_to_string(folder.join("cases.tsv")).unwrap().lines() {
+        let columns: Vec<&str> = row.split('\t').collect();
+        let [name, input, output, profile, "pass", _, _, "core"] = columns[..] else { continue };
+        // The row of a plain reference is named after its input.
+        if name.strip_prefix("ok-") != input.strip_suffix(".in.pcap") {
+            continue;
+        }
+        let bench = match profile {
+            "-" => Bench::default(),
+            file => Bench::with_profile(&fs::read_to_string(folder.join(file)).unwrap()),
+        };
+        let mut ours = bench.messages_of(&bench.run_frames(&read(&folder.join(input))));
+        let mut theirs = bench.messages_of(&read(&folder.join(output)));
+        ours.sort();
+        theirs.sort();
+        compared += 1;
+        different.extend((ours != theirs).then(|| name.to_owned()));
+    }
+    assert!(compared > 0 && different.is_empty(), "of {compared}, these differ: {different:?}");
+    eprintln!("{compared} captures agree");
+}
