@@ -174,7 +174,12 @@ impl Packet {
         } else if offloaded {
             Integrity::Offloaded
         } else if checkable || absent {
-            damaged(field, never_zero(checksum_without(sum, actual)), actual)
+            let right = checksum_without(sum, actual);
+            damaged(
+                field,
+                if protocol == IpNumber::UDP { never_zero(right) } else { right },
+                actual,
+            )
         } else {
             Integrity::Unknown
         }

@@ -37,7 +37,7 @@ pub fn parse_float(text: &str) -> Option<f64> {
 
 /// The integer that a float stands for, if it can stand for just one.
 pub(crate) fn whole(value: f64) -> Option<i128> {
-    (value.fract() == 0.0 && value.abs() <= (1u64 << 53) as f64).then_some(value as i128)
+    (value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64).then_some(value as i128)
 }
 
 /// A number that is not negative, times the scale of its unit.
@@ -125,6 +125,7 @@ impl FromStr for Rate {
         ];
         match quantity(text, "rate", &UNITS)? {
             (0.0, _) => Err("a rate must be above zero".into()),
+            (f64::INFINITY, _) => Err(format!("the rate `{}` is too large", text::excerpt(text))),
             (rate, unit) if unit < PACKET_UNITS => Ok(Self::PacketsPerSecond(rate)),
             (rate, _) => Ok(Self::BitsPerSecond(rate)),
         }

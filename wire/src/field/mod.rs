@@ -9,6 +9,7 @@ pub use slot::Slot;
 
 use crate::sinc::{self, Operand};
 use crate::{LayerKind, Packet, Profile, SincProfile, text};
+use std::ops::Range;
 
 /// How a field's value is written and shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,21 +141,23 @@ impl FieldTable {
         }
         let operation = self.sinc.operations.get(header.op);
         let order = self.sinc.byte_order;
-        let slot = match (place, occurrence) {
-            (Place::Gap, 0) => Slot::of_bytes(layer.payload()..data),
-            (Place::Data, 0) => Slot::of_bytes(data..layer.end()),
+        // A length on the wire can be gigabytes, which a slot cannot count in bits.
+        let kept =
+            |range: Range<usize>| (range.end <= layer.end().min(bytes.len())).then_some(range);
+        match (place, occurrence) {
+            (Place::Gap, 0) => kept(layer.payload()..data).map(Slot::of_bytes),
+            (Place::Data, 0) => kept(data..layer.end()).map(Slot::of_bytes),
             (Place::Operand(operand), 0) => {
                 let range = operand.range(operation?)?;
-                Slot::in_data(data + range.start..data + range.end, order, None)
+                Some(Slot::in_data(kept(data + range.start..data + range.end)?, order, None))
             }
             (Place::Elements, index) if index < message.wire_len => {
                 let element = operation.filter(|op| !op.operator().is_atomic())?.element()?;
                 let start = data + index * element.size();
-                Slot::in_data(start..start + element.size(), order, Some(element))
+                Some(Slot::in_data(kept(start..start + element.size())?, order, Some(element)))
             }
-            _ => return None,
-        };
-        (slot.bytes().end <= layer.end()).then_some(slot)
+            _ => None,
+        }
     }
 }
 

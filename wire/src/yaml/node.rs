@@ -11,6 +11,7 @@ use std::fmt;
 const BUDGET: usize = 128 << 20;
 /// The parser's time grows with the square of the depth of `[` and `{`.
 const MAX_BRACKETS: usize = 200;
+const TOO_MANY_ALIASES: &str = "the file is too large with its aliases expanded";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Node {
@@ -33,7 +34,8 @@ impl Node {
             let culprit = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
             let indent = &culprit[..culprit.len() - culprit.trim_start().len()];
             let hint = if indent.contains('\t') { "; indent with spaces, not tabs" } else { "" };
-            (line, format!("{error}{hint}"))
+            let message = format!("{error}{hint}");
+            (line, message.replace("repetition limit exceeded", TOO_MANY_ALIASES))
         })
     }
 
@@ -94,8 +96,7 @@ struct Builder<'a>(&'a Cell<usize>);
 impl Builder<'_> {
     fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
         let left = self.0.get().checked_sub(bytes);
-        self.0
-            .set(left.ok_or_else(|| E::custom("the file is too large with its aliases expanded"))?);
+        self.0.set(left.ok_or_else(|| E::custom(TOO_MANY_ALIASES))?);
         Ok(())
     }
 }
