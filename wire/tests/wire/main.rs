@@ -1,0 +1,18 @@
+mod arbitrary;
+mod build;
+mod fields;
+mod integrity;
+mod merge;
+mod message;
+mod profile;
+mod samples;
+mod units;
+mod walk;
+mod yaml;
+
+#[track_caller]
+fn assert_says(message: impl ToString, parts: &[&str]) {
+    let message = message.to_string();
+    let missing = parts.iter().find(|part| !message.contains(**part));
+    assert_eq!(missing, None, "in {message:?}");
+}
