@@ -52,18 +52,15 @@ impl Interface {
         NANOS_PER_SECOND.div_ceil(self.ticks_per_second) as Nanos
     }
 
+    /// `None` for a time that no frame can have.
     #[inline]
-    pub fn time(&self, ticks: u64) -> Result<Nanos, Problem> {
+    pub fn time(&self, ticks: u64) -> Option<Nanos> {
         let nanos = match self.whole_tick {
             Some(tick) => u128::from(ticks) * u128::from(tick),
             None => u128::from(ticks) * NANOS_PER_SECOND / self.ticks_per_second,
         };
-        match Nanos::try_from(nanos as i128 + self.offset) {
-            Ok(time @ 0..=Frame::LATEST) => Ok(time),
-            _ => Err(Problem::corrupt(format_args!(
-                "a packet's time is outside the years 1970 to 2255"
-            ))),
-        }
+        let time = Nanos::try_from(nanos as i128 + self.offset).ok();
+        time.filter(|time| (0..=Frame::LATEST).contains(time))
     }
 
     /// Notes the drops since the packet before. Gives how many of them are news.

@@ -22,8 +22,12 @@ use std::{fmt, mem};
 
 /// What is known of a capture so far.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Summary {
     pub frames: u64,
+    /// Frames that have no time, or one outside `0..=Frame::LATEST`. Each was given the time of
+    /// the frame before it.
+    pub untimed: u64,
     /// The whole warning, if the file is empty or ends in the middle of a record.
     pub cut: Option<String>,
     /// The coarsest tick of the capture's clocks, and at least 1. Valid after the first `advance`.
@@ -62,6 +66,7 @@ struct Record {
     wire_len: u32,
     link: LinkType,
     time: Nanos,
+    is_untimed: bool,
     port: Port,
     direction: Direction,
 }
@@ -123,7 +128,13 @@ impl Reader {
             record_waits: false,
             captured_bytes: 0,
             marks: None,
-            summary: Summary { frames: 0, cut: None, resolution: 1, marks: Marks::default() },
+            summary: Summary {
+                frames: 0,
+                untimed: 0,
+                cut: None,
+                resolution: 1,
+                marks: Marks::default(),
+            },
         };
         match reader.recognise() {
             Ok(true) => {}
@@ -216,6 +227,7 @@ impl Source for Reader {
                 Ok(Step::Frame(drops)) => {
                     self.origin.number += 1;
                     self.summary.frames += 1;
+                    self.summary.untimed += u64::from(self.record.is_untimed);
                     self.captured_bytes += self.record.place.len() as u64;
                     (self.drops, self.record_waits) = (drops, drops.is_some());
                     return Ok(true);

@@ -6,7 +6,7 @@ use super::interface::Interface;
 use super::{Drops, Problem, Record, Step};
 use crate::format::pcapng::*;
 use crate::marks::{Marks, Tally};
-use sinckit_wire::{Direction, Port};
+use sinckit_wire::{Direction, Nanos, Port};
 
 /// Bounds the memory that one section can claim.
 const MOST_INTERFACES: usize = 1 << 16;
@@ -106,7 +106,7 @@ impl Pcapng {
         let ticks = u64::from(order.u32(fixed, 4)) << 32 | u64::from(order.u32(fixed, 8));
         record.locate(block, fixed.len(), order.u32(fixed, 12), order.u32(fixed, 16))?;
         (record.port, record.link) = (interface.port, interface.link);
-        record.time = interface.time(ticks)?;
+        record.set_time(interface.time(ticks));
         record.direction = Direction::Unknown;
         block.options(record.place.end.next_multiple_of(4), |code, value| {
             match (code, value.len()) {
@@ -121,7 +121,6 @@ impl Pcapng {
         Ok(Drops::some(interface.port, interface.drops_before_packet(dropped)))
     }
 
-    /// It has no time, so it keeps that of the frame before.
     fn simple_packet(&mut self, block: Block<'_>, record: &mut Record) -> Result<Step, Problem> {
         let fixed = block.fixed::<4>()?;
         let interface = self.interface(0)?;
@@ -133,6 +132,7 @@ impl Pcapng {
         record.locate(block, fixed.len(), captured, wire_len)?;
         (record.port, record.link) = (interface.port, interface.link);
         record.direction = Direction::Unknown;
+        record.set_time(None);
         Ok(Step::Frame(None))
     }
 
@@ -153,6 +153,13 @@ impl Pcapng {
 }
 
 impl Record {
+    /// A frame without a time keeps that of the frame before, which disturbs no timer.
+    #[inline]
+    fn set_time(&mut self, time: Option<Nanos>) {
+        self.time = time.unwrap_or(self.time);
+        self.is_untimed = time.is_none();
+    }
+
     /// Places the frame in the body of its block.
     #[inline]
     fn locate(

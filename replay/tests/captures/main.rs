@@ -1,0 +1,10 @@
+//! Capture files, against bytes laid out here, the `pcap-file` crate and Wireshark's tools.
+
+mod arbitrary;
+mod bad_input;
+#[cfg(unix)]
+mod output;
+mod reading;
+mod support;
+mod wireshark;
+mod writing;
