@@ -63,6 +63,10 @@ impl FloatFormat {
     pub(crate) fn add(self, a: u64, b: u64, rounding: Rounding) -> u64 {
         let (a, b) = (self.value(a), self.value(b));
         let (sum, error) = Self::two_sum(a, b);
+        if sum.is_nan() {
+            // Processors disagree on the sign of the NaN that opposite infinities give.
+            return self.nearest(f64::NAN);
+        }
         // An f64 has over twice the digits of the narrow formats, so rounding twice is harmless.
         let nearest = self.nearest(sum);
         if rounding == Rounding::Nearest || !a.is_finite() || !b.is_finite() {
