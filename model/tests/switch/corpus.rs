@@ -2,7 +2,8 @@
 
 use crate::bench::Bench;
 use sinckit_replay::Reader;
-use sinckit_wire::{FrameBuf, Item, Source};
+use sinckit_wire::sinc::Message;
+use sinckit_wire::{FrameBuf, Item, SincProfile, Source};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,23 @@ fn read(path: &Path) -> Vec<FrameBuf> {
         }
     }
     frames
+}
+
+/// Any NaN may stand for NaN in a result, and either zero for zero.
+fn level_floats(bytes: &mut [u8], profile: &SincProfile) -> Option<()> {
+    let message = Message::new(bytes, bytes.len());
+    let header = Some(message.header()).filter(|header| header.done)?;
+    let layout = message.layout(&header, profile).ok()?;
+    let element = layout.operation?.element()?;
+    let float = element.float()?;
+    for cell in bytes[layout.data_start..].chunks_exact_mut(element.size()) {
+        match float.value(profile.byte_order.read(cell)) {
+            0.0 => cell.fill(0),
+            value if value.is_nan() => cell.fill(0xFF),
+            _ => {}
+        }
+    }
+    Some(())
 }
 
 #[test]
@@ -37,6 +55,9 @@ fn the_reference_sends_the_messages_that_the_other_implementation_does() {
         };
         let mut ours = bench.messages_of(&bench.run_frames(&read(&folder.join(input))));
         let mut theirs = bench.messages_of(&read(&folder.join(output)));
+        for message in ours.iter_mut().chain(&mut theirs) {
+            level_floats(message, &bench.profile.sinc);
+        }
         ours.sort();
         theirs.sort();
         compared += 1;

@@ -3,7 +3,6 @@
 mod bench;
 mod corpus;
 mod faults;
-mod manual;
 mod reference;
 mod robustness;
 mod triggers;
