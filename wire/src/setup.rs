@@ -2,11 +2,11 @@
 
 use crate::sinc::MAX_GROUP;
 use crate::yaml::{self, Document, Path, Version};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sinckit_ops::{ElementType, Operation, Operator};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Setup {
@@ -16,7 +16,7 @@ pub struct Setup {
     pub groups: BTreeMap<u32, Group>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Group {
@@ -26,7 +26,7 @@ pub struct Group {
 }
 
 /// What a register holds when the run starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Register {
@@ -43,6 +43,10 @@ impl Setup {
         let setup: Self = document.read()?;
         setup.check(&document, &Path::root())?;
         Ok(setup)
+    }
+
+    pub fn to_yaml(&self) -> String {
+        serde_yaml::to_string(self).expect("a setup is plain data")
     }
 
     /// Checks what the types cannot, for a setup that lies at `path` in `document`.
