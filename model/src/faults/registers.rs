@@ -63,7 +63,7 @@ pub(super) const FAULTS: &[Fault] = &[
     },
     Fault {
         name: "counter-saturates",
-        summary: "a register that should wrap sticks at its largest value, as the next result shows",
+        summary: "a register that should wrap sticks at its maximum, as the next result shows",
         rules: OUT_OF_ORDER,
         install: |design| {
             on_addition(design, |update, addend| {

@@ -20,7 +20,7 @@ pub(super) fn install(design: &mut Design) {
     }));
 }
 
-/// Holds an atomic request back, so that the next frame can overtake it if that is another source's.
+/// Holds an atomic request back, so that another source's can overtake it.
 ///
 /// Nothing else changes places: a contribution served late could miss its batch's timeout, and one
 /// source's order decides what is a repeat.

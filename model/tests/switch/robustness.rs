@@ -76,7 +76,8 @@ proptest! {
         seed in any::<u64>(),
         mutations in vec((any::<Index>(), mutation()), 0..300),
     ) {
-        let bench = Bench { behaviour: Behaviour { faults, variations, seed }, ..Bench::with_profile(profile) };
+        let behaviour = Behaviour { faults, variations, seed };
+        let bench = Bench { behaviour, ..Bench::with_profile(profile) };
         let mut inputs = frames(&assortment());
         for (number, input) in (1..).zip(&mut inputs) {
             input.origin.number = number;
