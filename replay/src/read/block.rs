@@ -9,7 +9,6 @@ pub const HEAD: usize = 8;
 /// The head, and the length again at the end.
 const FRAMING: usize = HEAD + 4;
 
-#[derive(Clone, Copy)]
 pub struct Block<'a> {
     pub kind: u32,
     pub order: Order,
@@ -46,13 +45,13 @@ impl<'a> Block<'a> {
     }
 
     #[inline]
-    pub fn length(self) -> usize {
+    pub fn length(&self) -> usize {
         self.body.len() + FRAMING
     }
 
     /// The fields that every block of its kind starts with.
     #[inline]
-    pub fn fixed<const LENGTH: usize>(self) -> Result<&'a [u8; LENGTH], Problem> {
+    pub fn fixed<const LENGTH: usize>(&self) -> Result<&'a [u8; LENGTH], Problem> {
         self.body.first_chunk().ok_or_else(|| {
             let (kind, length, least) = (self.kind, self.length(), LENGTH + FRAMING);
             Problem::corrupt(format_args!(
@@ -64,7 +63,7 @@ impl<'a> Block<'a> {
     /// Visits the code and value of each option from byte `start` of the body on.
     #[inline]
     pub fn options(
-        self,
+        &self,
         start: usize,
         mut visit: impl FnMut(u16, &'a [u8]),
     ) -> Result<(), Problem> {

@@ -75,7 +75,9 @@ impl Input {
     }
 }
 
+/// A whole word: stored as a byte and loaded with its padding, it stalls every block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Order {
     Little,
     Big,

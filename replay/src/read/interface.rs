@@ -23,7 +23,7 @@ pub struct Interface {
 }
 
 impl Interface {
-    pub fn describe(block: Block<'_>, port: Port) -> Result<Self, Problem> {
+    pub fn describe(block: &Block<'_>, port: Port) -> Result<Self, Problem> {
         let (fixed, order) = (block.fixed::<8>()?, block.order);
         let (mut ticks_per_second, mut offset) = (1_000_000, 0);
         block.options(fixed.len(), |code, value| match (code, value) {

@@ -86,7 +86,9 @@ impl Drops {
 /// What one record or block held.
 enum Step {
     /// A frame, and the drops just before it.
-    Frame(Option<Drops>),
+    Frame {
+        dropped: u64,
+    },
     Interface {
         tick: Nanos,
     },
@@ -171,7 +173,7 @@ impl Reader {
     fn step(&mut self) -> Result<Step, Problem> {
         match &mut self.format {
             Some(Format::Pcap(pcap)) => {
-                pcap.next(&mut self.input, &mut self.record).map(|()| Step::Frame(None))
+                pcap.next(&mut self.input, &mut self.record).map(|()| Step::Frame { dropped: 0 })
             }
             Some(Format::Pcapng(pcapng)) => {
                 let tally = Tally { frames: self.summary.frames, bytes: self.captured_bytes };
@@ -224,12 +226,15 @@ impl Source for Reader {
         }
         while self.format.is_some() {
             match self.step() {
-                Ok(Step::Frame(drops)) => {
+                Ok(Step::Frame { dropped }) => {
                     self.origin.number += 1;
                     self.summary.frames += 1;
                     self.summary.untimed += u64::from(self.record.is_untimed);
                     self.captured_bytes += self.record.place.len() as u64;
-                    (self.drops, self.record_waits) = (drops, drops.is_some());
+                    if dropped > 0 {
+                        self.drops = Drops::some(self.record.port, dropped);
+                        self.record_waits = true;
+                    }
                     return Ok(true);
                 }
                 Ok(Step::Statistics { drops, marks }) => {

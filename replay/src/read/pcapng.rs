@@ -34,11 +34,13 @@ impl Pcapng {
         let block = Block::peek(input, self.order)?;
         let length = block.length();
         let step = match block.kind {
-            ENHANCED_PACKET | OBSOLETE_PACKET => Step::Frame(self.packet(block, record)?),
-            _ => self.rare_block(block, record, tally)?,
+            ENHANCED_PACKET | OBSOLETE_PACKET => {
+                Step::Frame { dropped: self.packet(&block, record)? }
+            }
+            _ => self.rare_block(&block, record, tally)?,
         };
         let body = input.take(length) + HEAD;
-        if let Step::Frame(_) = step {
+        if let Step::Frame { .. } = step {
             record.place = body + record.place.start..body + record.place.end;
         }
         Ok(step)
@@ -47,7 +49,7 @@ impl Pcapng {
     #[cold]
     fn rare_block(
         &mut self,
-        block: Block<'_>,
+        block: &Block<'_>,
         record: &mut Record,
         tally: Tally,
     ) -> Result<Step, Problem> {
@@ -61,7 +63,7 @@ impl Pcapng {
         }
     }
 
-    fn section(&mut self, block: Block<'_>) -> Result<Step, Problem> {
+    fn section(&mut self, block: &Block<'_>) -> Result<Step, Problem> {
         let fixed = block.fixed::<16>()?;
         let (major, minor) = (block.order.u16(fixed, 4), block.order.u16(fixed, 6));
         if major != MAJOR_VERSION {
@@ -74,7 +76,7 @@ impl Pcapng {
         Ok(Step::Other)
     }
 
-    fn add_interface(&mut self, block: Block<'_>) -> Result<Step, Problem> {
+    fn add_interface(&mut self, block: &Block<'_>) -> Result<Step, Problem> {
         if self.interfaces.len() == MOST_INTERFACES || self.next_port == Port::MAX {
             return Err(Problem::corrupt(format_args!("more than {MOST_INTERFACES} interfaces")));
         }
@@ -92,8 +94,9 @@ impl Pcapng {
         })
     }
 
+    /// Gives the drops just before it that are news.
     #[inline]
-    fn packet(&mut self, block: Block<'_>, record: &mut Record) -> Result<Option<Drops>, Problem> {
+    fn packet(&mut self, block: &Block<'_>, record: &mut Record) -> Result<u64, Problem> {
         let (fixed, order) = (block.fixed::<20>()?, block.order);
         let (id, mut dropped) = match block.kind {
             ENHANCED_PACKET => (order.u32(fixed, 0), 0),
@@ -115,13 +118,10 @@ impl Pcapng {
                 _ => {}
             }
         })?;
-        if dropped == 0 {
-            return Ok(None);
-        }
-        Ok(Drops::some(interface.port, interface.drops_before_packet(dropped)))
+        Ok(if dropped == 0 { 0 } else { interface.drops_before_packet(dropped) })
     }
 
-    fn simple_packet(&mut self, block: Block<'_>, record: &mut Record) -> Result<Step, Problem> {
+    fn simple_packet(&mut self, block: &Block<'_>, record: &mut Record) -> Result<Step, Problem> {
         let fixed = block.fixed::<4>()?;
         let interface = self.interface(0)?;
         let wire_len = block.order.u32(fixed, 0);
@@ -133,10 +133,10 @@ impl Pcapng {
         (record.port, record.link) = (interface.port, interface.link);
         record.direction = Direction::Unknown;
         record.set_time(None);
-        Ok(Step::Frame(None))
+        Ok(Step::Frame { dropped: 0 })
     }
 
-    fn statistics(&mut self, block: Block<'_>, tally: Tally) -> Result<Step, Problem> {
+    fn statistics(&mut self, block: &Block<'_>, tally: Tally) -> Result<Step, Problem> {
         let (fixed, order) = (block.fixed::<12>()?, block.order);
         let interface = self.interface(order.u32(fixed, 0))?;
         let (mut dropped, mut marks) = (0u64, None);
@@ -164,7 +164,7 @@ impl Record {
     #[inline]
     fn locate(
         &mut self,
-        block: Block<'_>,
+        block: &Block<'_>,
         start: usize,
         captured: u32,
         wire_len: u32,
