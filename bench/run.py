@@ -1,0 +1,151 @@
+"""Measures sinckit against tshark and scapy in one run. See docs/performance.md."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import with_scapy
+from workloads import SOURCES, WORKLOADS, Workload
+
+PACKETS = 1_000_000
+FRAME_BYTES = 90
+GEN_TARGET = 2000
+VERIFY_TARGET = 50
+MEMORY_TARGET_MB = 128
+
+Row = tuple[str, ...]
+
+
+def timed(*command: str | Path) -> float:
+    """The seconds that a command takes. It must succeed."""
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    seconds = time.perf_counter() - start
+    if done.returncode != 0:
+        line = " ".join(map(str, command))
+        sys.exit(f"{line} ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
+    return seconds
+
+
+@dataclass(frozen=True)
+class Bench:
+    sinckit: Path
+    folder: Path
+    packets: int
+    scapy_packets: int
+    runs: int
+
+    @property
+    def requests(self) -> Path:
+        return self.folder / "in.pcapng"
+
+    @property
+    def results(self) -> Path:
+        return self.folder / "out.pcapng"
+
+    def gen(self, workload: Workload, packets: int) -> float:
+        scenario = self.folder / "scenario.yaml"
+        scenario.write_text(workload.scenario(packets))
+        self.requests.unlink(missing_ok=True)
+        return timed(self.sinckit, "gen", scenario, "-o", self.requests)
+
+    def switch(self) -> None:
+        self.results.unlink(missing_ok=True)
+        timed(self.sinckit, "switch", "--in", self.requests, "-o", self.results)
+
+    def verify(self, *wrapper: str | Path) -> float:
+        report = self.folder / "report.json"
+        report.unlink(missing_ok=True)
+        files: list[str | Path] = ["--in", self.requests, "--out", self.results, "--json", report]
+        seconds = timed(*wrapper, self.sinckit, "verify", *files)
+        verdict = json.loads(report.read_text())["verdict"]
+        if verdict != "pass":
+            sys.exit(f"the verdict on the reference switch is {verdict}")
+        return seconds
+
+    def against_scapy(self, workload: Workload) -> Row:
+        ours = statistics.median(self.gen(workload, self.packets) for _ in range(self.runs))
+        start = time.perf_counter()
+        frames = with_scapy.build(workload, self.scapy_packets)
+        theirs = (time.perf_counter() - start) / len(frames)
+        if frames != with_scapy.first_frames(self.requests, len(frames)):
+            sys.exit(f"{workload.name}: gen and scapy built different bytes")
+        if any(len(frame) != FRAME_BYTES for frame in frames):
+            sys.exit(f"{workload.name}: the frames are not {FRAME_BYTES} bytes long")
+        ours /= self.packets
+        shown = f"{1 / ours:,.0f} pkt/s", f"scapy {1 / theirs:,.0f} pkt/s"
+        return ("gen", *shown, *judge_ratio(theirs / ours, GEN_TARGET))
+
+    def against_tshark(self) -> Row:
+        ours = statistics.median(self.verify() for _ in range(self.runs))
+        files = [self.requests, self.results]
+        theirs = sum(timed("tshark", "-n", "-q", "-r", file) for file in files)
+        shown = f"{ours:.3f} s", f"tshark {theirs:.1f} s"
+        return ("verify", *shown, *judge_ratio(theirs / ours, VERIFY_TARGET))
+
+    def memory(self, packets: int) -> Row:
+        # A child of this process would start with this process's peak, so GNU time steps between.
+        kibibytes = self.folder / "peak"
+        self.verify("/usr/bin/time", "-f", "%M", "-o", kibibytes)
+        peak = int(kibibytes.read_text()) * 1024 / 1e6
+        target = f"< {MEMORY_TARGET_MB} MB", outcome(peak < MEMORY_TARGET_MB)
+        return (f"memory, {packets:,}", f"{peak:.1f} MB", "", "", *target)
+
+    def measure(self, workload: Workload) -> Iterator[Row]:
+        yield self.against_scapy(workload)
+        self.switch()
+        yield self.against_tshark()
+        yield self.memory(self.packets)
+        self.gen(workload, 10 * self.packets)
+        self.switch()
+        yield self.memory(10 * self.packets)
+
+
+def outcome(is_met: bool) -> str:
+    return "met" if is_met else "MISS"
+
+
+def judge_ratio(ratio: float, target: int) -> Row:
+    return f"{int(ratio):,}x", f"{target:,}x", outcome(ratio >= target)
+
+
+def show(*cells: str) -> None:
+    widths = [9, 18, 16, 17, 7, 8, 6]
+    print("|", " | ".join(map(str.ljust, cells, widths)), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sinckit", type=Path, help="the program to measure")
+    parser.add_argument("--packets", type=int, default=PACKETS, help="into the switch")
+    parser.add_argument("--scapy-packets", type=int, default=10_000, help="that scapy builds")
+    parser.add_argument("--runs", type=int, default=5, help="of sinckit; the median counts")
+    args = parser.parse_args()
+    if min(args.packets, args.scapy_packets, args.runs) < 1 or args.packets % SOURCES:
+        parser.error(f"counts must be above 0, and --packets a multiple of {SOURCES}")
+    scapy_packets = min(args.scapy_packets, args.packets)
+
+    print(f"{args.packets:,} packets of {FRAME_BYTES} bytes; scapy builds {scapy_packets:,}.")
+    if args.packets != PACKETS:
+        print(f"The targets are meant for {PACKETS:,} packets.")
+    print()
+    show("Traffic", "Measure", "sinckit", "Against", "Ratio", "Target", "Result")
+    show(*["---"] * 7)
+    sinckit = args.sinckit.resolve()
+    # Beside the program, because /tmp may be memory and the files reach gigabytes.
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=sinckit.parent) as folder:
+        bench = Bench(sinckit, Path(folder), args.packets, scapy_packets, args.runs)
+        for workload in WORKLOADS:
+            for row in bench.measure(workload):
+                show(workload.name, *row)
+
+
+if __name__ == "__main__":
+    main()
