@@ -232,7 +232,10 @@ impl<'a> Sender<'a> {
     fn request(&mut self, frame: &mut Vec<u8>) -> (usize, u16, Option<u64>) {
         let (entry, Turn { sender, seq: nth, .. }) = (self.entry, &self.turn);
         let (sender, source) = (*sender, entry.senders[*sender]);
-        let (round, piece) = (nth / entry.seqs_per_round, nth % entry.seqs_per_round);
+        let (round, piece) = match entry.seqs_per_round {
+            1 => (*nth, 0),
+            pieces => (nth / pieces, nth % pieces),
+        };
         let seq = entry.first_seq.wrapping_add(*nth as u32 + u32::from(entry.opening.is_some()));
         let mut stamp = |shape: usize| {
             entry.templates[shape].stamp(frame, source, seq);

@@ -4,7 +4,7 @@ use crate::entry::{Entry, Sent};
 use crate::overrides::Target;
 use crate::problem::{At, Problem, Result, forbid};
 use crate::random::Random;
-use crate::script::{self, Form, Numbers, Settings};
+use crate::script::{self, Form, LONGEST_TIME, Numbers, Settings};
 use crate::template::Template;
 use sinckit_wire::units::Share;
 use sinckit_wire::yaml::Path;
@@ -252,14 +252,22 @@ impl Section<'_> {
                 Kind::Loss => Effect::Lose,
                 Kind::Straggler => Effect::Delay(delay.unwrap_or(2 * self.profile.sinc.timeout.0)),
                 Kind::Reorder => {
-                    Effect::DelayUpTo(delay.unwrap_or((REORDER_DEPTH * interval).max(1.0) as Nanos))
+                    Effect::DelayUpTo(delay.unwrap_or(
+                        (REORDER_DEPTH * interval).clamp(1.0, LONGEST_TIME as f64) as Nanos,
+                    ))
                 }
                 Kind::Duplicate => Effect::Copy(delay.unwrap_or(interval as Nanos)),
                 Kind::Corrupt => {
-                    let find = |name: &String| {
-                        Target::find(name, &entry.templates, self.table, &field_path)
-                    };
-                    let target = settings.field.as_ref().map(find).transpose()?.map(Box::new);
+                    // The elements are the data, and one slot is cheaper than one for each.
+                    let name = settings.field.as_deref().map(|name| {
+                        if name.trim().eq_ignore_ascii_case("sinc.value") {
+                            "sinc.data"
+                        } else {
+                            name
+                        }
+                    });
+                    let find = |name| Target::find(name, &entry.templates, self.table, &field_path);
+                    let target = name.map(find).transpose()?.map(Box::new);
                     if let Some(target) = target.as_ref().filter(|_| nth == 0 || found.is_err()) {
                         found = target.sample(&field_path).map(|_| ());
                     }

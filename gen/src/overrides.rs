@@ -8,6 +8,8 @@ use crate::template::Template;
 use sinckit_wire::yaml::Path;
 use sinckit_wire::{Derived, Field, FieldKind, FieldTable, LayerKind, Place, Slot, text};
 
+const MOST_OVERRIDES: usize = 256;
+
 /// Where a named field lies in each of an entry's templates.
 #[derive(Clone, Debug)]
 pub(crate) struct Target {
@@ -99,6 +101,11 @@ impl Overrides {
     pub fn add(&mut self, target: Target, written: &script::Pattern, path: &Path) -> Result<()> {
         if self.list.iter().any(|earlier| earlier.target.name == target.name) {
             return Err(Problem::new(path, format!("`{}` is set twice", target.name)));
+        }
+        if self.list.len() == MOST_OVERRIDES {
+            let message =
+                format!("an entry sets at most {MOST_OVERRIDES} fields; `values` takes a list");
+            return Err(Problem::new(path, message));
         }
         let slot = target.sample(path)?;
         let domain = match target.field.kind {

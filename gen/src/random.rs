@@ -29,12 +29,16 @@ pub(crate) struct Random(ChaCha8Rng);
 
 impl Random {
     /// From 0 to `most`, both included.
-    #[inline]
+    #[inline(always)]
     pub fn up_to(&mut self, most: u128) -> u128 {
         // Half a word will do while the bias of scaling it stays under a thousandth.
-        if most < 1 << 22 {
-            return ((u64::from(self.0.next_u32()) * (most as u64 + 1)) >> 32).into();
+        match most < 1 << 22 {
+            true => ((u64::from(self.0.next_u32()) * (most as u64 + 1)) >> 32).into(),
+            false => self.draw_until_within(most),
         }
+    }
+
+    fn draw_until_within(&mut self, most: u128) -> u128 {
         let mask = u128::MAX >> most.leading_zeros();
         loop {
             let high = if most >> 64 == 0 { 0 } else { u128::from(self.0.next_u64()) << 64 };

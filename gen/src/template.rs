@@ -4,7 +4,7 @@ use crate::pattern::mac_bits;
 use crate::problem::{At, Problem, Result};
 use crate::script::{Bytes, Common};
 use sinckit_wire::yaml::Path;
-use sinckit_wire::{Endpoints, Envelope, FieldTable, Frame, Mac, Packet, Profile, Slot};
+use sinckit_wire::{Endpoints, Envelope, FieldTable, Frame, Mac, Packet, Profile};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
 
@@ -72,7 +72,9 @@ impl Wrapping {
         let mut bytes = self.envelope.build(payload).at(path)?;
         bytes.extend(&self.trailer);
         let mut template = Template::raw(bytes, profile);
-        let slot = |name| table.locate(table.get(name).ok()?, 0, &template.packet, &template.bytes);
+        let place = |name| {
+            Some(table.locate(table.get(name).ok()?, 0, &template.packet, &template.bytes)?.bytes())
+        };
         let Endpoints { src, src_port, .. } = self.envelope.endpoints;
         let (ip_field, address) = match src {
             IpAddr::V4(address) => ("ip.src", address.to_bits().into()),
@@ -81,9 +83,9 @@ impl Wrapping {
         let by_source =
             [("eth.src", mac_bits(self.envelope.src_mac)), (ip_field, address), ("sinc.source", 0)];
         let by_source =
-            by_source.into_iter().filter_map(|(name, base)| Some((slot(name)?, base))).collect();
-        let port = slot("udp.srcport").map(|slot| (slot, src_port));
-        let (seq, data) = (slot("sinc.seq"), slot("sinc.data").map_or(0..0, |slot| slot.bytes()));
+            by_source.into_iter().filter_map(|(name, base)| Some((place(name)?, base))).collect();
+        let port = place("udp.srcport").map(|place| (place, src_port));
+        let (seq, data) = (place("sinc.seq"), place("sinc.data").unwrap_or_default());
         template = Template { by_source, port, seq, data, is_raw: false, ..template };
         Ok(template)
     }
@@ -98,9 +100,9 @@ pub(crate) struct Template {
     /// Given byte for byte, checksums too.
     pub is_raw: bool,
     /// Fields that hold a base plus the Source ID.
-    by_source: Vec<(Slot, u128)>,
-    port: Option<(Slot, u16)>,
-    seq: Option<Slot>,
+    by_source: Vec<(Range<usize>, u128)>,
+    port: Option<(Range<usize>, u16)>,
+    seq: Option<Range<usize>>,
 }
 
 impl Template {
@@ -121,14 +123,26 @@ impl Template {
     pub fn stamp(&self, frame: &mut Vec<u8>, source: u16, seq: u32) {
         frame.clear();
         frame.extend_from_slice(&self.bytes);
-        for (slot, base) in &self.by_source {
-            slot.set(frame, base.wrapping_add(source.into()));
+        for (place, base) in &self.by_source {
+            put(&mut frame[place.clone()], base.wrapping_add(source.into()));
         }
-        if let Some((slot, base)) = self.port {
-            slot.set(frame, (base + source % SOURCE_PORTS).into());
+        if let Some((place, base)) = &self.port {
+            put(&mut frame[place.clone()], (base + source % SOURCE_PORTS).into());
         }
-        if let Some(slot) = self.seq {
-            slot.set(frame, seq.into());
+        if let Some(place) = &self.seq {
+            put(&mut frame[place.clone()], seq.into());
         }
+    }
+}
+
+/// With the common lengths spelled out, a copy is a store rather than a call.
+#[inline(always)]
+fn put(field: &mut [u8], value: u128) {
+    let bytes = value.to_be_bytes();
+    match field.len() {
+        2 => field.copy_from_slice(&bytes[14..]),
+        4 => field.copy_from_slice(&bytes[12..]),
+        6 => field.copy_from_slice(&bytes[10..]),
+        len => field.copy_from_slice(&bytes[16 - len..]),
     }
 }

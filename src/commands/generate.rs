@@ -28,10 +28,19 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     for warning in scenario.warnings() {
         tell(format_args!("warning: {warning}"));
     }
+    match write(&scenario, &args) {
+        Err(error) if error.is_broken_pipe() => {}
+        written => tell(written?),
+    }
+    Ok(Status::Done)
+}
+
+/// Gives the summary.
+fn write(scenario: &Scenario, args: &Args) -> Result<String, sinckit_replay::Error> {
     let mut writer = Writer::create(&args.output)?;
     let mut frames = scenario.frames(args.seed);
     let (mut count, mut bytes, mut first, mut duration) = (0, 0, None, 0);
-    while frames.advance()? {
+    while let Ok(true) = frames.advance() {
         let frame = frames.frame();
         writer.write(&frame)?;
         count += 1;
@@ -43,12 +52,11 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         true => "standard output".into(),
         false => args.output.to_string_lossy(),
     };
-    tell(format_args!(
+    Ok(format!(
         "wrote {} ({} over {}, seed {}) to {name}",
         text::count(count, "frame"),
         text::count(bytes, "byte"),
         Span(duration),
         args.seed.unwrap_or(scenario.seed())
-    ));
-    Ok(Status::Done)
+    ))
 }

@@ -4,7 +4,7 @@ mod form;
 mod quantity;
 
 pub(crate) use form::{Form, Numbers, Scalar};
-pub(crate) use quantity::{Amount, Bytes, Time, UpTo};
+pub(crate) use quantity::{Amount, Bytes, LONGEST_TIME, Time, UpTo};
 
 use serde::Deserialize;
 use sinckit_ops::{ElementType, Operator};

@@ -9,6 +9,8 @@ use sinckit_wire::yaml::Path;
 use sinckit_wire::{Nanos, SincProfile, text};
 use std::num::NonZeroU64;
 
+/// Short enough that every delay of a packet, added up, cannot overflow.
+pub(crate) const LONGEST_TIME: Nanos = 30 * 86_400 * SECOND;
 const TIMERS: [&str; 3] = ["timeout", "slack", "retain"];
 
 /// A sum of spans and of the profile's timers, like `0.5 timeout` or `timeout + slack + 1ms`.
@@ -21,11 +23,10 @@ pub(crate) struct Time {
 
 impl Time {
     pub fn resolve(self, profile: &SincProfile, path: &Path) -> Result<Nanos> {
-        const LONGEST: Nanos = 30 * 86_400 * SECOND;
         let timers = [profile.timeout, profile.slack, profile.retain].into_iter().zip(self.timers);
         let relative: f64 = timers.map(|(span, times)| span.0 as f64 * times).sum();
         match self.fixed.saturating_add(relative.round() as Nanos) {
-            nanos @ 0..=LONGEST => Ok(nanos),
+            nanos @ 0..=LONGEST_TIME => Ok(nanos),
             ..0 => Err(Problem::new(path, "this time comes out below zero")),
             _ => Err(Problem::new(path, "this time comes out longer than 30 days")),
         }

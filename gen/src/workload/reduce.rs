@@ -61,8 +61,31 @@ impl Tensor {
     ) {
         let pattern = self.patterns.get(sender).unwrap_or(&self.patterns[0]);
         let first = round * self.elements + piece * self.per_packet;
-        for (element, position) in data.chunks_exact_mut(self.element_size).zip(first..) {
-            self.order.write(element, pattern.value(position, random) as u64);
+        match self.element_size {
+            1 => self.write::<1>(data, pattern, first, random),
+            2 => self.write::<2>(data, pattern, first, random),
+            4 => self.write::<4>(data, pattern, first, random),
+            _ => self.write::<8>(data, pattern, first, random),
+        }
+    }
+
+    fn write<const SIZE: usize>(
+        &self,
+        data: &mut [u8],
+        pattern: &Pattern,
+        first: u64,
+        random: &mut Random,
+    ) {
+        let elements = data.as_chunks_mut::<SIZE>().0.iter_mut();
+        // The default gets a loop of its own, with no choice of pattern in it.
+        if let Pattern::Random { least, span } = *pattern {
+            elements.for_each(|element| {
+                self.order.write(element, least.wrapping_add(random.up_to(span)) as u64)
+            });
+        } else {
+            for (element, position) in elements.zip(first..) {
+                self.order.write(element, pattern.value(position, random) as u64);
+            }
         }
     }
 }
