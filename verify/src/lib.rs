@@ -1,1 +1,30 @@
-//! Frames to verdicts.
+//! Frames to verdicts: is there a legal switch that turns this input into this output?
+//!
+//! The packets that share a name gather in an episode until nothing more can be waited for. A
+//! trial then judges the episode as a whole, so the order of outputs never matters. What one
+//! episode cannot settle goes on to the registers, the loose ends and the memory of names.
+
+mod clock;
+mod conclusion;
+mod edges;
+mod episode;
+mod finding;
+mod ledger;
+mod loose_ends;
+mod memory;
+mod options;
+mod register;
+mod report;
+mod rule;
+mod survey;
+mod tally;
+mod transit;
+mod trial;
+mod value;
+mod verifier;
+
+pub use finding::{Finding, FrameRef, Side};
+pub use options::{Evidence, Options, Waiver, Waivers};
+pub use report::{OperationCounts, Report, RuleResult, RuleVerdict, Traffic, Verdict, WaiverUse};
+pub use rule::{Level, Rule};
+pub use verifier::{Verifier, judge};

@@ -96,6 +96,12 @@ impl Packet {
         }
     }
 
+    /// As it is stored.
+    #[inline]
+    pub fn udp_checksum(&self, bytes: &[u8]) -> Option<u16> {
+        self.udp().map(|layer| udp::CHECKSUM.get(&bytes[layer.start()..]) as u16)
+    }
+
     /// Recomputes the IPv4 and UDP checksums of a frame that was captured whole.
     #[inline]
     pub fn mend_checksums(&self, bytes: &mut [u8]) {

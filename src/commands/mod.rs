@@ -1,0 +1,35 @@
+//! One file for each command.
+
+mod generate;
+mod profile;
+mod switch;
+mod test;
+mod verify;
+
+use crate::{Lab, Status};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Craft the traffic of a scenario
+    Gen(generate::Args),
+    /// Run the reference switch over a capture
+    Switch(switch::Args),
+    /// Judge what came out of a switch against what went in
+    Verify(verify::Args),
+    /// Run the conformance suite on the reference switch, or on your program
+    Test(test::Args),
+    /// Print a profile
+    Profile(profile::Args),
+}
+
+impl Command {
+    pub fn run(self, lab: &Lab) -> anyhow::Result<Status> {
+        match self {
+            Self::Gen(args) => generate::run(args, lab),
+            Self::Switch(args) => switch::run(args, lab),
+            Self::Verify(args) => verify::run(args, lab),
+            Self::Test(args) => test::run(args, lab),
+            Self::Profile(args) => profile::run(args, lab),
+        }
+    }
+}

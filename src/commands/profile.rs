@@ -1,0 +1,22 @@
+//! `sinckit profile`
+
+use crate::{Lab, Status, files};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Print the profile in use as YAML, with every default filled in
+    Show,
+}
+
+pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
+    match args.action {
+        Action::Show => files::print(&lab.profile.to_yaml())?,
+    }
+    Ok(Status::Done)
+}

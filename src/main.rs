@@ -1,0 +1,72 @@
+//! The command line: parse, call, print.
+
+mod commands;
+mod files;
+
+use clap::Parser;
+use commands::Command;
+use sinckit_wire::{Profile, Setup, text};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// The test kit for switches that compute: craft, run and judge SINC traffic.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 pass or done, 1 a rule failed, 2 bad usage or unreadable input, \
+                  3 inconclusive."
+)]
+struct Cli {
+    /// The device's dialect: port, codes, arithmetic and timers (see `profile show`)
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Lab")]
+    profile: Option<PathBuf>,
+
+    /// The lab's groups, their sources and their registers
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Lab")]
+    setup: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// What every command works under.
+pub struct Lab {
+    pub profile: Profile,
+    pub setup: Setup,
+    pub profile_file: Option<PathBuf>,
+    pub setup_file: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    Failed = 1,
+    Error = 2,
+    Inconclusive = 3,
+}
+
+/// Tells the user something on standard error, which may be closed.
+pub fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "sinckit: {}", text::printable(&message.to_string()));
+}
+
+fn main() -> ExitCode {
+    let status = run(Cli::parse()).unwrap_or_else(|error| {
+        tell(format_args!("error: {error:#}"));
+        Status::Error
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: Cli) -> anyhow::Result<Status> {
+    let profile = cli.profile.as_deref().map(|path| files::read_yaml(path, Profile::parse));
+    let setup = cli.setup.as_deref().map(|path| files::read_yaml(path, Setup::parse));
+    let lab = Lab {
+        profile: profile.transpose()?.unwrap_or_default(),
+        setup: setup.transpose()?.unwrap_or_default(),
+        profile_file: cli.profile,
+        setup_file: cli.setup,
+    };
+    cli.command.run(&lab)
+}

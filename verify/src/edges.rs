@@ -1,0 +1,104 @@
+//! What the captures may have missed.
+
+use crate::Side;
+use sinckit_wire::Nanos;
+use std::ops::{BitAnd, BitOr};
+
+/// The circumstances that would excuse a violation.
+///
+/// Whether they hold is known only at the end: a file records its drops, and that it is whole,
+/// after its frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Doubt(u8);
+
+impl Doubt {
+    pub const NONE: Self = Self(0);
+    /// An input before the first captured one, or after the last, would explain it.
+    pub const INPUT_EDGE: Self = Self(1);
+    pub const OUTPUT_EDGE: Self = Self(2);
+    /// An input that the capture dropped would explain it.
+    pub const INPUT_GAP: Self = Self(4);
+    pub const OUTPUT_GAP: Self = Self(8);
+    /// A register's past would explain it.
+    pub const PAST: Self = Self(16);
+    /// The request was cut short, so it may have been a damaged one, which may be dropped.
+    pub const SNAP: Self = Self(32);
+    /// The request had reserved bits, so `sinc.reserved-ignored` may name the cause.
+    pub const RESERVED: Self = Self(64);
+
+    pub const EDGES: Self = Self(Self::INPUT_EDGE.0 | Self::OUTPUT_EDGE.0);
+
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self & other != Self::NONE
+    }
+}
+
+impl BitOr for Doubt {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Doubt {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+/// The first and the last moment of each side's capture.
+#[derive(Clone, Debug)]
+pub(crate) struct Edges {
+    /// Later than any time while the side has no frame.
+    pub first: [Nanos; 2],
+    /// Later than any time until the side has ended.
+    pub last: [Nanos; 2],
+    /// `timeout` + `slack`: the longest that anything is waited for.
+    pub horizon: Nanos,
+    pub retain: Nanos,
+}
+
+impl Edges {
+    pub fn new(horizon: Nanos, retain: Nanos) -> Self {
+        Self { first: [Nanos::MAX; 2], last: [Nanos::MAX; 2], horizon, retain }
+    }
+
+    /// What excuses an output at `time` that lacks an input.
+    pub fn of_missing_input(&self, time: Nanos) -> Doubt {
+        Doubt::INPUT_GAP | Doubt::INPUT_EDGE.when(self.leaves(Side::In, time - self.horizon, time))
+    }
+
+    /// What excuses inputs from `first` to `last` that lack an output.
+    pub fn of_missing_output(&self, first: Nanos, last: Nanos) -> Doubt {
+        let outside = self.leaves(Side::Out, first, last + self.horizon);
+        Doubt::OUTPUT_GAP | Doubt::OUTPUT_EDGE.when(outside)
+    }
+
+    /// Whether an input at `time` could repeat one from before the capture.
+    #[inline]
+    pub fn may_repeat_unseen(&self, time: Nanos) -> bool {
+        time - self.retain - self.horizon < self.first[Side::In as usize]
+    }
+
+    /// Whether requests that neither capture shows could have overtaken this one.
+    #[inline]
+    pub fn touches(&self, entered: Nanos, left: Nanos) -> bool {
+        entered <= self.first[0].max(self.first[1]) || left > self.last[Side::In as usize]
+    }
+
+    pub fn is_all_edge(&self) -> bool {
+        let (first, last) = (self.first[0].min(self.first[1]), self.last[0].max(self.last[1]));
+        last.saturating_sub(first) < self.horizon
+    }
+
+    fn leaves(&self, side: Side, from: Nanos, to: Nanos) -> bool {
+        from < self.first[side as usize] || to > self.last[side as usize]
+    }
+}

@@ -1,0 +1,243 @@
+//! Gathers the packets that share a name until nothing more can be waited for.
+
+use crate::Side;
+use foldhash::HashMap;
+use sinckit_wire::sinc::{Header, Message};
+use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, Port};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap, VecDeque};
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+/// A name that never falls quiet is judged in parts of this many horizons, or this many packets.
+const LONGEST_LIFE: Nanos = 8;
+const MOST_PACKETS: usize = 1 << 18;
+/// Buffers larger than this are not kept for the next episode.
+const SPARE_BYTES: usize = 1 << 16;
+
+/// What ties outputs to inputs: a batch, or one source's request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Name {
+    pub group: u32,
+    pub seq: u32,
+    /// `None` for a batch.
+    pub source: Option<u16>,
+}
+
+impl Name {
+    /// All of it but the SeqNum, in 41 bits.
+    #[inline]
+    pub fn stream(self) -> u64 {
+        u64::from(self.group) << 17 | self.source.map_or(1 << 16, u64::from)
+    }
+}
+
+impl Hash for Name {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u128(u128::from(self.stream()) << 64 | u128::from(self.seq));
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "group {}, SeqNum {}", self.group, self.seq)?;
+        self.source.iter().try_for_each(|source| write!(f, ", source {source}"))
+    }
+}
+
+/// A hash of bytes that is the same in every run.
+#[inline]
+pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(bytes)
+}
+
+/// What a source sent before an individual request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Follows {
+    Nothing,
+    Itself,
+    Other,
+}
+
+/// One SINC packet, reduced to what the rules read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seen {
+    pub time: Nanos,
+    pub origin: Origin,
+    pub port: Port,
+    pub header: Header,
+    pub ends: Endpoints,
+    pub integrity: Integrity,
+    pub checksum: u16,
+    /// The bytes by which the IP length exceeds the UDP length.
+    pub surplus: u16,
+    pub follows: Follows,
+    /// The switch may have held as many other batches as the profile's limit when it came.
+    pub table_full: bool,
+    /// Of the captured header, gap and data.
+    pub print: u64,
+    /// Where the episode keeps those bytes.
+    pub at: usize,
+    pub captured: u32,
+    pub wire_len: u32,
+}
+
+impl Seen {
+    #[inline]
+    pub fn is_cut(&self) -> bool {
+        self.captured < self.wire_len
+    }
+
+    #[inline]
+    pub fn message<'a>(&self, bytes: &'a [u8]) -> Message<'a> {
+        Message::new(&bytes[self.at..self.at + self.captured as usize], self.wire_len as usize)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Episode {
+    pub name: Name,
+    pub inputs: Vec<Seen>,
+    pub outputs: Vec<Seen>,
+    pub bytes: Vec<u8>,
+    /// It was closed while its packets were still coming.
+    pub cut_off_at: Option<Nanos>,
+    /// A batch that may be taking up a slot in the switch.
+    is_held: bool,
+    has_result: bool,
+    opened: Nanos,
+    /// One horizon after its last input.
+    due: Nanos,
+}
+
+#[derive(Debug)]
+pub(crate) struct Episodes {
+    horizon: Nanos,
+    most_held: usize,
+    held: usize,
+    by_name: HashMap<Name, u32>,
+    slots: Vec<Episode>,
+    free: Vec<u32>,
+    /// When each was opened, in order. Most are due one horizon later, or very soon after.
+    young: VecDeque<(Nanos, u32)>,
+    /// The others, by when to look at them again.
+    prolonged: BinaryHeap<Reverse<(Nanos, u32)>>,
+    prolonged_since: BTreeSet<(Nanos, u32)>,
+}
+
+impl Episodes {
+    pub fn new(horizon: Nanos, most_held: usize) -> Self {
+        Self {
+            horizon,
+            most_held,
+            held: 0,
+            by_name: HashMap::default(),
+            slots: Vec::new(),
+            free: Vec::new(),
+            young: VecDeque::new(),
+            prolonged: BinaryHeap::new(),
+            prolonged_since: BTreeSet::new(),
+        }
+    }
+
+    /// `now` never runs backwards, although the times of packets may.
+    #[inline]
+    pub fn add(&mut self, now: Nanos, name: Name, side: Side, seen: Seen, bytes: &[u8]) {
+        let slot = *self.by_name.entry(name).or_insert_with(|| {
+            let slot = self.free.pop().unwrap_or_else(|| {
+                self.slots.push(Episode::default());
+                self.slots.len() as u32 - 1
+            });
+            let episode = &mut self.slots[slot as usize];
+            (episode.name, episode.opened, episode.due) = (name, now, now + self.horizon);
+            self.young.push_back((now, slot));
+            slot
+        });
+        let episode = &mut self.slots[slot as usize];
+        if episode.inputs.len() + episode.outputs.len() >= MOST_PACKETS {
+            episode.cut_off_at.get_or_insert(now);
+            return;
+        }
+        let packets = match side {
+            Side::In => {
+                episode.due = now + self.horizon;
+                &mut episode.inputs
+            }
+            Side::Out => &mut episode.outputs,
+        };
+        // Most episodes have one packet a side, and a `Vec` would make room for four.
+        if packets.capacity() == 0 {
+            packets.reserve_exact(1);
+        }
+        self.held -= usize::from(episode.is_held);
+        packets.push(Seen {
+            at: episode.bytes.len(),
+            table_full: self.held >= self.most_held,
+            ..seen
+        });
+        episode.bytes.extend_from_slice(bytes);
+        episode.has_result |= side == Side::Out && seen.header.done;
+        episode.is_held = name.source.is_none()
+            && !episode.has_result
+            && episode.inputs.len() > episode.outputs.len();
+        self.held += usize::from(episode.is_held);
+    }
+
+    /// Hands over each episode that was due before `now`, with the moment at which it closes.
+    #[inline]
+    pub fn close_due(&mut self, now: Nanos, mut judge: impl FnMut(&mut Episode, Nanos)) {
+        loop {
+            let young = self.young.front().map(|&(opened, slot)| (opened + self.horizon, slot));
+            let prolonged = self.prolonged.peek().map(|entry| entry.0);
+            let Some((time, slot)) = young.into_iter().chain(prolonged).min() else { return };
+            if time >= now {
+                return;
+            }
+            let episode = &mut self.slots[slot as usize];
+            let is_young = young == Some((time, slot));
+            // Waiting here for a moment is cheaper than a trip through the heap.
+            if is_young && episode.due >= now && episode.due - time <= self.horizon / 64 {
+                return;
+            }
+            if is_young {
+                self.young.pop_front();
+            } else {
+                self.prolonged.pop();
+                self.prolonged_since.remove(&(episode.opened, slot));
+            }
+            if episode.due >= now {
+                if time - episode.opened < LONGEST_LIFE * self.horizon {
+                    self.prolonged.push(Reverse((episode.due, slot)));
+                    self.prolonged_since.insert((episode.opened, slot));
+                    continue;
+                }
+                episode.cut_off_at.get_or_insert(now);
+            }
+            self.by_name.remove(&episode.name);
+            self.held -= usize::from(episode.is_held);
+            judge(episode, episode.due.min(now));
+            episode.clear();
+            self.free.push(slot);
+        }
+    }
+
+    /// Every packet before this moment has been judged.
+    pub fn oldest(&self) -> Option<Nanos> {
+        let fronts = self.young.front().into_iter().chain(self.prolonged_since.first());
+        fronts.map(|&(opened, _)| opened).min()
+    }
+}
+
+impl Episode {
+    fn clear(&mut self) {
+        let packets = self.inputs.capacity() + self.outputs.capacity();
+        if self.bytes.capacity() + packets * size_of::<Seen>() > SPARE_BYTES {
+            *self = Self::default();
+        }
+        self.inputs.clear();
+        self.outputs.clear();
+        self.bytes.clear();
+        (self.cut_off_at, self.is_held, self.has_result) = (None, false, false);
+    }
+}

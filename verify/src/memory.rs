@@ -1,0 +1,170 @@
+//! What is remembered of each request for `retain`, to tell a repeat from a reused name.
+//!
+//! A second of fast traffic is a million records, so they lie in one ring, chained by hash. The
+//! oldest leave the ring without any chain being touched, and neighbouring SeqNums share a cache
+//! line of chain heads.
+
+use crate::episode::Name;
+use sinckit_wire::Nanos;
+use sinckit_wire::units::MILLISECOND;
+use std::collections::VecDeque;
+
+const STREAM_BITS: u32 = 41;
+
+/// What became of a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    /// Forwarded, or dropped as it may be.
+    Passed,
+    /// The batch was never whole.
+    TimedOut,
+    /// Something that had to come out did not.
+    Owed,
+    /// `result` holds the result.
+    Answered,
+    /// Answered, but cut short, or differently at different times.
+    AnsweredUnknown,
+    /// Reused for other bytes, or judged in parts.
+    Tainted,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    /// The name's stream in the low bits, and above them the millisecond in which it was recorded.
+    stamped: u64,
+    /// A register's old value, or the fingerprint of a batch's result.
+    pub result: u64,
+    seq: u32,
+    /// How far back in the ring the chain goes on; 0 at its end.
+    back: u32,
+    print: u32,
+    pub source: u16,
+    pub fate: Fate,
+    /// The name had records before this one.
+    pub is_renewed: bool,
+}
+
+impl Record {
+    #[inline]
+    fn stream(&self) -> u64 {
+        self.stamped & ((1 << STREAM_BITS) - 1)
+    }
+
+    pub fn is_of(&self, print: u64) -> bool {
+        self.print == print as u32
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Memory {
+    retain: Nanos,
+    ring: VecDeque<Record>,
+    /// The position of the ring's front, counting from 1 since the start.
+    front: u64,
+    /// The low half of the position of each chain's newest record.
+    heads: Vec<u32>,
+    /// The records before a position can go after a time.
+    expiry: VecDeque<(Nanos, u64)>,
+}
+
+impl Memory {
+    pub fn new(retain: Nanos) -> Self {
+        Self {
+            retain,
+            ring: VecDeque::new(),
+            front: 1,
+            heads: vec![0; 256],
+            expiry: VecDeque::new(),
+        }
+    }
+
+    /// Collects the records of a name, newest first.
+    #[inline]
+    pub fn recall(&mut self, now: Nanos, name: Name, found: &mut Vec<Record>) {
+        while let Some(&(time, position)) = self.expiry.front()
+            && time < now
+        {
+            self.ring.drain(..(position - self.front) as usize);
+            self.front = position;
+            self.expiry.pop_front();
+        }
+        found.clear();
+        let stream = name.stream();
+        let mut index = self.index(self.heads[self.chain(stream, name.seq)]);
+        while let Some(record) = self.ring.get(index) {
+            if record.stream() == stream && record.seq == name.seq {
+                found.push(*record);
+            }
+            if record.back == 0 {
+                return;
+            }
+            index = index.wrapping_sub(record.back as usize);
+        }
+    }
+
+    #[inline]
+    pub fn record(
+        &mut self,
+        now: Nanos,
+        name: Name,
+        of: (u16, u64),
+        (fate, result): (Fate, u64),
+        is_renewed: bool,
+    ) {
+        if self.ring.len() == self.ring.capacity() {
+            self.ring.reserve_exact(self.ring.len() / 4 + 256);
+        }
+        if self.ring.len() >= self.heads.len() {
+            self.heads = vec![(self.front - 1) as u32; 2 * self.heads.len()];
+            (0..self.ring.len()).for_each(|index| self.link(index));
+        }
+        let (source, print) = (of.0, of.1 as u32);
+        let (stamped, seq) =
+            (((now / MILLISECOND) as u64) << STREAM_BITS | name.stream(), name.seq);
+        self.ring.push_back(Record {
+            stamped,
+            result,
+            seq,
+            back: 0,
+            print,
+            source,
+            fate,
+            is_renewed,
+        });
+        self.link(self.ring.len() - 1);
+        let (until, end) = (now + self.retain, self.front + self.ring.len() as u64);
+        match self.expiry.back_mut() {
+            Some((time, position)) if *time >= until => *position = end,
+            _ => self.expiry.push_back((until + self.retain / 1024, end)),
+        }
+    }
+
+    /// Right to a millisecond, for up to two hours.
+    pub fn age(&self, record: &Record, now: Nanos) -> Nanos {
+        let stamp = ((now / MILLISECOND) as u64) << STREAM_BITS;
+        ((stamp.wrapping_sub(record.stamped - record.stream()) >> STREAM_BITS) + 1) as Nanos
+            * MILLISECOND
+    }
+
+    #[inline]
+    fn link(&mut self, index: usize) {
+        let chain = self.chain(self.ring[index].stream(), self.ring[index].seq);
+        let position = (self.front + index as u64) as u32;
+        let previous = std::mem::replace(&mut self.heads[chain], position);
+        self.ring[index].back = index.saturating_sub(self.index(previous)) as u32;
+    }
+
+    /// Past the ring's end for a position that has left it.
+    #[inline]
+    fn index(&self, position: u32) -> usize {
+        position.wrapping_sub(self.front as u32) as usize
+    }
+
+    #[inline]
+    fn chain(&self, stream: u64, seq: u32) -> usize {
+        const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mixed =
+            (stream.wrapping_mul(ODD).rotate_left(29) ^ u64::from(seq >> 6)).wrapping_mul(ODD);
+        ((mixed >> 32) as usize + (seq & 63) as usize) & (self.heads.len() - 1)
+    }
+}

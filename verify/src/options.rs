@@ -1,0 +1,107 @@
+//! What the user tells the verifier, besides the profile and the setup.
+
+use crate::Rule;
+use serde::{Deserialize, Serialize};
+use sinckit_ops::{ElementType, Operation, Operator};
+use sinckit_wire::units::Share;
+use sinckit_wire::yaml::{self, Document, Path, Version};
+use std::fmt;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The captures hold the whole run, by one clock: there are no edges, and registers start at 0.
+    pub complete: bool,
+    /// `None` is 50%, applied only to operations with ten executable requests or more.
+    pub max_fallback: Option<Share>,
+    pub max_loss: Share,
+    pub waivers: Waivers,
+    /// How many findings to keep for each rule.
+    pub max_findings: usize,
+    /// The names that the `file` of each frame's origin stands for.
+    pub files: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            complete: false,
+            max_fallback: None,
+            max_loss: Share(0.0),
+            waivers: Waivers::default(),
+            max_findings: 10,
+            files: Vec::new(),
+        }
+    }
+}
+
+/// What the files say of themselves, which is known only once they are read.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// Nothing went in before or after the inputs.
+    pub inputs_whole: bool,
+    /// Nothing came out before or after the outputs.
+    pub outputs_whole: bool,
+    /// Frames were picked from a longer run, so the registers have a past.
+    pub excerpt: bool,
+    /// A warning for each file that ends in the middle of a frame.
+    pub cut: Vec<String>,
+}
+
+/// Known violations that should not fail a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Waivers {
+    version: Version<1>,
+    pub waivers: Vec<Waiver>,
+}
+
+impl Waivers {
+    /// `file` names the text in errors.
+    pub fn parse(file: &str, text: &[u8]) -> Result<Self, yaml::Error> {
+        let document = Document::parse(file, text)?;
+        let waivers: Self = document.read()?;
+        match waivers.waivers.iter().position(|waiver| waiver.reason.trim().is_empty()) {
+            None => Ok(waivers),
+            Some(index) => {
+                let path = Path::root().key("waivers").index(index).key("reason");
+                Err(document.error(&path, "a waiver needs a reason"))
+            }
+        }
+    }
+}
+
+/// Covers the violations of a rule, or only those of one group, operator or element type.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Waiver {
+    pub rule: Rule,
+    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub op: Option<Operator>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub element: Option<ElementType>,
+}
+
+impl Waiver {
+    pub(crate) fn covers(&self, rule: Rule, group: Option<u32>, op: Option<Operation>) -> bool {
+        self.rule == rule
+            && (self.group.is_none() || self.group == group)
+            && (self.op.is_none() || self.op == op.map(Operation::operator))
+            && (self.element.is_none() || self.element == op.and_then(Operation::element))
+    }
+}
+
+impl fmt::Display for Waiver {
+    /// What it covers.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.rule)?;
+        self.op.iter().try_for_each(|op| write!(f, ", op {op}"))?;
+        self.element.iter().try_for_each(|element| write!(f, ", type {element}"))?;
+        self.group.iter().try_for_each(|group| write!(f, ", group {group}"))
+    }
+}

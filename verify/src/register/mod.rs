@@ -1,0 +1,222 @@
+//! `atomic.order`: the registers of `fetch-add` and `cas`.
+
+mod search;
+mod step;
+mod why;
+
+pub(crate) use step::{Effect, Forbidden, RegisterId, Step};
+
+use crate::Rule;
+use crate::edges::Doubt;
+use crate::ledger::{Ledger, Unjudged};
+use foldhash::HashMap;
+use search::{Failure, Search, State};
+use sinckit_wire::{Nanos, Setup};
+
+/// Steps are sorted and handed out this many at a time.
+const CHUNK: usize = 2048;
+/// How many steps on either side a diagnosis looks at.
+const CONTEXT: usize = 128;
+/// The work that searches may do: at the start, and more for each step.
+const CREDIT: i64 = 50_000_000;
+const CREDIT_A_STEP: i64 = 200;
+
+#[derive(Debug)]
+struct Register {
+    state: State,
+    /// Only while requests are waiting.
+    search: Option<Box<Search>>,
+    /// Its first result is still to be compared with 0, unless this much earlier a request may
+    /// have changed it.
+    untouched_until: Option<Nanos>,
+    /// The first value that it showed.
+    first_value: Option<u64>,
+    is_active: bool,
+}
+
+#[derive(Debug, Default)]
+struct Group {
+    registers: Vec<RegisterId>,
+    last_end: Option<Step>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Registers {
+    /// Sorted by `left` up to `handed_out`. Some steps stay after that, for the diagnoses.
+    steps: Vec<Step>,
+    handed_out: usize,
+    next_round: usize,
+    registers: HashMap<RegisterId, Register>,
+    groups: HashMap<u32, Group>,
+    active: Vec<RegisterId>,
+    #[expect(clippy::vec_box, reason = "the boxes move in and out of registers")]
+    spare: Vec<Box<Search>>,
+    credit: i64,
+    /// What else could explain any violation.
+    doubt: Doubt,
+}
+
+impl Registers {
+    pub fn new(setup: &Setup) -> Self {
+        let mut registers = Self { next_round: CHUNK, credit: CREDIT, ..Self::default() };
+        for (group, given) in setup.registers() {
+            let id = RegisterId { group, key: given.key, element: given.element };
+            let state = State { value: Some(given.value), ..State::default() };
+            registers.registers.insert(id, Register { state, ..Register::unknown(false) });
+            registers.groups.entry(group).or_default().registers.push(id);
+        }
+        registers
+    }
+
+    #[inline]
+    pub fn add(&mut self, step: Step) {
+        self.steps.push(step);
+    }
+
+    /// A request was not captured well enough to tell what it did to which register.
+    pub fn lose_track(&mut self) {
+        self.doubt = Doubt::SNAP;
+    }
+
+    #[inline]
+    pub fn has_enough(&self) -> bool {
+        self.steps.len() - self.handed_out >= self.next_round
+    }
+
+    /// Judges as far as it can, given that every step that went in by `known` has been added.
+    pub fn judge(&mut self, known: Nanos, ledger: &mut Ledger<'_>) {
+        let waiting = &mut self.steps[self.handed_out..];
+        waiting.sort_by_key(|step| step.left);
+        let ready = waiting.partition_point(|step| step.left <= known);
+        let safe = waiting[ready..].iter().map(|step| step.entered - 1).fold(known, Nanos::min);
+        self.next_round = (waiting.len() - ready) * 2 + CHUNK;
+        for index in self.handed_out..self.handed_out + ready {
+            self.hand_out(self.steps[index]);
+        }
+        self.handed_out += ready;
+        self.credit = (self.credit + CREDIT_A_STEP * ready as i64).min(CREDIT);
+        for id in std::mem::take(&mut self.active) {
+            self.search(id, safe, ledger);
+        }
+        let passed = self.steps[..self.handed_out].partition_point(|step| step.left < safe);
+        self.handed_out -= self.steps.drain(..passed.saturating_sub(CONTEXT)).len();
+    }
+
+    #[inline]
+    fn hand_out(&mut self, step: Step) {
+        match (step.effect, step.action) {
+            (Effect::Forbidden(_), _) => {}
+            (_, Some(_)) => self.push(step.register, step),
+            (_, None) => self.end_group(step),
+        }
+    }
+
+    fn end_group(&mut self, end: Step) {
+        let group = self.groups.entry(end.register.group).or_default();
+        group.last_end = Some(end);
+        let mut ids = std::mem::take(&mut group.registers);
+        // A register at rest starts again from `last_end` if it is ever used.
+        ids.retain(|id| {
+            let rests = end.effect == Effect::Certain && self.registers[id].search.is_none();
+            !(rests && self.registers.remove(id).is_some())
+        });
+        ids.iter().for_each(|&id| self.push(id, Step { register: id, ..end }));
+        self.groups.entry(end.register.group).or_default().registers = ids;
+    }
+
+    #[inline]
+    fn push(&mut self, id: RegisterId, step: Step) {
+        let mut last_end = None;
+        let register = self.registers.entry(id).or_insert_with(|| {
+            let group = self.groups.entry(id.group).or_default();
+            group.registers.push(id);
+            last_end = group.last_end;
+            Register::unknown(last_end.is_none())
+        });
+        let search = register.search.get_or_insert_with(|| {
+            let mut search = self.spare.pop().unwrap_or_default();
+            search.start(&register.state);
+            search
+        });
+        if let Some(end) = last_end {
+            search.push(Step { register: id, ..end });
+        }
+        search.push(step);
+        if step.effect == Effect::Possible {
+            register.untouched_until = register.untouched_until.map(|time| time.min(step.entered));
+        }
+        register.first_value = register.first_value.or(step.old);
+        if !std::mem::replace(&mut register.is_active, true) {
+            self.active.push(id);
+        }
+    }
+
+    fn search(&mut self, id: RegisterId, safe: Nanos, ledger: &mut Ledger<'_>) {
+        let Some(register) = self.registers.get_mut(&id) else { return };
+        let Some(mut search) = register.search.take() else { return };
+        let steps = &self.steps;
+        loop {
+            let failure = search.run(safe, &mut register.state, &mut self.credit);
+            if let Some(step) = register.state.trusted.take()
+                && register.untouched_until.take().is_some_and(|time| time > step.left)
+                && step.old.is_some_and(|old| old != 0)
+            {
+                why::charge_first(step, context(steps, &step), self.doubt, ledger);
+            }
+            match failure {
+                None => break,
+                Some(Failure::NoOrder(stuck)) => {
+                    let step = stuck.step;
+                    why::charge(
+                        &stuck,
+                        register.first_value,
+                        context(steps, &step),
+                        self.doubt,
+                        ledger,
+                    );
+                }
+                Some(Failure::GaveUp { blind: true }) => ledger.skip(Unjudged::OrderBlind, 1),
+                Some(Failure::GaveUp { blind: false }) => ledger.skip(Unjudged::OrderBudget, 1),
+            }
+            register.untouched_until = None;
+        }
+        register.is_active = search.is_waiting();
+        if register.is_active {
+            self.active.push(id);
+        }
+        match search.is_idle() {
+            true => self.spare.push(search),
+            false => register.search = Some(search),
+        }
+    }
+
+    pub fn finish(&mut self, ledger: &mut Ledger<'_>) {
+        // Those that wait for nothing may still have a first result to compare.
+        let resting = self.registers.iter().filter(|(_, r)| r.search.is_some() && !r.is_active);
+        let mut resting: Vec<RegisterId> = resting.map(|(&id, _)| id).collect();
+        resting.sort_by_key(|id| (id.group, id.key, id.element));
+        self.active.extend(resting);
+        self.judge(Nanos::MAX, ledger);
+        let gave_up = ledger.unjudged.get(&Unjudged::OrderBudget).copied().unwrap_or(0);
+        let checked = &mut ledger.checked[Rule::AtomicOrder as usize];
+        *checked = checked.saturating_sub(gave_up);
+    }
+}
+
+impl Register {
+    fn unknown(untouched: bool) -> Self {
+        Self {
+            state: State::default(),
+            search: None,
+            untouched_until: untouched.then_some(Nanos::MAX),
+            first_value: None,
+            is_active: false,
+        }
+    }
+}
+
+/// The steps of every register that came out around the same time.
+fn context<'a>(steps: &'a [Step], step: &Step) -> &'a [Step] {
+    let at = steps.partition_point(|other| other.left < step.left);
+    &steps[at.saturating_sub(CONTEXT)..steps.len().min(at + CONTEXT)]
+}

@@ -1,0 +1,109 @@
+//! The outcome of a run, from which every format is drawn.
+
+use crate::{Finding, Level, Rule, Waiver};
+use serde::Serialize;
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    Inconclusive,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["pass", "fail", "inconclusive"][*self as usize])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RuleVerdict {
+    Pass,
+    Fail,
+    Inconclusive,
+    /// Violated, but only where a waiver covers it.
+    Waived,
+    /// The captures have nothing that it applies to.
+    Unchecked,
+}
+
+impl fmt::Display for RuleVerdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["pass", "fail", "inconclusive", "waived", "unchecked"][*self as usize])
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub schema: u32,
+    pub verdict: Verdict,
+    /// The profile's name.
+    pub profile: String,
+    pub traffic: Traffic,
+    pub operations: Vec<OperationCounts>,
+    /// One for each of [`Rule::ALL`].
+    pub rules: Vec<RuleResult>,
+    /// The first few violations of each rule.
+    pub findings: Vec<Finding>,
+    /// The first few that a waiver covers.
+    pub waived: Vec<Finding>,
+    /// One for each waiver given, in their order.
+    pub waivers: Vec<WaiverUse>,
+    /// Where the evidence is too thin for a pass, and what to try.
+    pub inconclusive: Vec<String>,
+    /// What the reader should know although it does not change the verdict.
+    pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    pub fn rule(&self, rule: Rule) -> &RuleResult {
+        &self.rules[rule as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Traffic {
+    pub frames_in: u64,
+    pub frames_out: u64,
+    pub sinc_in: u64,
+    pub sinc_out: u64,
+}
+
+/// What became of the executable requests of one operation. Each contribution is a request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct OperationCounts {
+    pub operation: String,
+    pub code: u16,
+    pub executable: u64,
+    pub performed: u64,
+    pub fallback: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RuleResult {
+    pub id: Rule,
+    pub level: Level,
+    pub verdict: RuleVerdict,
+    pub checked: u64,
+    pub violations: u64,
+    pub waived: u64,
+    /// Possible violations that the evidence can neither show nor rule out.
+    pub unchecked: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct WaiverUse {
+    #[serde(flatten)]
+    pub waiver: Waiver,
+    /// The violations that it covered. A waiver that covered none is stale.
+    pub used: u64,
+}

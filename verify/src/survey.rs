@@ -1,0 +1,100 @@
+//! What the captures hold besides SINC, to explain a run that has none.
+
+use sinckit_wire::sinc::{HEADER_LEN, Message};
+use sinckit_wire::{Frame, Packet, text};
+use std::collections::BTreeMap;
+
+/// The ways to carry SINC that the verifier does not look into.
+pub(crate) fn ip_carrier(protocol: u8, udp_port: u16) -> Option<&'static str> {
+    match (protocol, udp_port) {
+        (253, _) => Some("IP protocol 253"),
+        (17, 4791) => Some("RoCEv2"),
+        (17, 4790) => Some("VXLAN-GPE"),
+        (17, 6081) => Some("Geneve"),
+        (17, 4341) => Some("LISP"),
+        _ => None,
+    }
+}
+
+pub(crate) fn link_carrier(ether_type: u16) -> Option<&'static str> {
+    match ether_type {
+        0x88B5 => Some("EtherType 0x88B5"),
+        0x894F => Some("NSH"),
+        0x8847 => Some("MPLS"),
+        _ => None,
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Survey {
+    kinds: BTreeMap<&'static str, u64>,
+    /// By destination port: all packets, and those that start like a SINC request.
+    udp_ports: BTreeMap<u16, (u64, u64)>,
+}
+
+impl Survey {
+    pub fn add(&mut self, frame: &Frame<'_>, packet: &Packet) {
+        let kind = match (packet.ether_type, packet.transport) {
+            (_, Some(_)) if packet.fragment => "IP fragments",
+            (_, Some((17, _))) => "UDP",
+            (_, Some((6, _))) => "TCP",
+            (_, Some((1 | 58, _))) => "ICMP",
+            (_, Some(_)) => "other IP",
+            (0x0806, _) => "ARP",
+            (0x88CC, _) => "LLDP",
+            _ => "other",
+        };
+        *self.kinds.entry(kind).or_default() += 1;
+        if let (Some(udp), Some(ends)) = (packet.udp(), packet.endpoints(frame.bytes)) {
+            let payload = &udp.bytes(frame.bytes)[udp.payload() - udp.start()..];
+            let (all, alike) = self.udp_ports.entry(ends.dst_port).or_default();
+            *all += 1;
+            *alike +=
+                u64::from(looks_like_request(Message::new(payload, udp.end() - udp.payload())));
+        }
+    }
+
+    /// What the input has in place of SINC on `port`, and what to try.
+    pub fn explain(&self, port: u16) -> String {
+        let frames: u64 = self.kinds.values().sum();
+        if frames == 0 {
+            return "the input has no frames; check that the capture ran while the traffic did, on \
+                    the port into the switch, or craft some with `sinckit gen`"
+                .into();
+        }
+        let kinds: Vec<String> =
+            self.kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        let mut ports: Vec<_> = self.udp_ports.iter().collect();
+        ports.sort_by_key(|&(_, &(all, alike))| std::cmp::Reverse((alike, all)));
+        let busiest: Vec<String> = ports.iter().take(4).map(|(port, _)| port.to_string()).collect();
+        let advice = match ports.first() {
+            Some(&(other, &(all, alike))) if 2 * alike > all => format!(
+                "UDP port {other} looks like SINC ({}): try --profile with a file that says \
+                 `sinc: {{udp_port: {other}}}`",
+                text::count(alike, "packet")
+            ),
+            Some(_) => format!(
+                "its UDP goes to port {}, and none of that looks like SINC: check the capture \
+                 point and filter, and `sinc.udp_port` in --profile",
+                busiest.join(", ")
+            ),
+            None => {
+                "check the capture point and filter, or craft traffic with `sinckit gen`".into()
+            }
+        };
+        let frames = text::count(frames, "frame");
+        format!(
+            "the input has no SINC on UDP port {port} in its {frames} ({}); {advice}",
+            kinds.join(", ")
+        )
+    }
+}
+
+fn looks_like_request(message: Message<'_>) -> bool {
+    let header = message.header();
+    message.bytes.len() >= HEADER_LEN
+        && (header.reserved, header.done) == (0, false)
+        && header.sources <= 4096
+        && (header.sources > 0 || header.op > 0)
+        && usize::from(header.offset) <= message.wire_len
+}

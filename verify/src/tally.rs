@@ -1,0 +1,169 @@
+//! How often each operation was performed: `sinc.executes`, `sinc.fallback`, `sinc.reserved-ignored`.
+
+use crate::edges::Doubt;
+use crate::finding::Detail;
+use crate::ledger::{Charge, Ledger};
+use crate::{OperationCounts, Options, Rule, Side};
+use sinckit_ops::Operation;
+use sinckit_wire::units::Share;
+use sinckit_wire::{Origin, text};
+use std::collections::BTreeMap;
+
+/// Fewer requests than this say little about what a switch does as a rule.
+const ENOUGH: u64 = 10;
+const DEFAULT_MAX_FALLBACK: Share = Share(0.5);
+/// How unlikely it must be that requests with reserved bits just happened to fall back.
+const CHANCE: f64 = 1e-3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Performed,
+    FellBack,
+    /// Nothing came out, although the captures would have shown it.
+    Vanished,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Counts {
+    /// Requests, by outcome.
+    requests: [u64; 3],
+    /// Whole batches or single requests, by outcome.
+    events: [u64; 3],
+    /// The frames of the first few that were performed, and of the first few that were not.
+    samples: [Vec<(Side, Origin)>; 2],
+}
+
+impl Counts {
+    fn performed(&self) -> u64 {
+        self.requests[Outcome::Performed as usize]
+    }
+
+    fn fell_back(&self) -> u64 {
+        self.requests[Outcome::FellBack as usize]
+    }
+
+    fn all(&self) -> u64 {
+        self.requests.iter().sum()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tally {
+    /// By code: requests without reserved bits, and with them.
+    operations: BTreeMap<u16, (Operation, [Counts; 2])>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct TallyResult {
+    pub operations: Vec<OperationCounts>,
+    pub inconclusive: Vec<(Rule, String)>,
+}
+
+impl Tally {
+    /// Counts `requests` executable requests that shared one outcome.
+    #[inline]
+    pub fn count(
+        &mut self,
+        (code, operation): (u16, Operation),
+        reserved: bool,
+        outcome: Outcome,
+        requests: usize,
+        frames: impl Iterator<Item = (Side, Origin)>,
+    ) {
+        let entry = self.operations.entry(code).or_insert_with(|| (operation, Default::default()));
+        let counts = &mut entry.1[usize::from(reserved)];
+        let sampled = if outcome == Outcome::Performed { 1 } else { ENOUGH };
+        if counts.requests[outcome as usize] < sampled {
+            counts.samples[usize::from(outcome != Outcome::Performed)].extend(frames);
+        }
+        counts.requests[outcome as usize] += requests as u64;
+        counts.events[outcome as usize] += 1;
+    }
+
+    pub fn finish(self, options: &Options, ledger: &mut Ledger<'_>) -> TallyResult {
+        let mut result = TallyResult::default();
+        for (code, (operation, [plain, reserved])) in self.operations {
+            let performed = plain.performed() + reserved.performed();
+            result.operations.push(OperationCounts {
+                operation: operation.to_string(),
+                code,
+                executable: plain.all() + reserved.all(),
+                performed,
+                fallback: plain.fell_back() + reserved.fell_back(),
+            });
+            ledger
+                .check(&[Rule::Executes, Rule::Fallback], (plain.all() + reserved.all()) as usize);
+            ledger.check(&[Rule::ReservedIgnored], reserved.all() as usize);
+            let mut rates = Rates { operation, ledger, inconclusive: &mut result.inconclusive };
+            let counted = match rates.rejects_reserved(&plain, &reserved) {
+                true => &[plain][..],
+                false => &[plain, reserved][..],
+            };
+            rates.judge_fallback(counted, performed, options.max_fallback);
+        }
+        result
+    }
+}
+
+struct Rates<'r, 'a> {
+    operation: Operation,
+    ledger: &'r mut Ledger<'a>,
+    inconclusive: &'r mut Vec<(Rule, String)>,
+}
+
+impl Rates<'_, '_> {
+    fn rejects_reserved(&mut self, plain: &Counts, reserved: &Counts) -> bool {
+        if reserved.all() == 0 || reserved.performed() > 0 || plain.performed() == 0 {
+            return false;
+        }
+        let all_events = |counts: &Counts| counts.events.iter().sum::<u64>() as f64;
+        let usual = 1.0 - plain.events[Outcome::Performed as usize] as f64 / all_events(plain);
+        let message = format!(
+            "{} of {} had reserved bits set and none was performed, while {} without them were",
+            text::count(reserved.all(), "request"),
+            self.operation,
+            plain.performed()
+        );
+        if usual.powf(all_events(reserved)) >= CHANCE {
+            let advice = "others were not performed either, so send more to tell it from chance";
+            self.inconclusive.push((Rule::ReservedIgnored, format!("{message}; {advice}")));
+            return false;
+        }
+        let frames = reserved.samples[1].iter().chain(&plain.samples[0]).copied();
+        let doubt = Doubt::OUTPUT_GAP.when(reserved.fell_back() == 0);
+        self.charge(
+            Charge::new(Rule::ReservedIgnored).doubt(doubt),
+            Detail::new(message).frames(frames),
+        );
+        true
+    }
+
+    fn judge_fallback(&mut self, counted: &[Counts], performed: u64, given: Option<Share>) {
+        let operation = self.operation;
+        let fell_back: u64 = counted.iter().map(Counts::fell_back).sum();
+        let all: u64 = counted.iter().map(Counts::all).sum();
+        let frames = counted.iter().flat_map(|counts| &counts.samples[1]).copied();
+        let most = given.unwrap_or(DEFAULT_MAX_FALLBACK);
+        let share = Share(fell_back as f64 / all.max(1) as f64);
+        let requests = text::count(fell_back, "executable request");
+        if performed == 0 && fell_back >= ENOUGH {
+            let charge = Charge::new(Rule::Executes).ours(!operation.operator().is_in_draft());
+            let message = format!("{operation} was never performed: {requests} came out unchanged");
+            self.charge(charge, Detail::new(message).frames(frames));
+        } else if share > most && (given.is_some() || all >= ENOUGH) {
+            let message = format!(
+                "{requests} of {operation} fell back, {share} of {all}; --max-fallback allows {most}"
+            );
+            self.charge(Charge::new(Rule::Fallback), Detail::new(message).frames(frames));
+        } else if performed == 0 && fell_back > 0 {
+            let message = format!(
+                "{operation} was never performed, but had only {requests}; send at least {ENOUGH}"
+            );
+            self.inconclusive.push((Rule::Executes, message));
+        }
+    }
+
+    fn charge(&mut self, charge: Charge, detail: Detail) {
+        self.ledger.charge(charge.on(None, Some(self.operation)), || detail);
+    }
+}

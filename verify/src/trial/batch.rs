@@ -1,0 +1,338 @@
+//! Sorts the packets of a batch's name into batches, and judges one that has no result.
+
+use super::Trial;
+use super::variant::{Class, Variant};
+use crate::Rule;
+use crate::edges::Doubt;
+use crate::episode::Seen;
+use crate::ledger::Unjudged;
+use crate::memory::Fate;
+use crate::tally::Outcome;
+use crate::value::Fit;
+use sinckit_ops::Operation;
+use sinckit_wire::{ContributionRepeat, Nanos};
+
+/// A name with more shapes than this is not judged.
+const MOST_SHAPES: usize = 8;
+
+/// What the contributions of one batch have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Shape {
+    pub code: u16,
+    pub operation: Operation,
+    pub sources: usize,
+    pub loopback: bool,
+    pub data_len: usize,
+}
+
+impl Variant<'_> {
+    #[inline]
+    fn shape(&self) -> Option<Shape> {
+        let Class::Request(operation) = self.class else { return None };
+        let header = &self.first().header;
+        let (sources, loopback) = (header.sources.into(), header.loopback);
+        Some(Shape { code: header.op, operation, sources, loopback, data_len: self.data_len() })
+    }
+}
+
+impl<'t> Trial<'t, '_> {
+    #[inline]
+    pub(super) fn judge_batches(&mut self) {
+        let mut shapes = [None; MOST_SHAPES];
+        for index in 0..self.variants.len() {
+            let shape = self.member_shape(index);
+            if shape.is_some() && !shapes.contains(&shape) {
+                let Some(free) = shapes.iter_mut().find(|slot| slot.is_none()) else {
+                    return self.give_up(Unjudged::NameReused);
+                };
+                *free = shape;
+            }
+        }
+        let count = shapes.iter().flatten().count();
+        self.set_aside_unexecutable();
+        for shape in shapes.into_iter().flatten() {
+            self.members.clear();
+            for index in 0..self.variants.len() {
+                if self.member_shape(index) == Some(shape) {
+                    self.members.push(index);
+                }
+            }
+            self.gather_results(shape, &shapes[..count]);
+            self.check(&[Rule::BatchComplete, Rule::BatchOnce], 1);
+            match self.results.is_empty() {
+                true => self.judge_without_result(shape, count == 1),
+                false => self.judge_results(shape),
+            }
+        }
+    }
+
+    pub(super) fn give_up(&mut self, why: Unjudged) {
+        self.variants.iter_mut().for_each(|variant| variant.excused = true);
+        self.answers.clear();
+        self.fate = (Fate::Tainted, 0);
+        self.court.ledger.skip(why, self.inputs.len());
+    }
+
+    #[inline]
+    fn member_shape(&self, index: usize) -> Option<Shape> {
+        let variant = &self.variants[index];
+        variant.shape().filter(|_| self.taint.is_none_or(|(from, _)| variant.first().time < from))
+    }
+
+    /// Charges the answers that belong to no batch but to a packet that is not executable.
+    #[inline]
+    fn set_aside_unexecutable(&mut self) {
+        if self.variants.iter().all(|variant| variant.class.is_request()) {
+            return;
+        }
+        let mut answers = std::mem::take(&mut self.answers);
+        answers.retain(|&answer| {
+            let came = &answer.header;
+            let is_like = |variant: &Variant<'_>| {
+                let sent = &variant.first().header;
+                (sent.op, sent.sources, variant.first().wire_len)
+                    == (came.op, came.sources, answer.wire_len)
+            };
+            let mut requests = self.variants.iter().filter(|variant| variant.class.is_request());
+            let is_result =
+                requests.clone().any(|v| is_like(v) && (came.done || v.source() == came.source));
+            let own = self
+                .variants_of(came.source)
+                .find(|&index| !self.variants[index].class.is_request());
+            let any = requests.next().is_none().then_some(0).filter(|_| self.past.is_empty());
+            match own.or(any).filter(|_| !is_result) {
+                Some(index) => self.charge_altered(index, answer),
+                None => return true,
+            }
+            false
+        });
+        self.answers = answers;
+    }
+
+    /// Moves this batch's results from `answers` to `results`, and charges its altered forwards.
+    #[inline]
+    fn gather_results(&mut self, shape: Shape, shapes: &[Option<Shape>]) {
+        self.results.clear();
+        let mut answers = std::mem::take(&mut self.answers);
+        answers.retain(|&answer| {
+            if shapes.len() > 1 && self.likeliest(shapes, answer) != Some(shape) {
+                return true;
+            }
+            if answer.header.done || self.is_undone_result(shape, answer) {
+                self.results.push(answer);
+            } else if let Some(index) = self.member(answer.header.source) {
+                self.charge_altered(index, answer);
+            } else {
+                return true;
+            }
+            false
+        });
+        self.answers = answers;
+    }
+
+    fn likeliest(&self, shapes: &[Option<Shape>], answer: &Seen) -> Option<Shape> {
+        let came = &answer.header;
+        let start = self.court.profile.sinc.offset.data_start(came.offset);
+        let own = self.variants_of(came.source).find_map(|index| self.member_shape(index));
+        shapes.iter().flatten().copied().max_by_key(|shape| {
+            let alike = [
+                shape.code == came.op,
+                shape.sources == came.sources.into(),
+                shape.loopback == came.loopback,
+                shape.data_len + start == answer.wire_len as usize,
+            ];
+            (alike.iter().filter(|&&same| same).count(), own == Some(*shape))
+        })
+    }
+
+    /// The variant that a source has in the batch in hand.
+    #[inline]
+    pub(super) fn member(&self, source: u16) -> Option<usize> {
+        let at = self.members.binary_search_by_key(&source, |&index| self.variants[index].source());
+        at.ok().map(|at| self.members[at])
+    }
+
+    /// Whether an output with D=0 has the batch's result for data.
+    fn is_undone_result(&mut self, shape: Shape, answer: &Seen) -> bool {
+        let Some(own) = self.member(answer.header.source).map(|index| self.variants[index]) else {
+            return false;
+        };
+        let data = self.bytes_of(answer).get(own.data_start..).unwrap_or_default();
+        let went_back = shape.loopback && own.is_served_by(answer);
+        let inputs = self.members.iter().map(|&index| self.variants[index].data());
+        let is_saved = self.saved_result() == Some(Some(crate::episode::fingerprint(data)));
+        (went_back || !super::compare::agree(own.data(), data))
+            && answer.wire_len == own.first().wire_len
+            && (is_saved
+                || self.members.len() == shape.sources
+                    && self.court.checker.check(shape.operation, inputs, data) == Fit::Right)
+    }
+
+    /// `Some` if an earlier episode had a result, with its fingerprint if that is known.
+    #[inline]
+    pub(super) fn saved_result(&self) -> Option<Option<u64>> {
+        if self.had(Fate::AnsweredUnknown) {
+            return Some(None);
+        }
+        let mut results = self.past.iter().filter(|past| past.fate == Fate::Answered);
+        let first = results.next()?.result;
+        Some(results.all(|past| past.result == first).then_some(first))
+    }
+
+    fn judge_without_result(&mut self, shape: Shape, is_only_shape: bool) {
+        let attempt = self.whole_attempt(shape);
+        if let Some(saved) = self.saved_result() {
+            self.fate = saved.map_or((Fate::AnsweredUnknown, 0), |print| (Fate::Answered, print));
+            return self.check_pinned_repeats(shape, 0);
+        }
+        self.fate = (if attempt.is_some() { Fate::Passed } else { Fate::TimedOut }, 0);
+        let is_fresh = self.past.iter().all(|past| past.fate == Fate::TimedOut);
+        let attempt = attempt.filter(|&(start, end)| is_fresh && self.was_executable(start, end));
+        let mut outcome = Outcome::FellBack;
+        for at in 0..self.members.len() {
+            let variant = &mut self.variants[self.members[at]];
+            variant.excused |= match attempt {
+                Some((start, _)) => {
+                    variant.last_forward >= start || variant.latest(Nanos::MAX).time < start
+                }
+                None => variant.forwards > 0 || variant.known,
+            };
+            if !variant.excused {
+                outcome = Outcome::Vanished;
+            }
+        }
+        let is_sure = self.members.iter().all(|&index| {
+            self.variants[index].excused || self.is_surely_gone(&self.variants[index])
+        });
+        let first =
+            self.variants.iter().filter(|v| v.class.is_request()).min_by_key(|v| v.first().time);
+        let leads = is_only_shape || first.and_then(Variant::shape) == Some(shape);
+        if attempt.is_some() && is_sure && leads && self.taint.is_none() {
+            self.tally_batch(shape, outcome);
+        }
+    }
+
+    /// The first span of at most `timeout` in which the whole batch came.
+    fn whole_attempt(&self, shape: Shape) -> Option<(Nanos, Nanos)> {
+        if self.members.len() < shape.sources {
+            return None;
+        }
+        let copies = |(at, &index): (usize, &usize)| {
+            self.variants[index].copies.iter().map(move |copy: &Seen| (copy.time, at))
+        };
+        let mut arrivals: Vec<(Nanos, usize)> =
+            self.members.iter().enumerate().flat_map(copies).collect();
+        arrivals.sort_unstable();
+        let (mut start, mut held) = (arrivals.first()?.0, 0);
+        let mut held_since = vec![None; self.members.len()];
+        for (time, at) in arrivals {
+            if time - start >= self.court.profile.sinc.timeout.0 {
+                (start, held) = (time, 0);
+            }
+            held += usize::from(held_since[at].replace(start) != Some(start));
+            if held == shape.sources {
+                return Some((start, time));
+            }
+        }
+        None
+    }
+
+    /// Whether the switch had no reason not to perform a batch that came from `start` to `end`.
+    fn was_executable(&self, start: Nanos, end: Nanos) -> bool {
+        let members = self.members.iter().map(|&index| &self.variants[index]);
+        let released =
+            members.clone().map(|variant| variant.first_forward).filter(|&time| time >= start);
+        let until = released.filter(|&time| time < Nanos::MAX).max().unwrap_or(end).max(end);
+        // While an earlier try is still held, the copies of this one are mere repeats.
+        members
+            .clone()
+            .all(|variant| variant.first().time >= start || variant.first_forward <= start)
+            && !members.flat_map(|variant| variant.copies).any(|copy| copy.table_full)
+            && !self.court.was_ended(self.name.group, start, until)
+    }
+
+    #[inline]
+    pub(super) fn tally_batch(&mut self, shape: Shape, outcome: Outcome) {
+        let reserved =
+            self.members.iter().any(|&index| self.variants[index].first().header.reserved != 0);
+        let frames = self.frames();
+        self.court.tally.count(
+            (shape.code, shape.operation),
+            reserved,
+            outcome,
+            shape.sources,
+            frames,
+        );
+        if self.court.edges.may_repeat_unseen(self.inputs[0].time) {
+            self.court.first_whole.entry(self.name.group).or_insert(self.name.seq);
+        }
+    }
+
+    /// Whether the contributions could be repeats of a batch that ended before the captures began.
+    pub(super) fn may_predate_captures(&self, time: Nanos) -> bool {
+        let is_newer = |&first: &u32| (self.name.seq.wrapping_sub(first) as i32) > 0;
+        self.court.edges.may_repeat_unseen(time)
+            && !self.court.first_whole.get(&self.name.group).is_some_and(is_newer)
+    }
+
+    /// Whether the switch must still have had the result when the last input came. Our own memory
+    /// lasts longer, and a repeat renews it.
+    fn is_within_retain(&self) -> bool {
+        let first = self.inputs.iter().map(|seen| seen.time).min().unwrap_or(self.now);
+        let last = self.inputs.iter().map(|seen| seen.time).max().unwrap_or(self.now);
+        let age = self.past.iter().map(|past| self.court.memory.age(past, self.now)).max();
+        age.unwrap_or(0) + last - first + self.court.edges.horizon < self.court.edges.retain
+            && !self.past.iter().any(|past| past.is_renewed)
+            && !self.court.was_ended(self.name.group, Nanos::MIN, self.now)
+    }
+
+    /// Holds the repeats that came after the result to the profile's choice, and excuses them.
+    /// `answered` is how many results they got.
+    pub(super) fn check_pinned_repeats(&mut self, shape: Shape, answered: usize) {
+        let pin = self.court.profile.sinc.repeats.contribution;
+        let done = self
+            .results
+            .first()
+            .filter(|_| self.saved_result().is_none())
+            .map(|result| result.time);
+        let (mut late, mut all, mut forwarded) = (0, 0, 0);
+        for &index in &self.members {
+            let variant = &mut self.variants[index];
+            let after = |copy: &&Seen| done.is_none_or(|time| copy.time > time);
+            if variant.known || done.is_some() && variant.excused {
+                late += variant.copies.iter().filter(after).count();
+                all += variant.copies.len() - usize::from(done.is_some());
+                forwarded += variant.forwards;
+            }
+            variant.excused |= variant.known || variant.forwards > 0;
+        }
+        if pin == ContributionRepeat::Any
+            || late == 0
+            || self.taint.is_some()
+            || !self.is_within_retain()
+        {
+            return;
+        }
+        let early = all - late;
+        let restarted = if shape.loopback { answered } else { answered * shape.sources };
+        let (rule, fate) = match pin {
+            ContributionRepeat::Drop if answered + forwarded > early => {
+                (Rule::Spurious, "came out")
+            }
+            ContributionRepeat::Forward if answered > early => (Rule::Spurious, "was answered"),
+            ContributionRepeat::Forward if forwarded < late => (Rule::Lost, "was not forwarded"),
+            ContributionRepeat::Answer if answered < late => (Rule::Lost, "was not answered"),
+            ContributionRepeat::Restart if restarted > all => (Rule::Spurious, "was answered"),
+            ContributionRepeat::Restart if answered + forwarded == 0 => (Rule::Lost, "was dropped"),
+            _ => return,
+        };
+        let last = self.inputs.iter().map(|seen| seen.time).max().unwrap_or(self.now);
+        let doubt: Doubt = self.court.edges.of_missing_output(last, last) | Doubt::INPUT_GAP;
+        let pin = format!("{pin:?}").to_lowercase();
+        self.charge_inputs(
+            rule,
+            doubt,
+            format!("a repeat after the result {fate}, but the profile says {pin}"),
+        );
+    }
+}

@@ -1,0 +1,345 @@
+//! The rules for a batch that has a result.
+
+use super::batch::Shape;
+use super::variant::{Class, Variant};
+use super::{Trial, compare};
+use crate::Rule;
+use crate::edges::Doubt;
+use crate::episode::{Seen, fingerprint};
+use crate::finding::{Detail, Mismatch, about, name_sources};
+use crate::ledger::{Charge, Unjudged};
+use crate::memory::Fate;
+use crate::tally::Outcome;
+use crate::value::{Cause, Fit, Suspect};
+use sinckit_ops::Operator;
+use sinckit_wire::text;
+
+impl<'t> Trial<'t, '_> {
+    #[inline]
+    pub(super) fn judge_results(&mut self, shape: Shape) {
+        let first = self.results[0];
+        let saved = self.saved_result();
+        let present = self.members().filter(|member| member.first().time <= first.time).count();
+        if saved.is_none() && present < shape.sources {
+            self.excuse_members();
+            self.fate = (Fate::AnsweredUnknown, 0);
+            if self.had(Fate::Owed) {
+                return self.answers.append(&mut self.results);
+            }
+            return self.charge_incomplete(shape, first, present);
+        }
+        if saved.is_none() && self.members.len() > shape.sources && !self.pick_members(shape, first)
+        {
+            return self.give_up(Unjudged::ExtraSources);
+        }
+        let mut judged: Option<&[u8]> = None;
+        let mut is_constant = true;
+        for at in 0..self.results.len() {
+            let result = self.results[at];
+            let Some(data) = self.judge_envelope(shape, result) else { continue };
+            if judged != Some(data) {
+                is_constant &= judged.is_none();
+                self.judge_data(shape, result, data, saved);
+                judged = Some(data);
+            }
+        }
+        self.check(&[Rule::BatchValue], if first.is_cut() { 0 } else { self.results.len() });
+        self.fate = match judged.filter(|_| is_constant && !first.is_cut()) {
+            Some(data) => (Fate::Answered, fingerprint(data)),
+            None => (Fate::AnsweredUnknown, 0),
+        };
+        let mut owed = 0;
+        if saved.is_none() {
+            owed = if shape.loopback { shape.sources } else { 1 };
+            self.judge_first_result(shape, first, judged);
+        }
+        self.check_copies(shape, saved.is_none());
+        self.excuse_members();
+        if saved.is_some() || self.inputs.len() > shape.sources {
+            self.check_pinned_repeats(shape, self.results.len().saturating_sub(owed));
+        }
+    }
+
+    #[inline]
+    fn members(&self) -> impl Iterator<Item = &Variant<'t>> + Clone {
+        self.members.iter().map(|&index| &self.variants[index])
+    }
+
+    #[inline]
+    fn excuse_members(&mut self) {
+        self.members.iter().for_each(|&index| self.variants[index].excused = true);
+    }
+
+    /// More sources sent than the batch has. Keeps those that the result must be made of, and
+    /// returns false if the captures do not tell.
+    #[cold]
+    fn pick_members(&mut self, shape: Shape, first: &Seen) -> bool {
+        let variants = &self.variants;
+        let rank = |&index: &usize| {
+            let variant = &variants[index];
+            (variant.first().time > first.time, variant.kept() == 0, variant.first().time)
+        };
+        self.members.sort_by_key(rank);
+        let others = self.members.split_off(shape.sources);
+        self.members.sort_unstable();
+        let is_out = |&index: &usize| variants[index].kept() == 0;
+        let is_plain = others.iter().all(is_out);
+        let data = self.data_of(first);
+        let inputs = self.members.iter().map(|&index| variants[index].data());
+        let fits = self.court.checker.check(shape.operation, inputs, data) == Fit::Right;
+        let all_named =
+            self.results.iter().all(|result| self.member(result.header.source).is_some());
+        for &index in &others {
+            self.variants[index].excused |= self.variants[index].forwards > 0;
+        }
+        is_plain || fits && all_named
+    }
+
+    #[inline]
+    fn data_of(&self, result: &Seen) -> &'t [u8] {
+        let start = self.court.profile.sinc.offset.data_start(result.header.offset);
+        self.bytes_of(result).get(start..).unwrap_or_default()
+    }
+
+    /// Judges all of a result but its data, and returns that if it can be read.
+    #[inline]
+    fn judge_envelope(&mut self, shape: Shape, result: &'t Seen) -> Option<&'t [u8]> {
+        let named = self.member(result.header.source);
+        let serves = |&index: &usize| self.variants[index].is_served_by(result);
+        let by_address = || {
+            self.members.iter().copied().filter(serves).min_by_key(|&at| self.variants[at].results)
+        };
+        let served = named.filter(serves).or_else(by_address);
+        let index = named.or(served).unwrap_or(self.members[0]);
+        let request = self.variants[index];
+        self.variants[served.unwrap_or(index)].results += 1;
+        if served.is_none() {
+            self.charge_wrong_way(request.first(), result);
+        }
+        if named.is_none() && self.past_of(result.header.source).is_empty() {
+            let expected = name_sources(self.members().map(Variant::source));
+            let mismatch = Mismatch::new("sinc.source", expected, result.header.source);
+            let doubt = self
+                .court
+                .edges
+                .of_missing_input(result.time)
+                .when(self.members.len() < shape.sources);
+            let detail = || Detail::of("a result names a source that did not contribute", mismatch);
+            self.charge(Charge::new(Rule::Header).doubt(doubt), result, detail);
+        }
+        // Built from a contribution of an earlier episode, it may have another gap.
+        let is_foreign = named.is_none() && !self.past.is_empty();
+        let gapless = Variant { data_start: sinckit_wire::sinc::HEADER_LEN, ..request };
+        if !self.check_result(if is_foreign { &gapless } else { &request }, result) {
+            return None;
+        }
+        // Where the offset was changed, the data lies where the lengths say.
+        let start = self.court.profile.sinc.offset.data_start(result.header.offset);
+        let start = [start, request.data_start]
+            .into_iter()
+            .find(|at| at + shape.data_len == result.wire_len as usize);
+        if start.is_none() {
+            let len = (result.wire_len as usize).saturating_sub(request.data_start);
+            self.charge(Charge::new(Rule::BatchValue), result, || {
+                let mismatch =
+                    Mismatch::new("udp.length", request.first().wire_len + 8, result.wire_len + 8);
+                let (came, sent) = (text::count(len as u64, "byte"), shape.data_len);
+                Detail::new(format!("a result has {came} of data, its contributions {sent}"))
+                    .mismatch(mismatch)
+            });
+        }
+        Some(self.bytes_of(result).get(start?..).unwrap_or_default())
+    }
+
+    #[inline]
+    fn judge_data(
+        &mut self,
+        shape: Shape,
+        result: &Seen,
+        data: &'t [u8],
+        saved: Option<Option<u64>>,
+    ) {
+        let is_whole = self.members.len() == shape.sources;
+        if let Some(saved) = saved {
+            if saved == Some(fingerprint(data)) || !is_whole && (saved.is_none() || result.is_cut())
+            {
+                return;
+            }
+            if !is_whole {
+                let charge = Charge::new(Rule::BatchValue).doubt(Doubt::INPUT_GAP);
+                let message = "a repeat was answered with other data than the batch's result";
+                return self.charge(charge, result, || Detail::new(message));
+            }
+        }
+        let inputs = self.members.iter().map(|&index| self.variants[index].data());
+        match self.court.checker.check(shape.operation, inputs.clone(), data) {
+            Fit::Wrong(element) => self.charge_value(shape, result, data, element),
+            Fit::Undecided => self.court.ledger.skip(Unjudged::SumBudget, 1),
+            Fit::Right if self.court.checker.hides_a_contribution(shape.operation, inputs) => {
+                self.court.ledger.skip(Unjudged::WideBound, 1);
+            }
+            Fit::Right => {}
+        }
+    }
+
+    /// What only the first result of a batch can show.
+    #[inline]
+    fn judge_first_result(&mut self, shape: Shape, first: &Seen, data: Option<&[u8]>) {
+        self.tally_batch(shape, Outcome::Performed);
+        self.court.recent.push(self.name, data.unwrap_or_default());
+        let since = self.members().map(|member| member.latest(first.time).time).min();
+        self.check_held(since.unwrap_or(first.time), first);
+        let data_is_right =
+            self.charged & (1 << Rule::BatchValue as u32 | 1 << Rule::BatchComplete as u32) == 0;
+        if data_is_right && self.members().any(|member| member.kept() == 0) {
+            let sources =
+                name_sources(self.members().filter(|m| m.kept() == 0).map(Variant::source));
+            let doubt = self.court.edges.of_missing_input(first.time);
+            let message = format!("the contribution of {sources} was both counted and forwarded");
+            self.charge(Charge::new(Rule::BatchOnce).doubt(doubt), first, || Detail::new(message));
+        }
+        let is_unserved = |member: &&Variant<'_>| member.results == 0 && member.kept() > 0;
+        if shape.loopback
+            && self.taint.is_none()
+            && self.members().any(|member| is_unserved(&member))
+        {
+            let sources = name_sources(self.members().filter(is_unserved).map(Variant::source));
+            let whole =
+                self.members().map(|member| member.first().time).max().unwrap_or(first.time);
+            let doubt = self.court.edges.of_missing_output(whole, whole);
+            let message = format!("L=1, but {sources} got no result");
+            self.charge(Charge::new(Rule::Loopback).doubt(doubt), first, || Detail::new(message));
+        }
+    }
+
+    /// Each result beyond the first needs a repeat that was not forwarded.
+    #[inline]
+    fn check_copies(&mut self, shape: Shape, is_first: bool) {
+        let room = |member: &Variant<'_>| member.kept().max(usize::from(is_first));
+        let too_many = match shape.loopback {
+            // A result that went to the wrong source is `sinc.loopback` already.
+            true if self.charged & 1 << Rule::Loopback as u32 != 0 => {
+                self.results.len() > self.members().map(room).sum()
+            }
+            true => self.members().any(|member| member.results > room(member)),
+            false => {
+                let used = if is_first { shape.sources - 1 } else { 0 };
+                self.results.len() + used > self.members().map(room).sum()
+            }
+        };
+        if let Some(&last) = self.results.last().filter(|_| too_many) {
+            let results = text::count(self.results.len() as u64, "result");
+            let message =
+                format!("{results} came out, more than the batch and its repeats explain");
+            let doubt = self.court.edges.of_missing_input(last.time);
+            self.charge(Charge::new(Rule::Spurious).doubt(doubt), last, || Detail::new(message));
+        }
+    }
+
+    #[cold]
+    fn charge_value(&mut self, shape: Shape, result: &Seen, data: &[u8], wrong: usize) {
+        let operation = shape.operation;
+        let len = self.members().map(|member| member.data().len()).fold(data.len(), usize::min);
+        let input = |member: &Variant<'t>| {
+            (member.source(), member.copies.len() > 1, &member.data()[..len])
+        };
+        let (arithmetic, inputs) =
+            (self.court.checker.arithmetic, self.members().map(input).collect());
+        let suspect =
+            Suspect { name: self.name, operation, arithmetic, inputs, actual: &data[..len], wrong };
+        let (rule, ours, why) = match self.intruder(&suspect) {
+            Some((rule, why)) => (rule, false, Some(why)),
+            None => match suspect.cause(&self.court.recent) {
+                Some(Cause::CountedTwice(why)) => (Rule::BatchOnce, false, Some(why)),
+                Some(Cause::OtherChoice(why)) => (Rule::BatchValue, true, Some(why)),
+                cause => (Rule::BatchValue, false, cause.map(Cause::text)),
+            },
+        };
+        let ours = ours || rule == Rule::BatchValue && !operation.operator().is_in_draft();
+        let expected = self.court.checker.reference(operation, suspect.data());
+        let at = wrong * operation.element_size();
+        let byte = |data: &[u8]| text::hex(&data[at..=at]);
+        let mismatch = compare::element(operation, &self.court.profile.sinc, at, expected, data)
+            .unwrap_or_else(|| {
+                Mismatch::new(format_args!("sinc.data[{at}]"), byte(expected), byte(data))
+            });
+        // A further source that the capture dropped may have stood in for a forwarded one.
+        let doubt = Doubt::INPUT_GAP.when(self.members().any(|member| member.kept() == 0));
+        let lead = format!("wrong {operation} of {}", text::count(shape.sources as u64, "source"));
+        self.charge(Charge::new(rule).ours(ours).doubt(doubt), result, || {
+            Detail::of(lead, mismatch).why(why)
+        });
+        self.charged |= 1 << Rule::BatchValue as u32;
+    }
+
+    /// A packet that must not count, but gives the result if it does.
+    fn intruder(&mut self, suspect: &Suspect<'_>) -> Option<(Rule, String)> {
+        let len = suspect.actual.len();
+        let outsiders =
+            self.variants.iter().filter(|v| !v.class.is_request() && v.data().len() >= len);
+        outsiders.take(16).find_map(|outsider| {
+            let (checker, extra) = (&mut self.court.checker, &outsider.data()[..len]);
+            let others = suspect.inputs.iter().filter(|input| input.0 != outsider.source());
+            let fits = suspect.follows_from(checker, others.map(|input| input.2).chain([extra]))
+                || suspect.follows_from(checker, suspect.data().chain([extra]));
+            fits.then(|| blame(outsider))
+        })
+    }
+
+    /// A result came out when only `present` of its sources had sent.
+    #[cold]
+    fn charge_incomplete(&mut self, shape: Shape, result: &'t Seen, present: usize) {
+        let in_time = |variant: &&Variant<'t>| variant.first().time <= result.time;
+        let data = self.data_of(result);
+        let inputs = self.members.iter().map(|&index| &self.variants[index]).filter(in_time);
+        let fit =
+            self.court.checker.check(shape.operation, inputs.clone().map(Variant::data), data);
+        let is_partial = present > 0 && fit == Fit::Right;
+        let is_absent = |v: &&Variant<'t>| {
+            self.member(v.source()).is_none_or(|at| !in_time(&&self.variants[at]))
+        };
+        let outsider = self.variants.iter().filter(in_time).find(is_absent).filter(|_| !is_partial);
+        let own = self.member(result.header.source).map(|index| &self.variants[index]);
+        let late: Vec<&Variant<'t>> = self.members().filter(|member| !in_time(member)).collect();
+        let copies: usize =
+            inputs.map(|v| v.copies.iter().filter(|c| c.time <= result.time).count()).sum();
+        let (rule, why) = if let Some(outsider) = outsider {
+            let (rule, why) = blame(outsider);
+            (rule, Some(why))
+        } else if present > 1 && !is_partial && own.is_some_and(|own| own.data() == data) {
+            (Rule::Unchanged, Some("it is a contribution that was marked done".into()))
+        } else if copies >= shape.sources {
+            (Rule::BatchComplete, Some("a repeat was counted as another source".into()))
+        } else if let Some(next) = late.iter().map(|member| member.first().time).min() {
+            let sources = name_sources(late.iter().map(|member| member.source()));
+            (
+                Rule::BatchComplete,
+                Some(format!("{sources} came {} later", about(next - result.time))),
+            )
+        } else {
+            (Rule::BatchComplete, is_partial.then(|| "it is the partial result of those".into()))
+        };
+        // A minimum or maximum often equals that of a part of the batch.
+        let may_be_saved =
+            !is_partial || matches!(shape.operation.operator(), Operator::Min | Operator::Max);
+        let predates = may_be_saved && self.may_predate_captures(result.time);
+        let doubt =
+            self.court.edges.of_missing_input(result.time) | Doubt::INPUT_EDGE.when(predates);
+        let message = format!(
+            "a result came out when {present} of {} sources had contributed",
+            shape.sources
+        );
+        self.charge(Charge::new(rule).doubt(doubt), result, || Detail::new(message).why(why));
+    }
+}
+
+fn blame(outsider: &Variant<'_>) -> (Rule, String) {
+    let (rule, reason) = match outsider.class {
+        Class::Request(_) => {
+            (Rule::BatchComplete, "it differs from the batch in its header or length".into())
+        }
+        class if class.breaks_integrity() => (Rule::Integrity, class.to_string()),
+        class => (Rule::Unchanged, class.to_string()),
+    };
+    (rule, format!("the packet of source {} was counted although {reason}", outsider.source()))
+}

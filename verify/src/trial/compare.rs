@@ -1,0 +1,214 @@
+//! What any output must keep of its input, and the field in which it does not.
+
+use super::Trial;
+use super::variant::Variant;
+use crate::Rule;
+use crate::episode::Seen;
+use crate::finding::{Detail, Mismatch};
+use crate::ledger::{Charge, Unjudged};
+use sinckit_ops::Operation;
+use sinckit_wire::sinc::{HEADER_LEN, Header, Message, Operand};
+use sinckit_wire::{Endpoints, Integrity, SincProfile, text};
+
+/// Whether two runs of bytes are equal as far as both were captured.
+#[inline]
+pub(super) fn agree(a: &[u8], b: &[u8]) -> bool {
+    let len = a.len().min(b.len());
+    a[..len] == b[..len]
+}
+
+fn headers(sent: &Header, came: &Header) -> Option<Mismatch> {
+    let fields = |header: &Header| {
+        [
+            ("sinc.done", u32::from(header.done)),
+            ("sinc.reserved", header.reserved.into()),
+            ("sinc.loopback", header.loopback.into()),
+            ("sinc.sources", header.sources.into()),
+            ("sinc.source", header.source.into()),
+            ("sinc.op", header.op.into()),
+            ("sinc.offset", header.offset.into()),
+        ]
+    };
+    let (sent, came) = fields(sent).into_iter().zip(fields(came)).find(|(a, b)| a != b)?;
+    Some(Mismatch::new(sent.0, sent.1, came.1))
+}
+
+/// The first field in which two messages of one name differ.
+pub(super) fn messages(
+    sent: Message<'_>,
+    came: Message<'_>,
+    profile: &SincProfile,
+) -> Option<Mismatch> {
+    let header = sent.header();
+    let length = |message: Message<'_>| message.wire_len + 8;
+    if let Some(mismatch) = headers(&header, &came.header()) {
+        return Some(mismatch);
+    }
+    if sent.wire_len != came.wire_len {
+        return Some(Mismatch::new("udp.length", length(sent), length(came)));
+    }
+    let at = sent.bytes.iter().zip(came.bytes).position(|(a, b)| a != b)?;
+    let layout = sent.layout(&header, profile).ok();
+    let start = layout.map_or(HEADER_LEN, |layout| layout.data_start);
+    let bytes = |field: &str, from: usize| {
+        let byte = |message: Message<'_>| text::hex(&message.bytes[at..=at]);
+        Mismatch::new(format_args!("{field}[{}]", at - from), byte(sent), byte(came))
+    };
+    if at < start {
+        return Some(bytes("sinc.gap", HEADER_LEN.min(at)));
+    }
+    let typed = layout.and_then(|layout| layout.operation).and_then(|operation| {
+        element(operation, profile, at - start, &sent.bytes[start..], &came.bytes[start..])
+    });
+    Some(typed.unwrap_or_else(|| bytes("sinc.data", start)))
+}
+
+/// The operand or element of the data that byte `at` belongs to.
+pub(super) fn element(
+    operation: Operation,
+    profile: &SincProfile,
+    at: usize,
+    expected: &[u8],
+    actual: &[u8],
+) -> Option<Mismatch> {
+    let (element, order) = (operation.element()?, profile.byte_order);
+    let holds =
+        |operand: &Operand| operand.range(operation).is_some_and(|range| range.contains(&at));
+    if let Some(operand) = Operand::ALL.into_iter().find(holds) {
+        let read = |data| operand.read(operation, order, data);
+        return Some(Mismatch::new(operand.field_name(), read(expected)?, read(actual)?));
+    }
+    let (size, index) = (element.size(), at / element.size());
+    let read =
+        |data: &[u8]| Some(element.format(order.read(data.get(index * size..)?.get(..size)?)));
+    Some(Mismatch::new(format_args!("sinc.value[{index}]"), read(expected)?, read(actual)?))
+}
+
+impl<'t> Trial<'t, '_> {
+    /// `sinc.checksum`. False if the output's length is wrong, so that its data means nothing.
+    #[inline]
+    pub(super) fn check_integrity(&mut self, input: &Seen, output: &Seen) -> bool {
+        let was_damaged = input.integrity.is_damaged();
+        let charge = Charge::new(Rule::Checksum);
+        match (input.integrity, output.integrity) {
+            (Integrity::Damaged(damage), Integrity::Sound)
+                if !output.header.done || input.header.done =>
+            {
+                let doubt = self.court.edges.of_missing_input(output.time);
+                self.charge(charge.doubt(doubt), output, || {
+                    Detail::new(format!("a damaged packet ({damage}) left looking sound"))
+                });
+            }
+            (sent, Integrity::Damaged(damage)) if !was_damaged => {
+                // A cut input may have had the same damage, unless this is a result.
+                if sent == Integrity::Unknown && !damage.is_length() && !output.header.done {
+                    return true;
+                }
+                let (expected, actual) =
+                    (damage.format(damage.expected), damage.format(damage.actual));
+                let stale = self.inputs.iter().any(|input| input.checksum == damage.actual);
+                let why = match damage.field() {
+                    "udp.checksum" if damage.actual == 0 => Some("over IPv6 it must not be zero"),
+                    "udp.checksum" if stale => Some("it is still the request's"),
+                    _ => None,
+                };
+                self.charge(charge, output, || {
+                    let mismatch = Mismatch::new(damage.field(), expected, actual);
+                    Detail::of("an output is damaged", mismatch).why(why.map(Into::into))
+                });
+                self.check(&[Rule::Checksum], 1);
+                return !damage.is_length();
+            }
+            (_, Integrity::Offloaded) => {
+                self.court.ledger.skip(Unjudged::Offloaded, 1);
+                return true;
+            }
+            (_, Integrity::Unknown) => return true,
+            _ => {}
+        }
+        self.check(&[Rule::Checksum], 1);
+        if output.surplus > 0 && !was_damaged && self.inputs.iter().all(|seen| seen.surplus == 0) {
+            self.charge(charge, output, || {
+                let surplus = text::count(output.surplus.into(), "byte");
+                Detail::new(format!(
+                    "an output's IP length is {surplus} more than its UDP length needs"
+                ))
+            });
+        }
+        true
+    }
+
+    /// The rules for any result, given the request that it is built from. False if its data means
+    /// nothing.
+    #[inline]
+    pub(super) fn check_result(&mut self, request: &Variant<'t>, result: &'t Seen) -> bool {
+        self.check(&[Rule::Done, Rule::ReservedZero, Rule::Header, Rule::Loopback], 1);
+        self.court.ledger.settled += 1;
+        let (sent, came) = (&request.first().header, &result.header);
+        if !came.done {
+            let detail =
+                || Detail::of("a result is not marked done", Mismatch::new("sinc.done", 1, 0));
+            self.charge(Charge::new(Rule::Done), result, detail);
+        }
+        if came.reserved != 0 {
+            let why = (came.reserved == sent.reserved).then(|| "they are the request's".into());
+            let mismatch = Mismatch::new("sinc.reserved", 0, came.reserved);
+            let detail = || Detail::of("a result has reserved bits set", mismatch).why(why);
+            self.charge(Charge::new(Rule::ReservedZero), result, detail);
+        }
+        if !self.check_integrity(request.first(), result) {
+            return false;
+        }
+        let expected =
+            Header { done: came.done, reserved: came.reserved, source: came.source, ..*sent };
+        let kept = request.data_start.min(request.bytes.len()).max(HEADER_LEN);
+        let bytes = self.bytes_of(result);
+        if expected != *came
+            || !agree(&request.bytes[HEADER_LEN..kept], &bytes[HEADER_LEN.min(bytes.len())..])
+        {
+            let gap =
+                |bytes: &[u8]| text::excerpt(&text::hex(&bytes[HEADER_LEN..kept.min(bytes.len())]));
+            self.charge(Charge::new(Rule::Header), result, || {
+                let mismatch = headers(&expected, came)
+                    .unwrap_or_else(|| Mismatch::new("sinc.gap", gap(request.bytes), gap(bytes)));
+                Detail::of("a result differs from its request", mismatch)
+            });
+        }
+        if request.first().is_cut() || result.is_cut() {
+            self.court.ledger.skip(Unjudged::Snap, 1);
+        }
+        true
+    }
+
+    /// `sinc.loopback`, for a result that none of its requests' addresses accounts for.
+    #[cold]
+    pub(super) fn charge_wrong_way(&mut self, request: &Seen, result: &Seen) {
+        let (sent, came, loopback) = (request.ends, result.ends, request.header.loopback);
+        let right = if loopback { sent.from() } else { sent.to() };
+        let expected = Endpoints { dst: right.ip(), dst_port: right.port(), ..came };
+        let expected =
+            if expected == came { Endpoints { src_port: sent.dst_port, ..came } } else { expected };
+        let why = match loopback {
+            true if came.to() == sent.to() => Some("it went on to the destination"),
+            false if came.dst == sent.src => Some("it went back to the source"),
+            _ => None,
+        };
+        self.charge(Charge::new(Rule::Loopback), result, || {
+            let lead = format!("a result for L={} went the wrong way", u8::from(loopback));
+            Detail::of(lead, Mismatch::of_endpoints(&expected, &came)).why(why.map(Into::into))
+        });
+    }
+}
+
+impl Variant<'_> {
+    /// Whether a result went where one of its copies asked.
+    #[inline]
+    pub(super) fn is_served_by(&self, result: &Seen) -> bool {
+        self.copies.iter().any(|copy| match copy.header.loopback {
+            true => {
+                result.ends.to() == copy.ends.from() && result.ends.src_port == copy.ends.dst_port
+            }
+            false => result.ends.to() == copy.ends.to(),
+        })
+    }
+}

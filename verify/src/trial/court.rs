@@ -1,0 +1,94 @@
+//! What outlasts one trial.
+
+use crate::Options;
+use crate::edges::Edges;
+use crate::episode::{Follows, Seen};
+use crate::ledger::Ledger;
+use crate::loose_ends::LooseEnds;
+use crate::memory::Memory;
+use crate::register::Registers;
+use crate::tally::Tally;
+use crate::value::{Checker, Recent};
+use foldhash::HashMap;
+use sinckit_wire::{Nanos, Profile, RequestRepeat, Setup};
+use std::collections::VecDeque;
+
+#[derive(Debug)]
+pub(crate) struct Court<'a> {
+    pub profile: &'a Profile,
+    pub setup: &'a Setup,
+    pub edges: Edges,
+    pub ledger: Ledger<'a>,
+    pub tally: Tally,
+    pub registers: Registers,
+    pub loose_ends: LooseEnds,
+    pub(super) memory: Memory,
+    pub(super) checker: Checker,
+    pub(super) recent: Recent,
+    /// When an `end` went in, and for which group, while a batch could still be affected.
+    pub(super) ends: VecDeque<(Nanos, u32)>,
+    /// The SeqNum of each group's first whole batch, near the start of the captures.
+    pub(super) first_whole: HashMap<u32, u32>,
+    /// By group and source, the last individual request and when it first came. It is kept only
+    /// near the start of the captures, or where the profile pins repeats.
+    last_request: HashMap<u32, HashMap<u16, (u64, Nanos)>>,
+}
+
+impl<'a> Court<'a> {
+    /// `blur` is how far the two sides' clocks may be apart.
+    pub fn new(profile: &'a Profile, setup: &'a Setup, options: &'a Options, blur: Nanos) -> Self {
+        let horizon = profile.sinc.timeout.0 + profile.sinc.slack.0 + blur;
+        let retain = profile.sinc.retain.0;
+        Self {
+            profile,
+            setup,
+            edges: Edges::new(horizon, retain),
+            ledger: Ledger::new(options),
+            tally: Tally::default(),
+            registers: Registers::new(setup),
+            loose_ends: LooseEnds::new(horizon, retain),
+            memory: Memory::new(retain.max(horizon)),
+            checker: Checker::new(profile.sinc.arithmetic()),
+            recent: Recent::default(),
+            ends: VecDeque::new(),
+            first_whole: HashMap::default(),
+            last_request: HashMap::default(),
+        }
+    }
+
+    /// Notes an `end` as it goes in. Every packet before `oldest` has been judged.
+    pub fn note_end(&mut self, time: Nanos, group: u32, oldest: Nanos) {
+        let over = self
+            .ends
+            .partition_point(|&(time, _)| time < oldest - self.edges.retain - self.edges.horizon);
+        self.ends.drain(..over);
+        self.ends.push_back((time, group));
+        self.last_request.remove(&group);
+    }
+
+    /// Notes an individual request as it goes in.
+    #[inline]
+    pub fn note_request(&mut self, seen: &Seen) -> Follows {
+        let is_pinned = self.profile.sinc.repeats.request == RequestRepeat::Answer;
+        if !is_pinned && !self.edges.may_repeat_unseen(seen.time) {
+            return Follows::Other;
+        }
+        let sources = self.last_request.entry(seen.header.group).or_default();
+        match sources.insert(seen.header.source, (seen.print, seen.time)) {
+            None => Follows::Nothing,
+            Some(last @ (print, time))
+                if print == seen.print && seen.time - time < self.edges.retain =>
+            {
+                sources.insert(seen.header.source, last);
+                Follows::Itself
+            }
+            Some(_) => Follows::Other,
+        }
+    }
+
+    pub(super) fn was_ended(&self, group: u32, from: Nanos, to: Nanos) -> bool {
+        let first = self.ends.partition_point(|&(time, _)| time < from);
+        let mut within = self.ends.range(first..).take_while(|&&(time, _)| time <= to);
+        within.any(|&(_, ended)| ended == group)
+    }
+}

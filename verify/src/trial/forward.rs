@@ -1,0 +1,202 @@
+//! Outputs that left as they came, and those that should have.
+
+use super::variant::Class;
+use super::{Trial, compare};
+use crate::Rule;
+use crate::edges::Doubt;
+use crate::episode::Seen;
+use crate::finding::{Detail, Mismatch, about};
+use crate::ledger::{Charge, Unjudged};
+use foldhash::HashMap;
+use sinckit_wire::Nanos;
+use sinckit_wire::units::Span;
+
+/// A cut packet is compared with at most this many inputs.
+const MOST_COMPARED: usize = 64;
+
+/// Removes the copies that flooding put on further ports, and counts them.
+#[inline]
+pub(super) fn drop_floods(outputs: &mut Vec<Seen>) -> usize {
+    let port = |seen: &Seen| (seen.origin.file, seen.port);
+    let same_bytes_elsewhere = |(at, seen): (usize, &Seen)| {
+        outputs[..at].iter().any(|other| other.print == seen.print && port(other) != port(seen))
+    };
+    let suspect = match outputs.len() {
+        0..=16 => outputs.iter().enumerate().any(same_bytes_elsewhere),
+        _ => outputs.iter().any(|seen| port(seen) != port(&outputs[0])),
+    };
+    if !suspect {
+        return 0;
+    }
+    let (before, mut on_port, mut most) = (outputs.len(), HashMap::default(), HashMap::default());
+    outputs.retain(|seen| {
+        let packet = (seen.print, seen.ends.to(), seen.integrity.is_damaged());
+        let here: &mut usize = on_port.entry((packet, port(seen))).or_default();
+        let most: &mut usize = most.entry(packet).or_default();
+        *here += 1;
+        std::mem::replace(most, (*most).max(*here)) < *here
+    });
+    before - outputs.len()
+}
+
+impl<'t> Trial<'t, '_> {
+    #[inline]
+    pub(super) fn match_forwards(&mut self) {
+        self.check(&[Rule::Spurious], self.outputs.len());
+        let any_came_done = self.inputs.iter().any(|seen| seen.header.done);
+        for output in self.outputs {
+            let original = (any_came_done || !output.header.done).then(|| self.original_of(output));
+            match original.flatten() {
+                Some(index) if !self.came_back_undone(index, output) => self.forward(index, output),
+                _ => self.answers.push(output),
+            }
+        }
+    }
+
+    /// The variant that has the output's header, gap and data.
+    fn original_of(&self, output: &Seen) -> Option<usize> {
+        let of_source = self.variants_of(output.header.source);
+        let skipped = self.variants[of_source.clone()]
+            .partition_point(|variant| variant.first().print < output.print);
+        let bytes = self.bytes_of(output);
+        let is_equal = |&index: &usize| {
+            let variant = &self.variants[index];
+            variant.first().wire_len == output.wire_len && compare::agree(variant.bytes, bytes)
+        };
+        // The same bytes may have come both sound and damaged.
+        let rank = |&index: &usize| {
+            let variant = &self.variants[index];
+            let alike = variant.first().integrity.is_damaged() == output.integrity.is_damaged();
+            (variant.kept() > 0, alike)
+        };
+        let by_print = of_source.clone().skip(skipped).take(2).filter(is_equal).max_by_key(rank);
+        let index =
+            by_print.or_else(|| of_source.take(MOST_COMPARED).filter(is_equal).max_by_key(rank))?;
+        // A result can have the bytes of a packet that came with D=1.
+        let may_be_result =
+            output.header.done && self.variants.iter().any(|v| v.class.is_request());
+        (self.variants[index].kept() > 0 || !may_be_result).then_some(index)
+    }
+
+    /// A request that went back to its source was treated as done, whatever its bytes say.
+    fn came_back_undone(&self, index: usize, output: &Seen) -> bool {
+        let variant = &self.variants[index];
+        let sent = &variant.first().ends;
+        variant.class.is_request()
+            && output.header.loopback
+            && output.ends.to() == sent.from()
+            && output.ends.to() != sent.to()
+    }
+
+    fn forward(&mut self, index: usize, output: &'t Seen) {
+        if !self.use_copy(index, output) {
+            return;
+        }
+        let variant = self.variants[index];
+        let sent = variant.latest(output.time);
+        let same_way =
+            sent.ends == output.ends || variant.copies.iter().any(|c| c.ends == output.ends);
+        self.check(&[Rule::Unchanged], 1);
+        // Damage may lie in the addresses, which then say nothing about the right way.
+        if !same_way && !matches!(variant.class, Class::Damaged(_)) {
+            let lead = format!("the packet of source {} was forwarded astray", variant.source());
+            let detail = || Detail::of(lead, Mismatch::of_endpoints(&sent.ends, &output.ends));
+            self.charge(Charge::new(Rule::Unchanged), output, detail);
+        }
+        self.check_integrity(sent, output);
+        if self.name.source.is_none() && variant.class.is_request() {
+            self.check_held(sent.time, output);
+        }
+        if variant.first().is_cut() || output.is_cut() {
+            self.court.ledger.skip(Unjudged::Snap, 1);
+        }
+    }
+
+    /// Books an output as a copy of a variant that was not performed. False if there is none left.
+    pub(super) fn use_copy(&mut self, index: usize, output: &Seen) -> bool {
+        let variant = self.variants[index];
+        let doubt = self.court.edges.of_missing_input(output.time);
+        let Some(copy) = variant.copies.get(variant.forwards) else {
+            let detail = || {
+                let (source, copies) = (variant.source(), variant.copies.len());
+                Detail::new(format!(
+                    "source {source} sent {copies} of this packet, and more came out"
+                ))
+            };
+            self.charge(Charge::new(Rule::Spurious).doubt(doubt), output, detail);
+            return false;
+        };
+        if self.check_not_early(copy, output) {
+            self.variants[index].note_forward(output.time);
+            self.court.ledger.settled += 1;
+        }
+        true
+    }
+
+    /// False for an output that may belong to a request from before the captures.
+    #[inline]
+    pub(super) fn check_not_early(&mut self, input: &Seen, output: &Seen) -> bool {
+        if output.time >= input.time {
+            return true;
+        }
+        let doubt = self.court.edges.of_missing_input(output.time);
+        self.charge(Charge::new(Rule::Spurious).doubt(doubt), output, || {
+            let early = about(input.time - output.time);
+            Detail::new(format!("a packet came out {early} before its request went in"))
+        });
+        !doubt.meets(Doubt::INPUT_EDGE)
+    }
+
+    /// A contribution that went in at `since` came out in `output`.
+    #[inline]
+    pub(super) fn check_held(&mut self, since: Nanos, output: &Seen) {
+        let horizon = self.court.edges.horizon;
+        self.check(&[Rule::BatchTimeout], 1);
+        if output.time - since > horizon {
+            let limit = Span(self.court.profile.sinc.timeout.0 + self.court.profile.sinc.slack.0);
+            let doubt = self.court.edges.of_missing_input(output.time);
+            self.charge(Charge::new(Rule::BatchTimeout).doubt(doubt), output, || {
+                let held = about(output.time - since);
+                Detail::new(format!(
+                    "a contribution was held for {held}; timeout + slack is {limit}"
+                ))
+            });
+        }
+    }
+
+    /// An output that is a variant, changed, although it is no result.
+    pub(super) fn charge_altered(&mut self, index: usize, output: &'t Seen) {
+        let variant = self.variants[index];
+        self.use_copy(index, output);
+        self.check(&[Rule::Unchanged], 1);
+        if !self.check_integrity(variant.first(), output) {
+            return;
+        }
+        let (sent, came) = (variant.first().message(self.bytes), output.message(self.bytes));
+        let profile = &self.court.profile.sinc;
+        let was_performed = output.header.done && !variant.class.is_request();
+        let rule = match was_performed && variant.class.breaks_integrity() {
+            true => Rule::Integrity,
+            false => Rule::Unchanged,
+        };
+        let rests_on_profile = matches!(variant.class, Class::BeyondLimits | Class::Malformed(_));
+        let charge = Charge::new(rule).ours(was_performed && rests_on_profile);
+        // The output may belong to a sound twin that the capture lacks.
+        let doubt = self.court.edges.of_missing_input(output.time);
+        let doubt = doubt
+            .when(matches!(variant.class, Class::Damaged(_)) || output.time < variant.first().time);
+        self.charge(charge.doubt(doubt), output, || {
+            let (source, class) = (variant.source(), variant.class);
+            let lead = match was_performed {
+                true => format!("the packet of source {source} was performed although {class}"),
+                false => format!("the packet of source {source} was forwarded, but changed"),
+            };
+            match compare::messages(sent, came, profile) {
+                Some(mismatch) => Detail::of(lead, mismatch),
+                None => {
+                    Detail::new(format!("the packet of source {source} went back to it with D=0"))
+                }
+            }
+        });
+    }
+}

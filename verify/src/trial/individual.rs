@@ -1,0 +1,186 @@
+//! The rules for one source's individual request.
+
+use super::steps::Shown;
+use super::variant::{Class, Variant};
+use super::{Trial, compare};
+use crate::Rule;
+use crate::episode::Seen;
+use crate::finding::Detail;
+use crate::ledger::Charge;
+use crate::memory::Fate;
+use crate::register::{Effect, Step};
+use crate::tally::Outcome;
+use sinckit_ops::Operation;
+use sinckit_wire::sinc::{HEADER_LEN, Message, Operand};
+use sinckit_wire::text;
+
+/// An answer is compared with at most this many variants.
+const MOST_COMPARED: usize = 64;
+
+impl<'t> Trial<'t, '_> {
+    #[inline]
+    pub(super) fn judge_individual(&mut self) {
+        if self.variants.is_empty() {
+            return self.keep_orphan_steps();
+        }
+        let mut shown = Shown::after(self.past.first());
+        let mut answers = std::mem::take(&mut self.answers);
+        for answer in answers.drain(..) {
+            let index = self.asker_of(answer);
+            match self.variants[index].class {
+                Class::Request(operation) if self.is_result(index, answer) => {
+                    if let Some(step) = self.judge_answer(index, operation, answer) {
+                        self.keep_answered_step(index, step, &mut shown, answer);
+                    }
+                }
+                _ => {
+                    self.charge_altered(index, answer);
+                    let variant = self.variants[index];
+                    self.keep_blind_step(&variant);
+                }
+            }
+        }
+        self.answers = answers;
+        self.fate = shown.fate;
+        for index in 0..self.variants.len() {
+            let variant = self.variants[index];
+            self.keep_unanswered_steps(&variant);
+            if let Class::Request(operation) = variant.class {
+                self.tally_request(&variant, operation);
+            }
+        }
+    }
+
+    #[inline]
+    fn tally_request(&mut self, variant: &Variant<'t>, operation: Operation) {
+        let header = &variant.first().header;
+        let vanished = variant.open().saturating_sub(self.echoes);
+        let outcomes = [
+            (Outcome::Performed, variant.results),
+            (Outcome::FellBack, variant.forwards),
+            (
+                Outcome::Vanished,
+                if vanished > 0 && self.is_surely_gone(variant) { vanished } else { 0 },
+            ),
+        ];
+        for (outcome, count) in outcomes.into_iter().filter(|&(_, count)| count > 0) {
+            let frames = self.frames();
+            self.court.tally.count(
+                (header.op, operation),
+                header.reserved != 0,
+                outcome,
+                count,
+                frames,
+            );
+        }
+    }
+
+    /// The variant that an answer most likely belongs to.
+    #[inline]
+    fn asker_of(&self, answer: &Seen) -> usize {
+        let rank = |&index: &usize| {
+            let variant = &self.variants[index];
+            let in_time = variant.first().time <= answer.time;
+            let fits = variant.first().header.op == answer.header.op
+                && self.keeps_operands(variant, answer);
+            (in_time, fits, variant.open() > 0, variant.class.is_request())
+        };
+        match self.variants.len() {
+            1 => 0,
+            count => (0..count.min(MOST_COMPARED)).max_by_key(rank).unwrap_or(0),
+        }
+    }
+
+    /// Whether everything behind the header is the request's, but for the result field.
+    #[inline]
+    fn keeps_operands(&self, variant: &Variant<'t>, answer: &Seen) -> bool {
+        let operation = self.court.profile.sinc.operations.get(variant.first().header.op);
+        let result = operation.and_then(|operation| Operand::Result.range(operation));
+        let end = result.map_or(usize::MAX, |range| variant.data_start + range.start);
+        let operands = |bytes: &'t [u8]| bytes.get(variant.data_start..end.min(bytes.len()));
+        variant.first().wire_len == answer.wire_len
+            && compare::agree(
+                operands(variant.bytes).unwrap_or_default(),
+                operands(self.bytes_of(answer)).unwrap_or_default(),
+            )
+    }
+
+    /// With D=0, only a change that is confined to the result field makes a result.
+    #[inline]
+    fn is_result(&self, index: usize, answer: &Seen) -> bool {
+        let variant = &self.variants[index];
+        answer.header.done || {
+            let (sent, came) = (variant.first().header, answer.header);
+            let data = self.bytes_of(answer).get(variant.data_start..).unwrap_or_default();
+            let looks_done = !compare::agree(variant.data(), data)
+                || came.loopback && variant.is_served_by(answer);
+            looks_done
+                && (sent.op, sent.offset) == (came.op, came.offset)
+                && self.keeps_operands(variant, answer)
+        }
+    }
+
+    #[inline]
+    fn judge_answer(
+        &mut self,
+        index: usize,
+        operation: Operation,
+        answer: &'t Seen,
+    ) -> Option<Step> {
+        let variant = self.variants[index];
+        let mut step = self.step(variant.first()).filter(|step| step.effect == Effect::Possible);
+        let mut is_sure = answer.time >= variant.first().time;
+        if variant.open() == 0 {
+            is_sure = false;
+            self.charge_surplus(&variant, answer);
+        } else if self.check_not_early(variant.first(), answer) {
+            self.variants[index].results += 1;
+        }
+        let mut is_readable = self.check_result(&variant, answer);
+        if !variant.is_served_by(answer) {
+            self.charge_wrong_way(variant.first(), answer);
+        }
+        if is_readable && !self.keeps_operands(&variant, answer) {
+            is_readable = false;
+            self.charge_operands(&variant, answer);
+        }
+        let data = self.bytes_of(answer).get(variant.data_start..).unwrap_or_default();
+        let order = self.court.profile.sinc.byte_order;
+        if let Some(step) = &mut step {
+            step.old = Operand::Result.read(operation, order, data).filter(|_| is_readable);
+            (step.entered, step.left) = (step.entered.min(answer.time), answer.time);
+            step.result = answer.origin;
+            step.effect = if is_sure { Effect::Certain } else { Effect::Possible };
+        }
+        step
+    }
+
+    #[cold]
+    fn charge_surplus(&mut self, variant: &Variant<'t>, answer: &Seen) {
+        let message = match variant.forwards {
+            0 => format!(
+                "more results came out than its {}",
+                text::count(variant.copies.len() as u64, "request")
+            ),
+            _ => "the request was both forwarded and answered".into(),
+        };
+        // The answer to an earlier copy, for which we had stopped waiting, is late but not spurious.
+        if !self.had(Fate::Owed) {
+            let doubt = self.court.edges.of_missing_input(answer.time);
+            self.charge(Charge::new(Rule::Spurious).doubt(doubt), answer, || Detail::new(message));
+        }
+    }
+
+    #[cold]
+    fn charge_operands(&mut self, variant: &Variant<'t>, answer: &Seen) {
+        let mut bytes = self.bytes_of(answer).to_vec();
+        bytes.splice(..HEADER_LEN.min(bytes.len()), variant.bytes[..HEADER_LEN].iter().copied());
+        let came = Message::new(&bytes, answer.wire_len as usize);
+        let mismatch =
+            compare::messages(variant.first().message(self.bytes), came, &self.court.profile.sinc);
+        self.charge(Charge::new(Rule::Header), answer, || {
+            let lead = "a result differs from its request";
+            mismatch.map_or_else(|| Detail::new(lead), |mismatch| Detail::of(lead, mismatch))
+        });
+    }
+}

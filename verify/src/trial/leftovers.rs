@@ -1,0 +1,172 @@
+//! What a trial could not pair: inputs that never came out, and outputs that nothing explains.
+
+use super::Trial;
+use super::variant::{Class, Variant};
+use crate::Rule;
+use crate::edges::Doubt;
+use crate::episode::{Seen, fingerprint};
+use crate::finding::{Detail, name_sources};
+use crate::ledger::{Charge, Unjudged};
+use crate::loose_ends::LooseEnd;
+use crate::memory::Fate;
+use sinckit_wire::sinc::HEADER_LEN;
+use sinckit_wire::{Integrity, Nanos};
+
+impl<'t> Trial<'t, '_> {
+    #[inline]
+    pub(super) fn judge_leftovers(&mut self) {
+        let mut missing = 0;
+        for index in 0..self.variants.len() {
+            let Variant { class, copies, .. } = self.variants[index];
+            let is_judged = self.taint.is_none();
+            self.check(
+                &[Rule::Lost],
+                if class.may_be_dropped() || !is_judged { 0 } else { copies.len() },
+            );
+            if class.breaks_integrity() && is_judged {
+                self.check(&[Rule::Integrity], copies.len());
+            }
+            if class.may_be_dropped() && is_judged {
+                self.check(&[Rule::Unchanged, Rule::Checksum], self.variants[index].open());
+                self.court.ledger.settled += 1;
+            } else if class == Class::UnknownCode {
+                self.court.ledger.skip(Unjudged::UnknownCode, copies.len());
+            }
+            missing += self.owed(&self.variants[index]);
+        }
+        if missing > 0 {
+            self.add_debt(missing);
+        }
+        if !self.answers.is_empty() {
+            self.add_stray();
+        }
+    }
+
+    /// How many of a variant's copies must still come out.
+    #[inline]
+    fn owed(&self, variant: &Variant<'t>) -> usize {
+        if variant.excused || variant.class.may_be_dropped() {
+            return 0;
+        }
+        let repeats = variant.copies.len() - 1;
+        match variant.class {
+            Class::Request(_) if self.name.source.is_none() => 1,
+            // The repeat of a declined contribution may be dropped like any other.
+            Class::BeyondLimits | Class::Stranger if self.name.source.is_none() => {
+                usize::from(variant.forwards == 0)
+            }
+            _ => variant.open().saturating_sub(self.echoes.min(repeats)),
+        }
+    }
+
+    /// What excuses a variant that did not come out.
+    fn doubt_of_loss(&self, variant: &Variant<'t>) -> Doubt {
+        let (first, last) = (variant.first(), variant.latest(Nanos::MAX));
+        let may_be_damaged = first.is_cut() && first.integrity == Integrity::Unknown;
+        self.court.edges.of_missing_output(first.time, last.time) | Doubt::SNAP.when(may_be_damaged)
+    }
+
+    pub(super) fn is_surely_gone(&self, variant: &Variant<'t>) -> bool {
+        !variant.excused && !self.doubt_of_loss(variant).meets(Doubt::EDGES | Doubt::SNAP)
+    }
+
+    #[cold]
+    fn add_debt(&mut self, missing: usize) {
+        let owed = self.variants.iter().filter(|variant| self.owed(variant) > 0);
+        let Some(&first) = owed.clone().min_by_key(|variant| variant.first().time) else { return };
+        let is_contribution = self.name.source.is_none() && first.class.is_request();
+        let is_whole = self.fate.0 == Fate::Passed;
+        let mut doubt =
+            owed.clone().fold(Doubt::NONE, |all, variant| all | self.doubt_of_loss(variant));
+        if is_contribution && !is_whole {
+            // They may be repeats, which may be dropped, of a batch that the capture lacks.
+            let predates = self.may_predate_captures(first.first().time);
+            doubt = doubt | Doubt::INPUT_EDGE.when(predates) | Doubt::INPUT_GAP;
+        }
+        doubt =
+            doubt | Doubt::RESERVED.when(self.inputs.iter().any(|seen| seen.header.reserved != 0));
+        let sources = name_sources(owed.map(Variant::source));
+        let what = match first.class {
+            Class::Request(_) if is_contribution && is_whole => {
+                format!(
+                    "the batch was whole, but {sources} came out in no result and was not forwarded"
+                )
+            }
+            Class::Request(_) if is_contribution => {
+                format!(
+                    "the batch was not computed, and {sources} was never forwarded{}",
+                    self.absentees(&first)
+                )
+            }
+            Class::Request(_) if first.copies.len() > missing => {
+                "a repeated request never came out".into()
+            }
+            Class::Request(_) => "the request was neither answered nor forwarded".into(),
+            class => {
+                format!("the packet of {sources} was dropped; {class}, so it must be forwarded")
+            }
+        };
+        let charge = Charge::new(Rule::Lost).doubt(doubt).times(missing as u64);
+        let debt = self.loose_end(first.first(), charge, what);
+        self.court.loose_ends.add_debt(self.now, debt, &mut self.court.ledger);
+        if self.fate.0 != Fate::Answered || self.name.source.is_some() {
+            self.fate = (Fate::Owed, 0);
+        }
+    }
+
+    /// Who an incomplete batch was waiting for, as far as the setup tells.
+    fn absentees(&self, member: &Variant<'t>) -> String {
+        let sent = self.variants.iter().filter(|variant| variant.class.is_request()).count();
+        let listed = self.court.setup.groups.get(&self.name.group).map(|group| &group.sources);
+        let absent =
+            listed.into_iter().flatten().filter(|&&source| self.variants_of(source).is_empty());
+        match (absent.clone().next(), member.first().header.sources) {
+            (Some(_), _) => format!(" ({} never sent)", name_sources(absent.copied())),
+            (None, sources) if sent < sources.into() => {
+                format!(" ({sent} of {sources} sources sent)")
+            }
+            (None, _) => String::new(),
+        }
+    }
+
+    #[cold]
+    fn add_stray(&mut self) {
+        let output = self.answers[0];
+        let is_known =
+            self.past_of(output.header.source).iter().any(|past| past.is_of(output.print));
+        let was_answered = self.saved_result().is_some();
+        let (rule, what) = match (output.header.done, was_answered) {
+            (false, true) if is_known && self.name.source.is_none() => {
+                (Rule::BatchOnce, "a contribution was forwarded after it had been counted")
+            }
+            (false, _) if is_known => {
+                (Rule::Spurious, "a packet came out again, with no repeat behind it")
+            }
+            (true, true) => (Rule::Spurious, "a result came out again, with no repeat behind it"),
+            (true, false) => (Rule::Spurious, "a result came out, with no request behind it"),
+            (false, _) => (Rule::Spurious, "a packet came out that never went in"),
+        };
+        let charge = Charge::new(rule).doubt(self.court.edges.of_missing_input(output.time));
+        let (stray, was_owed) = (self.loose_end(output, charge, what.into()), self.had(Fate::Owed));
+        self.court.loose_ends.add_stray(self.now, stray, was_owed, &mut self.court.ledger);
+    }
+
+    fn loose_end(&self, packet: &Seen, charge: Charge, what: String) -> LooseEnd {
+        let own = self.frames().filter(|&(_, origin)| origin == packet.origin);
+        LooseEnd {
+            name: self.name,
+            packet: *packet,
+            body: fingerprint(self.bytes_of(packet).get(HEADER_LEN..).unwrap_or_default()),
+            charge: self.about(charge, packet),
+            message: format!("{}: {what}", self.name),
+            frames: own.chain(self.frames()).collect(),
+        }
+    }
+
+    /// Charges a choice of the profile that the episode as a whole breaks.
+    pub(super) fn charge_inputs(&mut self, rule: Rule, doubt: Doubt, what: String) {
+        let charge = self.about(Charge::new(rule).ours(true).doubt(doubt), &self.inputs[0]);
+        let (message, frames) = (format!("{}: {what}", self.name), self.frames());
+        self.court.ledger.charge(charge, || Detail::new(message).frames(frames));
+    }
+}
