@@ -1,1 +1,22 @@
 //! The conformance cases and their runner.
+//!
+//! A [`Case`] is a scenario tied to rules. A [`Runner`] crafts it for the profile, puts it through
+//! a [`Device`] and has the verifier judge what comes out.
+
+mod artifacts;
+mod case;
+mod catalogue;
+mod device;
+mod error;
+mod fit;
+pub mod render;
+mod results;
+mod runner;
+
+pub use artifacts::Artifacts;
+pub use case::Case;
+pub use catalogue::Catalogue;
+pub use device::{Device, Model, Program, Trial};
+pub use error::Error;
+pub use results::{CaseResult, CaseVerdict, Results};
+pub use runner::Runner;

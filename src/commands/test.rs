@@ -1,0 +1,197 @@
+//! `sinckit test`
+
+use crate::{Lab, Status, files};
+use anyhow::{bail, ensure};
+use sinckit_model::{Behaviour, Fault, Variation};
+use sinckit_suite::{Artifacts, CaseVerdict, Catalogue, Device, Model, Program, Runner, render};
+use sinckit_verify::Waivers;
+use sinckit_wire::units::{Share, Span};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the cases, one a line, and run none
+    #[arg(long, conflicts_with_all = ["json", "junit", "artifacts"])]
+    list: bool,
+
+    /// Take only the cases whose id matches, with `*` and `?`; repeat it for several
+    #[arg(long = "case", value_name = "GLOB")]
+    globs: Vec<String>,
+
+    /// Take the cases from this folder instead of the built-in ones
+    #[arg(long, value_name = "DIR")]
+    cases: Option<PathBuf>,
+
+    /// Replace the seed of every case
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Test a program: a shell command with {in} and {out}, and perhaps {profile} and {setup}
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["faults", "variations"], help_heading = "Device")]
+    exec: Option<String>,
+
+    /// How long the program may take for one case [default: 30s]
+    #[arg(long, value_name = "TIME", requires = "exec", help_heading = "Device")]
+    time_limit: Option<Span>,
+
+    /// Give the reference switch a fault (see `switch --list-faults`); repeat it for several
+    #[arg(long = "fault", value_name = "NAME", value_parser = Fault::named, help_heading = "Device")]
+    faults: Vec<&'static Fault>,
+
+    /// Make the reference switch differ in a legal way; repeat it for several
+    #[arg(long = "variation", value_name = "NAME", value_parser = Variation::named, help_heading = "Device")]
+    variations: Vec<&'static Variation>,
+
+    /// The share of an operation's requests in a case that may be forwarded unperformed [default: 0%]
+    #[arg(long, value_name = "SHARE", help_heading = "Judging")]
+    max_fallback: Option<Share>,
+
+    /// The share of a case's requests that may be lost [default: 0%]
+    #[arg(long, value_name = "SHARE", help_heading = "Judging")]
+    max_loss: Option<Share>,
+
+    /// Known violations that should not fail a case, each with a reason
+    #[arg(long, value_name = "FILE", help_heading = "Judging")]
+    waivers: Option<PathBuf>,
+
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    json: Option<PathBuf>,
+
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    junit: Option<PathBuf>,
+
+    /// Keep the captures of each case that does not pass, and the command that repeats it
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    artifacts: Option<PathBuf>,
+}
+
+const TIME_LIMIT: Span = Span(30 * sinckit_wire::units::SECOND);
+
+pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
+    let catalogue = args.cases.as_deref().map_or_else(Catalogue::built_in, Catalogue::load)?;
+    let catalogue = catalogue.select(&args.globs)?;
+    if args.list {
+        files::print(&render::list(catalogue.cases()))?;
+        return Ok(Status::Done);
+    }
+    let mut device = args.device()?;
+    let mut runner = Runner::new(&lab.profile, &lab.setup);
+    runner.artifacts = args.artifacts.as_deref().map(Artifacts::create).transpose()?;
+    args.check_files(lab, &catalogue, runner.artifacts.as_ref())?;
+    let waivers = args.waivers.as_deref().map(|path| files::read_yaml(path, Waivers::parse));
+    runner.waivers = waivers.transpose()?.unwrap_or_default();
+    runner.seed = args.seed;
+    runner.max_fallback = args.max_fallback.unwrap_or_default();
+    runner.max_loss = args.max_loss.unwrap_or_default();
+    runner.command = args.command(lab);
+
+    // The text makes way for a report on standard output, and the run outlasts a reader who left.
+    let mut screen: Box<dyn Write> = match args.reports().any(files::is_standard) {
+        true => Box::new(io::stderr()),
+        false => Box::new(io::stdout()),
+    };
+    let mut show = |text: String| drop(screen.write_all(text.as_bytes()));
+    let results =
+        runner.run(catalogue.cases(), device.as_mut(), |case| show(render::case(case)))?;
+    show(render::summary(&results));
+    if let Some(path) = &args.json {
+        files::write_text(path, &render::json(&results))?;
+    }
+    if let Some(path) = &args.junit {
+        files::write_text(path, &render::junit(&results))?;
+    }
+    Ok(match results.verdict {
+        CaseVerdict::Pass => Status::Done,
+        CaseVerdict::Fail => Status::Failed,
+        CaseVerdict::Error => Status::Error,
+        CaseVerdict::Inconclusive | CaseVerdict::Unsupported => Status::Inconclusive,
+    })
+}
+
+impl Args {
+    fn device(&self) -> anyhow::Result<Box<dyn Device>> {
+        let Some(command) = &self.exec else {
+            let (faults, variations) = (self.faults.clone(), self.variations.clone());
+            return Ok(Box::new(Model(Behaviour {
+                faults,
+                variations,
+                seed: self.seed.unwrap_or(0),
+            })));
+        };
+        let Span(nanos) = self.time_limit.unwrap_or(TIME_LIMIT);
+        ensure!(nanos > 0, "--time-limit must be above zero");
+        Ok(Box::new(Program::new(command, Duration::from_nanos(nanos as u64))?))
+    }
+
+    fn reports(&self) -> impl Iterator<Item = &Path> {
+        [&self.json, &self.junit].into_iter().flatten().map(PathBuf::as_path)
+    }
+
+    /// Finds out before a long run that its results would have nowhere to go.
+    fn check_files(
+        &self,
+        lab: &Lab,
+        catalogue: &Catalogue,
+        artifacts: Option<&Artifacts>,
+    ) -> anyhow::Result<()> {
+        let inputs: Vec<&Path> =
+            catalogue.files().iter().chain(&self.waivers).map(AsRef::as_ref).collect();
+        let reports: Vec<&Path> = self.reports().collect();
+        files::check_distinct(lab, &inputs, &reports)?;
+        for kept in artifacts
+            .into_iter()
+            .flat_map(|all| catalogue.cases().iter().flat_map(|case| all.files(case)))
+        {
+            if kept.exists() {
+                files::check_distinct(lab, &inputs, &[&kept])?;
+            }
+        }
+        for report in reports {
+            let folder = report.parent().filter(|folder| !folder.as_os_str().is_empty());
+            if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+                bail!("cannot write {}: there is no folder {}", report.display(), folder.display());
+            }
+        }
+        Ok(())
+    }
+
+    /// All that bears on a case's verdict.
+    fn command(&self, lab: &Lab) -> String {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy().into());
+        let share = |share: Option<Share>| share.map(|share| share.0.to_string());
+        let options = [
+            ("profile", path(&lab.profile_file)),
+            ("setup", path(&lab.setup_file)),
+            ("cases", path(&self.cases)),
+            ("exec", self.exec.clone()),
+            ("time-limit", self.time_limit.map(|limit| limit.to_string())),
+            ("seed", self.seed.map(|seed| seed.to_string())),
+            ("max-fallback", share(self.max_fallback)),
+            ("max-loss", share(self.max_loss)),
+            ("waivers", path(&self.waivers)),
+        ];
+        let given = options.into_iter().filter_map(|(flag, value)| Some((flag, value?)));
+        let faults = self.faults.iter().map(|fault| ("fault", fault.name.into()));
+        let variations = self.variations.iter().map(|one| ("variation", one.name.into()));
+        given.chain(faults).chain(variations).fold(
+            "sinckit test".into(),
+            |command, (flag, value)| {
+                let joint = if value.starts_with('-') { '=' } else { ' ' };
+                format!("{command} --{flag}{joint}{}", shell_word(&value))
+            },
+        )
+    }
+}
+
+fn shell_word(text: &str) -> String {
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "-_./".contains(character);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,9 @@
+version: 1
+id: integrity-ipv6-zero-checksum
+title: Over IPv6 a zero UDP checksum is a wrong one
+rules: [sinc.integrity, atomic.order]
+section: "5"
+level: must
+scenario:
+  traffic:
+    - packet: {op: fetch-add, count: 24, ip: 6, fields: {udp.checksum: [auto, 0, auto]}}

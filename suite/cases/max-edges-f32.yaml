@@ -1,0 +1,14 @@
+version: 1
+id: max-edges-f32
+title: Infinities, zeros, NaN and negatives in an f32 maximum
+rules: [batch.value]
+section: "6.2"
+level: profile
+scenario:
+  traffic:
+    - reduce:
+        op: max
+        type: f32
+        sources: 2
+        rounds: 6
+        values: {by_source: [[inf, -inf, nan, 1, 0, -1, max], [1, 1, 1, nan, -0.0, -2, min]]}

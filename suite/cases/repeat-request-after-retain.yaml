@@ -1,0 +1,13 @@
+version: 1
+id: repeat-request-after-retain
+title: A request that comes again after `retain` is a new one
+rules: [atomic.order]
+section: "6.1"
+level: profile
+scenario:
+  traffic:
+    - packet:
+        op: fetch-add
+        count: 12
+        interval: 2 retain + timeout + slack
+        fields: {sinc.seq: 5}

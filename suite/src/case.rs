@@ -1,0 +1,102 @@
+//! One case: some traffic, and the rules that it is there to check.
+
+use serde::Deserialize;
+use sinckit_gen::{Refusal, Scenario, Script};
+use sinckit_verify::{Level, Rule};
+use sinckit_wire::yaml::{self, Document, Path, Version};
+use sinckit_wire::{Profile, Setup};
+
+const LONGEST_ID: usize = 80;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Keys {
+    #[serde(default, rename = "version")]
+    _version: Version<1>,
+    id: String,
+    title: String,
+    rules: Vec<Rule>,
+    section: Option<String>,
+    level: Option<Level>,
+    scenario: Script,
+    pub setup: Option<Setup>,
+    /// The Group and Source IDs are the point, so a setup's may not stand in for them.
+    #[serde(default)]
+    pub exact_ids: bool,
+    /// It asks for more than the profile's limits on purpose.
+    #[serde(default)]
+    pub beyond_limits: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub(crate) keys: Keys,
+    document: Document,
+}
+
+impl Case {
+    /// `file` names the text in errors.
+    pub fn parse(file: &str, text: &[u8]) -> Result<Self, yaml::Error> {
+        let document = Document::parse(file, text)?;
+        let case = Self { keys: document.read()?, document };
+        if let Some(setup) = &case.keys.setup {
+            setup.check(&case.document, &Path::root().key("setup"))?;
+        }
+        // An id names a folder of artifacts and is pasted into commands.
+        let is_plain =
+            |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
+        let id = case.id();
+        if !id.chars().all(is_plain)
+            || id.starts_with(['-', '.'])
+            || !(1..=LONGEST_ID).contains(&id.len())
+        {
+            let message = format!(
+                "an id is up to {LONGEST_ID} letters, digits, `-`, `_` and `.`, like `my-sum-1`"
+            );
+            return Err(case.error("id", &message));
+        }
+        if case.rules().is_empty() {
+            return Err(case.error("rules", "name at least one rule that the case checks"));
+        }
+        if case.level() != Level::Profile && case.section().is_none() {
+            return Err(case.error("level", "a demand of the draft needs its `section`"));
+        }
+        Ok(case)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.keys.id
+    }
+
+    pub fn title(&self) -> &str {
+        &self.keys.title
+    }
+
+    /// The case passes only if each of them was checked.
+    pub fn rules(&self) -> &[Rule] {
+        &self.keys.rules
+    }
+
+    /// Of the draft, like `6.2`.
+    pub fn section(&self) -> Option<&str> {
+        self.keys.section.as_deref().map(|section| section.trim_start_matches('§'))
+    }
+
+    /// Whether the draft asks for what the case checks, or only the profile.
+    pub fn level(&self) -> Level {
+        self.keys.level.unwrap_or(Level::Profile)
+    }
+
+    pub(crate) fn scenario(&self, profile: &Profile) -> Result<Scenario, Refusal> {
+        Scenario::compile(
+            &self.keys.scenario,
+            &self.document,
+            &Path::root().key("scenario"),
+            profile,
+        )
+    }
+
+    pub(crate) fn error(&self, key: &str, message: &str) -> yaml::Error {
+        self.document.error(&Path::root().key(key), message)
+    }
+}
