@@ -6,7 +6,9 @@ use sinckit_wire::sinc::Operand;
 use sinckit_wire::{Direction, Integrity, Profile, text};
 use std::collections::{BTreeMap, BTreeSet};
 
-const ACME: &str = include_str!("../../examples/lab/profile.yaml");
+const ACME: &str = "
+sinc: {udp_port: 5000, byte_order: little, offset: {from: start, unit: 4}, operations: {1: {op: sum, type: i32}}}
+limits: {elements: 64}";
 
 #[test]
 fn a_contribution_has_these_bytes() {

@@ -99,7 +99,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         runner.run(catalogue.cases(), device.as_mut(), |case| show(render::case(case)))?;
     show(render::summary(&results));
     if let Some(path) = &args.json {
-        files::write_text(path, &render::json(&results))?;
+        files::write_text(path, &sinckit_report::json(&results))?;
     }
     if let Some(path) = &args.junit {
         files::write_text(path, &render::junit(&results))?;

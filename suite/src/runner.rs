@@ -140,6 +140,7 @@ impl<'a> Runner<'a> {
             self.artifacts.as_ref().map(|artifacts| artifacts.folder_of(case)).unwrap_or_default();
         let mut options = Options::default();
         options.complete = true;
+        options.one_clock = true;
         options.max_fallback = Some(self.max_fallback);
         options.max_loss = self.max_loss;
         options.waivers = self.waivers.clone();

@@ -11,12 +11,8 @@ static SUITE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::built_in().unwra
 
 const SMALL: &str = "
 sinc:
-  udp_port: 5000
-  byte_order: little
-  offset: {from: start, unit: 4}
-  overflow: saturate
-  timeout: 50ms
-  operations: {1: {op: sum, type: i32}, 2: {op: cas, type: u32}, 3: {op: fetch-add, type: u32}}
+  {udp_port: 7000, byte_order: little, offset: {from: start, unit: 2}, overflow: saturate,
+   operations: {1: {op: sum, type: i64}, 2: {op: cas, type: u64}, 3: {op: fetch-add, type: u64}}}
 limits: {elements: 64, sources: 32, carriers: [udp]}";
 const HASTY: &str = "
 sinc: {rounding: truncate, subnormals: flush, timeout: 400us, slack: 1ms, retain: 20ms}

@@ -34,7 +34,9 @@ fn test_case(case: &CaseResult) -> TestCase {
         }
     };
     status.set_type(case.verdict.to_string());
-    status.set_message(lines.first().cloned().unwrap_or_default());
+    let first_finding =
+        case.findings.first().map(|first| printable(&format!("{}: {}", first.rule, first.message)));
+    status.set_message(first_finding.or(lines.first().cloned()).unwrap_or_default());
     status.set_description(lines.join("\n"));
     let mut test = TestCase::new(case.id.as_str(), status);
     test.set_classname("sinckit.suite");

@@ -1,13 +1,7 @@
-//! The suite's results as text, JSON and JUnit.
+//! The suite's results as text and JUnit. [`sinckit_report::json`] gives the JSON.
 
 mod junit;
 mod text;
 
 pub use junit::junit;
 pub use text::{case, list, summary};
-
-use crate::Results;
-
-pub fn json(results: &Results) -> String {
-    serde_json::to_string_pretty(results).expect("results are plain data") + "\n"
-}

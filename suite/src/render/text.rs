@@ -1,11 +1,11 @@
 //! For a terminal.
 
 use crate::{Case, CaseResult, CaseVerdict, Results};
+use sinckit_report::finding_text;
 use sinckit_verify::{Finding, Level, Rule};
 use sinckit_wire::text::{count, printable};
 
 const FINDINGS_SHOWN: usize = 2;
-const FRAMES_SHOWN: usize = 3;
 
 /// A line for each case, id first.
 pub fn list(cases: &[Case]) -> String {
@@ -73,7 +73,8 @@ pub(super) fn details(result: &CaseResult, most: usize) -> Vec<String> {
     for &rule in Rule::ALL {
         let of_rule = |finding: &&Finding| finding.rule == rule;
         let findings = result.findings.iter().filter(of_rule);
-        lines.extend(findings.clone().take(most).map(finding));
+        let shown: String = findings.clone().take(most).map(finding_text).collect();
+        lines.extend(shown.lines().map(String::from));
         if findings.count() > most {
             lines.push(format!("{rule}: and more"));
         }
@@ -83,14 +84,4 @@ pub(super) fn details(result: &CaseResult, most: usize) -> Vec<String> {
     lines.extend(result.artifacts.iter().map(|folder| format!("captures: {folder}")));
     lines.extend(result.repeat.iter().map(|command| format!("repeat: {command}")));
     lines.iter().map(|line| printable(line)).collect()
-}
-
-fn finding(finding: &Finding) -> String {
-    let frames = finding.frames.iter().map(|frame| format!("{} #{}", frame.file, frame.number));
-    let mut frames: Vec<String> = frames.take(FRAMES_SHOWN).collect();
-    if finding.frames.len() > FRAMES_SHOWN {
-        frames.push("…".into());
-    }
-    let place = if frames.is_empty() { String::new() } else { format!(" [{}]", frames.join(", ")) };
-    format!("{} ({}): {}{place}", finding.rule, finding.level, finding.message)
 }
