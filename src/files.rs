@@ -12,11 +12,21 @@ pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Something that can be read or written only once: `-`, a pipe or a device.
+pub fn is_stream(path: &Path) -> bool {
+    is_standard(path) || path.exists() && !path.is_file()
+}
+
+/// An input, as messages call it.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "standard input".into() } else { path.to_string_lossy().into() }
+}
+
 pub fn read_yaml<T>(
     path: &Path,
     parse: impl FnOnce(&str, &[u8]) -> Result<T, yaml::Error>,
 ) -> anyhow::Result<T> {
-    let name = if is_standard(path) { "standard input".into() } else { path.to_string_lossy() };
+    let name = name(path);
     let mut text = Vec::new();
     // One byte more than the limit lets the parser see that the file is too large.
     let limit = yaml::MAX_BYTES as u64 + 1;
@@ -71,8 +81,18 @@ pub fn check_distinct(lab: &Lab, inputs: &[&Path], outputs: &[&Path]) -> anyhow:
     Ok(())
 }
 
+/// Finds out before a long run that its results would have nowhere to go.
+pub fn check_folders(outputs: &[&Path]) -> anyhow::Result<()> {
+    for output in outputs {
+        let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
+        if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+            bail!("cannot write {}: there is no folder {}", output.display(), folder.display());
+        }
+    }
+    Ok(())
+}
+
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let is_stream = |path: &Path| is_standard(path) || path.exists() && !path.is_file();
     !is_stream(a) && !is_stream(b) && resolve(a) == resolve(b)
 }

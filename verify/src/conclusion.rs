@@ -29,6 +29,8 @@ pub(crate) struct Observations {
     pub disorder: Option<(Origin, Nanos)>,
     pub in_other_carriers: BTreeMap<&'static str, u64>,
     pub survey: Survey,
+    /// A warning, if the two sides seem to have different clocks.
+    pub clocks: Option<String>,
 }
 
 struct Conclusion<'a> {
@@ -66,7 +68,7 @@ pub(crate) fn conclude(
             .map(|w| WaiverUse { waiver: w.clone(), used: 0 })
             .collect(),
         inconclusive: Vec::new(),
-        warnings: evidence.cut.clone(),
+        warnings: evidence.cut.iter().chain(&observed.clocks).cloned().collect(),
         notes: Vec::new(),
     };
     let mut conclusion =
@@ -111,7 +113,10 @@ impl Conclusion<'_> {
         let past = Doubt::PAST.when(whole != [true; 2]);
         let has_gaps = |side: Side| {
             let Observations { drops, unreadable, disorder, .. } = self.observed;
-            drops[side as usize] > 0 || unreadable[side as usize] > 0 || disorder.is_some()
+            drops[side as usize] > 0
+                || unreadable[side as usize] > 0
+                || disorder.is_some()
+                || evidence.untimed > 0
         };
         let gaps = Doubt::INPUT_GAP.when(has_gaps(Side::In))
             | Doubt::OUTPUT_GAP.when(has_gaps(Side::Out))
@@ -303,6 +308,9 @@ impl Conclusion<'_> {
             gaps.push(format!(
                 "time steps back by {step} at {frame}; sort the file with reordercap"
             ));
+        }
+        if evidence.untimed > 0 {
+            gaps.push(format!("{} had no time in the file", count(evidence.untimed, "frame")));
         }
         if self.in_gaps > 0 || observed.has_cut_header {
             let excuse = if gaps.is_empty() {

@@ -10,8 +10,10 @@ use std::fmt;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The captures hold the whole run, by one clock: there are no edges, and registers start at 0.
+    /// The captures hold the whole run: there are no edges, and registers start at 0.
     pub complete: bool,
+    /// Both sides were stamped by one clock, so no offset is looked for.
+    pub one_clock: bool,
     /// `None` is 50%, applied only to operations with ten executable requests or more.
     pub max_fallback: Option<Share>,
     pub max_loss: Share,
@@ -26,6 +28,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             complete: false,
+            one_clock: false,
             max_fallback: None,
             max_loss: Share(0.0),
             waivers: Waivers::default(),
@@ -47,6 +50,8 @@ pub struct Evidence {
     pub excerpt: bool,
     /// A warning for each file that ends in the middle of a frame.
     pub cut: Vec<String>,
+    /// Frames whose file gives them no time.
+    pub untimed: u64,
 }
 
 /// Known violations that should not fail a run.

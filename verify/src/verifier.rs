@@ -1,6 +1,6 @@
 //! Reads both sides in order of time, and sends each frame where it is judged.
 
-use crate::clock::Clock;
+use crate::clock::{Clock, Preview};
 use crate::conclusion::{self, Observations};
 use crate::episode::{Episodes, Follows, Name, Seen, fingerprint};
 use crate::transit::Transit;
@@ -44,7 +44,10 @@ impl<'a> Verifier<'a> {
         setup: &'a Setup,
         options: &'a Options,
     ) -> Result<Self, S::Error> {
-        let court = Court::new(profile, setup, options, Clock::BLUR);
+        let inputs = Preview::read(inputs, !options.one_clock)?;
+        let outputs = Preview::read(outputs, !options.one_clock)?;
+        let clock = Clock::estimate(&inputs, &outputs, profile);
+        let court = Court::new(profile, setup, options, clock.blur());
         let most_held = profile.limits.batches.map_or(usize::MAX, |most| most.get() as usize);
         let mut verifier = Self {
             options,
@@ -52,8 +55,8 @@ impl<'a> Verifier<'a> {
             court,
             scratch: Scratch::default(),
             transit: Transit::default(),
-            clock: Clock::default(),
-            observed: Observations::default(),
+            observed: Observations { clocks: clock.warning(), ..Observations::default() },
+            clock,
             now: Nanos::MIN,
         };
         verifier.read_all([inputs, outputs])?;

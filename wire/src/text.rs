@@ -77,3 +77,13 @@ pub fn parse_hex(text: &str) -> Result<Vec<u8>, String> {
         _ => Err(format!("`{}` is not whole bytes in hex, like \"01 ff 00\"", excerpt(text))),
     }
 }
+
+/// Quotes text so that a POSIX shell takes it as one word, whatever is in it.
+pub fn shell_word(text: &str) -> String {
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "-_./".contains(character);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,161 @@
+//! The report for a terminal. What matters most comes last, where the eye lands.
+
+use sinckit_verify::{Finding, FrameRef, Level, Report, RuleVerdict, Verdict, Waiver};
+use sinckit_wire::text::{count, printable};
+
+/// A finding lists this many frame numbers of each file.
+const MOST_FRAMES: usize = 8;
+
+pub fn text(report: &Report) -> String {
+    let traffic = &report.traffic;
+    let heading = format!(
+        "Profile {}: {} in ({} SINC), {} out ({} SINC)\n",
+        printable(&report.profile),
+        count(traffic.frames_in, "frame"),
+        traffic.sinc_in,
+        traffic.frames_out,
+        traffic.sinc_out
+    );
+    let sections = [
+        heading,
+        operations(report),
+        rules(report),
+        findings(report),
+        remarks(report),
+        verdict(report),
+    ];
+    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// The rule and who asks for it, the message, and the frames: three lines.
+pub fn finding_text(finding: &Finding) -> String {
+    let basis = match finding.level {
+        Level::Profile => "the profile's choice, not the draft's".into(),
+        level => format!("{level}, draft {}", finding.rule.section()),
+    };
+    let waived = finding.waived.iter().map(|reason| format!("  waived: {}\n", printable(reason)));
+    let (rule, message, frames) =
+        (finding.rule, printable(&finding.message), frames(&finding.frames));
+    format!("{rule} ({basis})\n  {message}\n  {frames}\n{}", waived.collect::<String>())
+}
+
+pub fn stale_waiver(waiver: &Waiver) -> String {
+    format!("the waiver for {waiver} (\"{}\") is stale: nothing violates that now", waiver.reason)
+}
+
+pub(crate) fn warnings(report: &Report) -> impl Iterator<Item = String> + '_ {
+    let stale = report.waivers.iter().filter(|waiver| waiver.used == 0);
+    report.warnings.iter().cloned().chain(stale.map(|unused| stale_waiver(&unused.waiver)))
+}
+
+fn frames(frames: &[FrameRef]) -> String {
+    let mut files: Vec<(&str, Vec<u64>)> = Vec::new();
+    for frame in frames {
+        match files.iter_mut().find(|(file, _)| *file == frame.file) {
+            Some((_, numbers)) => numbers.push(frame.number),
+            None => files.push((&frame.file, vec![frame.number])),
+        }
+    }
+    let describe = |(file, numbers): &(&str, Vec<u64>)| {
+        let shown: Vec<String> = numbers.iter().take(MOST_FRAMES).map(u64::to_string).collect();
+        let more = match numbers.len() - shown.len() {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        let noun = if numbers.len() == 1 { "frame" } else { "frames" };
+        format!("{} {noun} {}{more}", printable(file), shown.join(", "))
+    };
+    files.iter().map(describe).collect::<Vec<_>>().join("; ")
+}
+
+fn operations(report: &Report) -> String {
+    let rows = report.operations.iter().map(|counts| {
+        let numbers = [counts.executable, counts.performed, counts.fallback].map(|n| n.to_string());
+        [counts.operation.clone()].into_iter().chain(numbers).collect()
+    });
+    table(&["Operation", "Executable", "Performed", "Fell back"], 1, rows.collect())
+}
+
+fn rules(report: &Report) -> String {
+    let applied = report.rules.iter().filter(|rule| rule.verdict != RuleVerdict::Unchecked);
+    let rows: Vec<Vec<String>> = applied
+        .map(|rule| {
+            let verdict = match rule.verdict {
+                RuleVerdict::Fail => "FAIL".into(),
+                other => other.to_string(),
+            };
+            let violations = (rule.violations + rule.waived).to_string();
+            vec![
+                rule.id.to_string(),
+                rule.level.to_string(),
+                verdict,
+                rule.checked.to_string(),
+                violations,
+            ]
+        })
+        .collect();
+    let idle = report.rules.iter().filter(|rule| rule.verdict == RuleVerdict::Unchecked);
+    let idle: Vec<&str> = idle.map(|rule| rule.id.id()).collect();
+    let footer = match rows.is_empty() || idle.is_empty() {
+        true => String::new(),
+        false => format!("Nothing to check for {}\n", idle.join(", ")),
+    };
+    table(&["Rule", "Level", "Verdict", "Checked", "Violations"], 3, rows) + &footer
+}
+
+/// The first `text_columns` are set flush left, the numbers after them flush right.
+fn table(headings: &[&str], text_columns: usize, mut rows: Vec<Vec<String>>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    rows.insert(0, headings.iter().map(ToString::to_string).collect());
+    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| match column < text_columns {
+            true => format!("{cell:<0$}", width(column)),
+            false => format!("{cell:>0$}", width(column)),
+        });
+        cells.collect::<Vec<_>>().join("  ") + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+fn findings(report: &Report) -> String {
+    // One waived finding of a rule is enough to show what the waiver lets through.
+    let mut waived: Vec<&Finding> = report.waived.iter().collect();
+    waived.sort_by_key(|finding| finding.rule);
+    waived.dedup_by_key(|finding| finding.rule);
+    let all = waived.into_iter().chain(&report.findings);
+    all.map(finding_text).collect::<Vec<_>>().join("\n")
+}
+
+fn remarks(report: &Report) -> String {
+    let line = |label: &'static str| move |text: &String| format!("{label}: {}\n", printable(text));
+    let warnings: Vec<String> = warnings(report).collect();
+    (report.notes.iter().map(line("note")))
+        .chain(warnings.iter().map(line("warning")))
+        .chain(report.inconclusive.iter().map(line("inconclusive")))
+        .collect()
+}
+
+fn verdict(report: &Report) -> String {
+    let waived: u64 = report.rules.iter().map(|rule| rule.waived).sum();
+    let waived =
+        if waived > 0 { format!(", {} waived", count(waived, "violation")) } else { String::new() };
+    match report.verdict {
+        Verdict::Pass => {
+            let passed = report.rules.iter().filter(|rule| rule.verdict == RuleVerdict::Pass);
+            format!("PASS: {} held{waived}\n", count(passed.count() as u64, "rule"))
+        }
+        Verdict::Inconclusive => {
+            format!("INCONCLUSIVE: too little evidence for a verdict{waived}\n")
+        }
+        Verdict::Fail => {
+            let failed = report.rules.iter().filter(|rule| rule.violations > 0);
+            let failed: Vec<String> = failed
+                .map(|rule| format!("{} ({})", rule.id, count(rule.violations, "violation")))
+                .collect();
+            format!("FAIL: {}{waived}\n", failed.join(", "))
+        }
+    }
+}
