@@ -10,6 +10,7 @@ use sinckit_wire::sinc::{Header, MAX_GROUP};
 use sinckit_wire::{Integrity, LayerKind};
 
 const EXECUTES_DAMAGE: &[&str] = &["sinc.integrity", "sinc.checksum"];
+const MISSES_DATA: &[&str] = &["sinc.header", "batch.value", "sinc.fallback", "sinc.executes"];
 const MIXES_BATCHES: &[&str] =
     &["batch.value", "batch.complete", "batch.once", "sinc.lost", "batch.timeout", "sinc.fallback"];
 
@@ -148,7 +149,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         name: "offset-ignored",
         summary: "a batch with a gap is read and written straight after the header",
-        rules: &["batch.value", "sinc.header", "sinc.fallback", "sinc.executes"],
+        rules: MISSES_DATA,
         install: |design| {
             let no_gap = design.profile.sinc.offset.field_for_gap(0).unwrap_or(0);
             misread(design, Mode::Batch, move |header| header.offset = no_gap);
@@ -157,7 +158,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         name: "offset-8-bit",
         summary: "a batch whose Data Offset is 256 or more is read and written too early",
-        rules: &["batch.value", "sinc.header", "sinc.fallback", "sinc.executes"],
+        rules: MISSES_DATA,
         install: |design| misread(design, Mode::Batch, |header| header.offset &= 0xFF),
     },
     Fault {

@@ -51,7 +51,7 @@ fn of_parser_or_egress(fault: &str) -> Option<Vec<Sent>> {
         "jumbo-bypass" => batch(SUM_I32, &[&"01".repeat(1468)]),
         "top-group-bypass" => among_tickets(|sent| sent.header.group = 0xFF_FFFF),
         "reserved-rejected" | "reserved-copied" => {
-            [tickets(12), each(tickets(12), |sent| sent.header.reserved = 1)].concat()
+            each(tickets(24), |sent| sent.header.reserved = (sent.header.seq % 2) as u8)
         }
         "done-ignored" => among_tickets(|sent| sent.header.done = true),
         "udp-checksum-unchecked" | "damaged-mended" => {
