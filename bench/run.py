@@ -23,14 +23,14 @@ MEMORY_TARGET_MB = 128
 Row = tuple[str, ...]
 
 
-def timed(*command: str | Path) -> float:
+def timed(*command: str | Path, stdout: int = subprocess.PIPE) -> float:
     """The seconds that a command takes. It must succeed."""
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True, check=False)
     seconds = time.perf_counter() - start
     if done.returncode != 0:
         line = " ".join(map(str, command))
-        sys.exit(f"{line} ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
+        sys.exit(f"{line} ended with status {done.returncode}:\n{done.stdout or ''}{done.stderr}")
     return seconds
 
 
@@ -83,12 +83,18 @@ class Bench:
         shown = f"{1 / ours:,.0f} pkt/s", f"scapy {1 / theirs:,.0f} pkt/s"
         return ("gen", *shown, *judge_ratio(theirs / ours, GEN_TARGET))
 
-    def against_tshark(self) -> Row:
+    def tshark(self, *flags: str) -> float:
+        commands = [("tshark", *flags, "-r", file) for file in (self.requests, self.results)]
+        return sum(timed(*command, stdout=subprocess.DEVNULL) for command in commands)
+
+    def against_tshark(self) -> Iterator[Row]:
         ours = statistics.median(self.verify() for _ in range(self.runs))
-        files = [self.requests, self.results]
-        theirs = sum(timed("tshark", "-n", "-q", "-r", file) for file in files)
-        shown = f"{ours:.3f} s", f"tshark {theirs:.1f} s"
-        return ("verify", *shown, *judge_ratio(theirs / ours, VERIFY_TARGET))
+        shown = "verify", f"{ours:.3f} s"
+        theirs = self.tshark("-n")
+        yield (*shown, f"tshark {theirs:.1f} s", *judge_ratio(theirs / ours, VERIFY_TARGET))
+        # With nothing to print, tshark steps over the records and dissects none of them.
+        theirs = self.tshark("-n", "-q")
+        yield (*shown, f"tshark -q {theirs:.1f} s", f"{theirs / ours:.1f}x", "none", "")
 
     def memory(self, packets: int) -> Row:
         # A child of this process would start with this process's peak, so GNU time steps between.
@@ -101,7 +107,7 @@ class Bench:
     def measure(self, workload: Workload) -> Iterator[Row]:
         yield self.against_scapy(workload)
         self.switch()
-        yield self.against_tshark()
+        yield from self.against_tshark()
         yield self.memory(self.packets)
         self.gen(workload, 10 * self.packets)
         self.switch()

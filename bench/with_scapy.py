@@ -1,6 +1,7 @@
 """The same packets, built as a user of scapy would build them."""
 
 import struct
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -40,5 +41,5 @@ def build(workload: Workload, packets: int) -> list[bytes]:
 
 
 def first_frames(capture: Path, count: int) -> list[bytes]:
-    with RawPcapReader(str(capture)) as reader:
+    with closing(RawPcapReader(str(capture))) as reader:
         return [frame for frame, _ in islice(reader, count)]

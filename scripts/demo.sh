@@ -5,7 +5,8 @@ cd "$(dirname "$0")/.."
 # shellcheck source=scripts/tools.sh
 source scripts/tools.sh
 
-FAULT=stale-slot
+fault=stale-slot
+cause='left in the slot'
 folder=target/demo
 
 heading() { printf '\n== %s\n' "$*"; }
@@ -30,8 +31,9 @@ expect_status 0 switch --in "$folder/in.pcapng" -o "$folder/good.pcapng"
 expect_status 0 verify --in "$folder/in.pcapng" --out "$folder/good.pcapng"
 
 heading "A faulty switch is caught"
-expect_status 0 switch --in "$folder/in.pcapng" -o "$folder/bad.pcapng" --fault "$FAULT"
-expect_status 1 verify --in "$folder/in.pcapng" --out "$folder/bad.pcapng"
+expect_status 0 switch --in "$folder/in.pcapng" -o "$folder/bad.pcapng" --fault "$fault"
+expect_status 1 verify --in "$folder/in.pcapng" --out "$folder/bad.pcapng" | tee "$folder/bad.txt"
+grep -q "$cause" "$folder/bad.txt" || die "the report should have said \"$cause\""
 
 heading "Both verdicts are as they should be"
 printf 'The captures are in %s, and the program is %s\n' "$folder" "${SINCKIT#"$PWD"/}"
