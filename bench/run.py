@@ -84,8 +84,8 @@ class Bench:
         return ("gen", *shown, *judge_ratio(theirs / ours, GEN_TARGET))
 
     def tshark(self, *flags: str) -> float:
-        commands = [("tshark", *flags, "-r", file) for file in (self.requests, self.results)]
-        return sum(timed(*command, stdout=subprocess.DEVNULL) for command in commands)
+        files = [self.requests, self.results]
+        return sum(timed("tshark", *flags, "-r", file, stdout=subprocess.DEVNULL) for file in files)
 
     def against_tshark(self) -> Iterator[Row]:
         ours = statistics.median(self.verify() for _ in range(self.runs))
