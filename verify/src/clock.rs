@@ -86,13 +86,23 @@ fn delays<S>(inputs: &Preview<S>, outputs: &Preview<S>, profile: &Profile) -> Ve
         let (last, count, _) = sent.entry(name).or_insert((time, 0, needed));
         (*last, *count) = (time.max(*last), *count + 1);
     }
-    let mut delays: Vec<Nanos> = (outputs.headers(profile))
+    let pairs: Vec<(Nanos, Nanos)> = (outputs.headers(profile))
         .filter(|(_, header)| header.done || name(header).2.is_some())
         .filter_map(|(time, header)| {
             let (last, count, needed) = sent.remove(&name(&header))?;
-            (count == needed).then_some(time - last)
+            (count == needed).then_some((last, time - last))
         })
         .collect();
+    // Where most requests in between have no output, the few that do were only repeated later.
+    let times = pairs.iter().map(|&(time, _)| time);
+    let span = times.clone().min()..=times.max();
+    let unanswered = sent
+        .values()
+        .filter(|&&(time, count, needed)| count == needed && span.contains(&Some(time)));
+    if unanswered.count() > pairs.len() {
+        return Vec::new();
+    }
+    let mut delays: Vec<Nanos> = pairs.into_iter().map(|(_, delay)| delay).collect();
     delays.sort_unstable();
     delays
 }

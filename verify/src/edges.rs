@@ -81,6 +81,11 @@ impl Edges {
         Doubt::OUTPUT_GAP | Doubt::OUTPUT_EDGE.when(outside)
     }
 
+    /// Whether the switch may still hold inputs from before the capture.
+    pub fn is_near_start(&self, time: Nanos) -> bool {
+        time - self.horizon < self.first[Side::In as usize]
+    }
+
     /// Whether an input at `time` could repeat one from before the capture.
     #[inline]
     pub fn may_repeat_unseen(&self, time: Nanos) -> bool {

@@ -1,6 +1,7 @@
 //! Gathers the packets that share a name until nothing more can be waited for.
 
 use crate::Side;
+use crate::memory::{Memory, Record};
 use foldhash::HashMap;
 use sinckit_wire::sinc::{Header, Message};
 use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, Port};
@@ -9,8 +10,11 @@ use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-/// A name that never falls quiet is judged in parts of this many horizons, or this many packets.
+/// A name that never falls quiet holds up memory. It is judged in parts once it is this many
+/// horizons old and this many packets of any name have come since, or when it is full.
 const LONGEST_LIFE: Nanos = 8;
+const LONGEST_WAIT: u64 = 1 << 18;
+const MOST_BYTES: usize = 256 << 20;
 const MOST_PACKETS: usize = 1 << 18;
 /// Buffers larger than this are not kept for the next episode.
 const SPARE_BYTES: usize = 1 << 16;
@@ -84,6 +88,12 @@ pub(crate) struct Seen {
 }
 
 impl Seen {
+    /// Which port it crossed.
+    #[inline]
+    pub fn place(&self) -> (u32, Port) {
+        (self.origin.file, self.port)
+    }
+
     #[inline]
     pub fn is_cut(&self) -> bool {
         self.captured < self.wire_len
@@ -101,12 +111,18 @@ pub(crate) struct Episode {
     pub inputs: Vec<Seen>,
     pub outputs: Vec<Seen>,
     pub bytes: Vec<u8>,
+    /// What earlier episodes of the name left, by source, the newest first.
+    pub past: Vec<Record>,
     /// It was closed while its packets were still coming.
     pub cut_off_at: Option<Nanos>,
     /// A batch that may be taking up a slot in the switch.
     is_held: bool,
     has_result: bool,
+    /// Outputs on one port, so that flooded copies do not count.
+    released: usize,
     opened: Nanos,
+    /// How many packets came before its first.
+    ordinal: u64,
     /// One horizon after its last input.
     due: Nanos,
 }
@@ -114,6 +130,8 @@ pub(crate) struct Episode {
 #[derive(Debug)]
 pub(crate) struct Episodes {
     horizon: Nanos,
+    memory: Memory,
+    packets: u64,
     most_held: usize,
     held: usize,
     by_name: HashMap<Name, u32>,
@@ -127,9 +145,11 @@ pub(crate) struct Episodes {
 }
 
 impl Episodes {
-    pub fn new(horizon: Nanos, most_held: usize) -> Self {
+    pub fn new(horizon: Nanos, retain: Nanos, most_held: usize) -> Self {
         Self {
             horizon,
+            memory: Memory::new(retain.max(horizon)),
+            packets: 0,
             most_held,
             held: 0,
             by_name: HashMap::default(),
@@ -151,11 +171,16 @@ impl Episodes {
             });
             let episode = &mut self.slots[slot as usize];
             (episode.name, episode.opened, episode.due) = (name, now, now + self.horizon);
+            episode.ordinal = self.packets;
+            self.memory.recall(now, name, &mut episode.past);
             self.young.push_back((now, slot));
             slot
         });
         let episode = &mut self.slots[slot as usize];
-        if episode.inputs.len() + episode.outputs.len() >= MOST_PACKETS {
+        self.packets += 1;
+        if episode.inputs.len() + episode.outputs.len() >= MOST_PACKETS
+            || episode.bytes.len() > MOST_BYTES
+        {
             episode.cut_off_at.get_or_insert(now);
             return;
         }
@@ -178,15 +203,20 @@ impl Episodes {
         });
         episode.bytes.extend_from_slice(bytes);
         episode.has_result |= side == Side::Out && seen.header.done;
-        episode.is_held = name.source.is_none()
-            && !episode.has_result
-            && episode.inputs.len() > episode.outputs.len();
+        let first = episode.outputs.first().filter(|_| side == Side::Out);
+        episode.released += usize::from(first.is_some_and(|first| first.place() == seen.place()));
+        episode.is_held =
+            name.source.is_none() && !episode.has_result && episode.inputs.len() > episode.released;
         self.held += usize::from(episode.is_held);
     }
 
     /// Hands over each episode that was due before `now`, with the moment at which it closes.
     #[inline]
-    pub fn close_due(&mut self, now: Nanos, mut judge: impl FnMut(&mut Episode, Nanos)) {
+    pub fn close_due(
+        &mut self,
+        now: Nanos,
+        mut judge: impl FnMut(&mut Episode, Nanos, &mut Memory),
+    ) {
         loop {
             let young = self.young.front().map(|&(opened, slot)| (opened + self.horizon, slot));
             let prolonged = self.prolonged.peek().map(|entry| entry.0);
@@ -207,7 +237,9 @@ impl Episodes {
                 self.prolonged_since.remove(&(episode.opened, slot));
             }
             if episode.due >= now {
-                if time - episode.opened < LONGEST_LIFE * self.horizon {
+                if time - episode.opened < LONGEST_LIFE * self.horizon
+                    || self.packets - episode.ordinal < LONGEST_WAIT
+                {
                     self.prolonged.push(Reverse((episode.due, slot)));
                     self.prolonged_since.insert((episode.opened, slot));
                     continue;
@@ -216,7 +248,7 @@ impl Episodes {
             }
             self.by_name.remove(&episode.name);
             self.held -= usize::from(episode.is_held);
-            judge(episode, episode.due.min(now));
+            judge(episode, episode.due.min(now), &mut self.memory);
             episode.clear();
             self.free.push(slot);
         }
@@ -238,6 +270,6 @@ impl Episode {
         self.inputs.clear();
         self.outputs.clear();
         self.bytes.clear();
-        (self.cut_off_at, self.is_held, self.has_result) = (None, false, false);
+        (self.cut_off_at, self.is_held, self.has_result, self.released) = (None, false, false, 0);
     }
 }

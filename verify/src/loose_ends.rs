@@ -10,7 +10,6 @@ use crate::ledger::{Charge, Ledger};
 use crate::{Rule, Side};
 use foldhash::HashMap;
 use sinckit_wire::sinc::Header;
-use sinckit_wire::units::Span;
 use sinckit_wire::{Nanos, Origin};
 use std::collections::VecDeque;
 
@@ -73,7 +72,8 @@ impl LooseEnds {
         });
     }
 
-    /// Outputs that nothing explains. `was_owed` if their name had a debt.
+    /// Outputs that nothing explains. `was_owed` if their name had a debt, which may have been
+    /// charged already.
     pub fn add_stray(
         &mut self,
         now: Nanos,
@@ -81,13 +81,16 @@ impl LooseEnds {
         was_owed: bool,
         ledger: &mut Ledger<'_>,
     ) {
-        if was_owed {
-            let index = self.debt_by_name.get(&stray.name).map(|index| index - self.debts_gone);
-            if let Some(debt) = index.map(|index| &mut self.debts[index])
-                && !std::mem::replace(&mut debt.settled, true)
-            {
+        let index = self.debt_by_name.get(&stray.name).map(|index| index - self.debts_gone);
+        let is_later =
+            |debt: &&mut Waiting| stray.packet.time > debt.end.packet.time + self.horizon;
+        if let Some(debt) = index.map(|index| &mut self.debts[index]).filter(is_later) {
+            if !std::mem::replace(&mut debt.settled, true) {
                 charge_late(&debt.end, &stray, self.horizon, ledger);
             }
+            return;
+        }
+        if was_owed {
             return;
         }
         let debts = self.debts.iter_mut().rev().take(LOOK_BACK);
@@ -189,7 +192,7 @@ fn charge_late(debt: &LooseEnd, stray: &LooseEnd, horizon: Nanos, ledger: &mut L
             debt.name,
             if is_held { "a held contribution" } else { "the request" },
             about(stray.packet.time - debt.packet.time),
-            Span(horizon)
+            about(horizon)
         );
         Detail::new(message).frames(both(debt, stray))
     });

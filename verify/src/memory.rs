@@ -50,6 +50,13 @@ impl Record {
         self.stamped & ((1 << STREAM_BITS) - 1)
     }
 
+    /// Up to a millisecond too low, and counted modulo two hours.
+    pub fn age(&self, now: Nanos) -> Nanos {
+        let stamp = ((now / MILLISECOND) as u64) << STREAM_BITS;
+        let millis = stamp.wrapping_sub(self.stamped - self.stream()) >> STREAM_BITS;
+        (millis as Nanos - 1).max(0) * MILLISECOND
+    }
+
     pub fn is_of(&self, print: u64) -> bool {
         self.print == print as u32
     }
@@ -78,7 +85,7 @@ impl Memory {
         }
     }
 
-    /// Collects the records of a name, newest first.
+    /// Collects the records of a name: by source, and the newest first.
     #[inline]
     pub fn recall(&mut self, now: Nanos, name: Name, found: &mut Vec<Record>) {
         while let Some(&(time, position)) = self.expiry.front()
@@ -92,14 +99,16 @@ impl Memory {
         let stream = name.stream();
         let mut index = self.index(self.heads[self.chain(stream, name.seq)]);
         while let Some(record) = self.ring.get(index) {
-            if record.stream() == stream && record.seq == name.seq {
+            if record.stream() == stream && record.seq == name.seq && record.age(now) <= self.retain
+            {
                 found.push(*record);
             }
             if record.back == 0 {
-                return;
+                break;
             }
             index = index.wrapping_sub(record.back as usize);
         }
+        found.sort_by_key(|record| record.source);
     }
 
     #[inline]
@@ -132,18 +141,11 @@ impl Memory {
             is_renewed,
         });
         self.link(self.ring.len() - 1);
-        let (until, end) = (now + self.retain, self.front + self.ring.len() as u64);
+        let (until, end) = (now + self.retain + MILLISECOND, self.front + self.ring.len() as u64);
         match self.expiry.back_mut() {
             Some((time, position)) if *time >= until => *position = end,
             _ => self.expiry.push_back((until + self.retain / 1024, end)),
         }
-    }
-
-    /// Right to a millisecond, for up to two hours.
-    pub fn age(&self, record: &Record, now: Nanos) -> Nanos {
-        let stamp = ((now / MILLISECOND) as u64) << STREAM_BITS;
-        ((stamp.wrapping_sub(record.stamped - record.stream()) >> STREAM_BITS) + 1) as Nanos
-            * MILLISECOND
     }
 
     #[inline]

@@ -51,6 +51,8 @@ impl Counts {
 pub(crate) struct Tally {
     /// By code: requests without reserved bits, and with them.
     operations: BTreeMap<u16, (Operation, [Counts; 2])>,
+    /// By code: requests that may not have been executable after all.
+    doubtful: BTreeMap<u16, u64>,
 }
 
 #[derive(Debug, Default)]
@@ -80,6 +82,11 @@ impl Tally {
         counts.events[outcome as usize] += 1;
     }
 
+    /// Inputs from before the captures may excuse these requests, which have been counted.
+    pub fn doubt(&mut self, code: u16, requests: usize) {
+        *self.doubtful.entry(code).or_default() += requests as u64;
+    }
+
     pub fn finish(self, options: &Options, ledger: &mut Ledger<'_>) -> TallyResult {
         let mut result = TallyResult::default();
         for (code, (operation, [plain, reserved])) in self.operations {
@@ -94,7 +101,9 @@ impl Tally {
             ledger
                 .check(&[Rule::Executes, Rule::Fallback], (plain.all() + reserved.all()) as usize);
             ledger.check(&[Rule::ReservedIgnored], reserved.all() as usize);
-            let mut rates = Rates { operation, ledger, inconclusive: &mut result.inconclusive };
+            let doubtful = self.doubtful.get(&code).copied().unwrap_or(0);
+            let mut rates =
+                Rates { operation, doubtful, ledger, inconclusive: &mut result.inconclusive };
             let counted = match rates.rejects_reserved(&plain, &reserved) {
                 true => &[plain][..],
                 false => &[plain, reserved][..],
@@ -107,6 +116,7 @@ impl Tally {
 
 struct Rates<'r, 'a> {
     operation: Operation,
+    doubtful: u64,
     ledger: &'r mut Ledger<'a>,
     inconclusive: &'r mut Vec<(Rule, String)>,
 }
@@ -130,7 +140,8 @@ impl Rates<'_, '_> {
             return false;
         }
         let frames = reserved.samples[1].iter().chain(&plain.samples[0]).copied();
-        let doubt = Doubt::OUTPUT_GAP.when(reserved.fell_back() == 0);
+        let doubt = Doubt::OUTPUT_GAP.when(reserved.fell_back() == 0)
+            | Doubt::INPUT_EDGE.when(self.doubtful >= reserved.all());
         self.charge(
             Charge::new(Rule::ReservedIgnored).doubt(doubt),
             Detail::new(message).frames(frames),
@@ -146,15 +157,23 @@ impl Rates<'_, '_> {
         let most = given.unwrap_or(DEFAULT_MAX_FALLBACK);
         let share = Share(fell_back as f64 / all.max(1) as f64);
         let requests = text::count(fell_back, "executable request");
+        let (sure, sure_of) =
+            (fell_back.saturating_sub(self.doubtful), all.saturating_sub(self.doubtful));
+        let stands = Share(sure as f64 / sure_of.max(1) as f64) > most && sure >= ENOUGH;
+        let doubt = Doubt::INPUT_EDGE.when(self.doubtful > 0 && !stands);
         if performed == 0 && fell_back >= ENOUGH {
-            let charge = Charge::new(Rule::Executes).ours(!operation.operator().is_in_draft());
+            let charge =
+                Charge::new(Rule::Executes).doubt(doubt).ours(!operation.operator().is_in_draft());
             let message = format!("{operation} was never performed: {requests} came out unchanged");
             self.charge(charge, Detail::new(message).frames(frames));
         } else if share > most && (given.is_some() || all >= ENOUGH) {
             let message = format!(
                 "{requests} of {operation} fell back, {share} of {all}; --max-fallback allows {most}"
             );
-            self.charge(Charge::new(Rule::Fallback), Detail::new(message).frames(frames));
+            self.charge(
+                Charge::new(Rule::Fallback).doubt(doubt),
+                Detail::new(message).frames(frames),
+            );
         } else if performed == 0 && fell_back > 0 {
             let message = format!(
                 "{operation} was never performed, but had only {requests}; send at least {ENOUGH}"

@@ -48,6 +48,9 @@ struct Copies {
     /// Those that came out, and those no longer waited for.
     matched: u64,
     expired: u64,
+    /// Copies cannot be told apart, so one that need not have come out passes its excuse on.
+    optional: u64,
+    at_edge: u64,
     is_sound: bool,
 }
 
@@ -121,6 +124,16 @@ impl Transit {
         copies.expired += 1;
         let came_out = copies.matched >= copies.expired;
         copies.matched = copies.matched.max(copies.expired);
+        let mut lost = edges.of_missing_output(input.time, input.time);
+        let mut is_optional = input.is_optional;
+        if came_out {
+            copies.optional += u64::from(is_optional);
+            copies.at_edge += u64::from(!is_optional && lost.meets(Doubt::EDGES));
+        } else if !is_optional && copies.optional > 0 {
+            (copies.optional, is_optional) = (copies.optional - 1, true);
+        } else if !is_optional && !lost.meets(Doubt::EDGES) && copies.at_edge > 0 {
+            (copies.at_edge, lost) = (copies.at_edge - 1, lost | Doubt::OUTPUT_EDGE);
+        }
         if copies.expired >= copies.sent {
             self.copies.remove(&input.print);
         }
@@ -135,7 +148,6 @@ impl Transit {
         if let Some(carrier) = survey::ip_carrier(input.protocol, input.ends.dst_port) {
             return *self.in_other_carriers.entry(carrier).or_default() += 1;
         }
-        let lost = edges.of_missing_output(input.time, input.time);
         let window = input.time..=input.time + edges.horizon;
         let near = |output: &Datagram| window.contains(&output.time) && output.resembles(input);
         if input.is_elusive || self.unmatched.iter().any(|output| output.is_elusive && near(output))
@@ -146,7 +158,7 @@ impl Transit {
         let twin = candidates.min_by_key(|(_, output)| output.distance(input)).map(|(at, _)| at);
         if let Some(output) = twin.and_then(|at| self.unmatched.remove(at)) {
             let may_be_gone =
-                lost.meets(Doubt::EDGES) || input.is_optional || !self.sinc_hosts.contains(&pair);
+                lost.meets(Doubt::EDGES) || is_optional || !self.sinc_hosts.contains(&pair);
             let doubt = edges.of_missing_input(output.time)
                 & (Doubt::INPUT_GAP | Doubt::INPUT_EDGE.when(may_be_gone));
             ledger.check(&[Rule::TransitUnchanged], 1);
@@ -154,7 +166,7 @@ impl Transit {
                 let frames = [(Side::Out, output.origin), (Side::In, input.origin)];
                 Detail::of(format!("{input} was altered"), input.difference(&output)).frames(frames)
             });
-        } else if is_tracked && !input.is_optional {
+        } else if is_tracked && !is_optional {
             let (count, samples) = self.lost.entry((pair, lost)).or_default();
             *count += 1;
             samples.extend((samples.len() < SAMPLES).then_some(input.origin));

@@ -51,7 +51,7 @@ impl<'a> Verifier<'a> {
         let most_held = profile.limits.batches.map_or(usize::MAX, |most| most.get() as usize);
         let mut verifier = Self {
             options,
-            episodes: Episodes::new(court.edges.horizon, most_held),
+            episodes: Episodes::new(court.edges.horizon, court.edges.retain, most_held),
             court,
             scratch: Scratch::default(),
             transit: Transit::default(),
@@ -126,8 +126,8 @@ impl<'a> Verifier<'a> {
     fn advance(&mut self, time: Nanos) {
         self.now = self.now.max(time);
         let Self { court, scratch, now, .. } = self;
-        self.episodes.close_due(*now, |episode, closed| {
-            trial::judge(court, scratch, episode, closed);
+        self.episodes.close_due(*now, |episode, closed, memory| {
+            trial::judge(court, scratch, episode, closed, memory);
             court.loose_ends.expire(closed, &mut court.ledger);
         });
         court.loose_ends.expire(*now, &mut court.ledger);

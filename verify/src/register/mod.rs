@@ -142,7 +142,7 @@ impl Registers {
             search.push(Step { register: id, ..end });
         }
         search.push(step);
-        if step.effect == Effect::Possible {
+        if step.effect == Effect::Possible || step.old.is_none() {
             register.untouched_until = register.untouched_until.map(|time| time.min(step.entered));
         }
         register.first_value = register.first_value.or(step.old);

@@ -41,7 +41,7 @@ pub(super) struct State {
     /// `None` accepts whatever comes first.
     pub value: Option<u64>,
     pub writer: Option<Step>,
-    /// The step whose result was last accepted on trust, until someone takes it.
+    /// The step whose result was first accepted on trust, until someone takes it.
     pub trusted: Option<Step>,
 }
 
@@ -302,7 +302,7 @@ impl Search {
         if let Some(&(pick, Position { value: None, .. })) =
             self.trail.front().filter(|_| count > 0)
         {
-            state.trusted = Some(self.entry(pick).step);
+            state.trusted.get_or_insert(self.entry(pick).step);
         }
         let lefts = self.trail.range(..count).map(|&(pick, _)| self.entry(pick).step.left);
         self.forgotten = self.forgotten.max(lefts.max());

@@ -102,6 +102,7 @@ impl<'a> Inquiry<'a> {
     fn cause(&self) -> Option<Cause<'a>> {
         let seen = self.stuck.step.old?;
         (self.forbidden_effect(seen))
+            .or_else(|| self.lost_carry(seen))
             .or_else(|| self.granted_twice())
             .or_else(|| self.swapped_regardless(seen))
             .or_else(|| self.not_cleared())
@@ -151,6 +152,17 @@ impl<'a> Inquiry<'a> {
         let others = self.earlier().filter(|other| is_ticket && other.register == step.register);
         let others = others.filter(|_| step.old < Some(self.stuck.value));
         self.stuck.writer.iter().chain(others).find(same)
+    }
+
+    fn lost_carry(&self, seen: u64) -> Option<Cause<'a>> {
+        let Stuck { step, value, writer } = self.stuck;
+        let before = writer.filter(|w| matches!(w.action, Some(Atomic::FetchAdd { .. })))?.old?;
+        let shortfall = value.wrapping_sub(seen) & step.register.element.mask();
+        let low = |bits: u32, value: u64| value & ((1 << bits) - 1);
+        let bits = [32, 16]
+            .into_iter()
+            .find(|&bits| shortfall == 1 << bits && low(bits, *value) < low(bits, before))?;
+        Some(Cause::new(format!("the carry out of the low {bits} bits was lost"), None))
     }
 
     fn granted_twice(&self) -> Option<Cause<'a>> {
@@ -210,11 +222,9 @@ impl<'a> Inquiry<'a> {
         let before = writer.and_then(|writer| writer.old);
         let repeats_writer = writer.is_some_and(|writer| writer.apply(*value) == seen);
         let is_new = step.apply(*value) == seen;
-        let lost_carry = |bits: u32| {
-            before.is_some_and(|before| before >> bits != value >> bits)
-                && value.wrapping_sub(seen) & element.mask() == 1 << bits
-        };
-        let carry = [32, 16].into_iter().find(|&bits| lost_carry(bits));
+        // A switch that always returns the new value seems to add each addend one request early.
+        let follows_result =
+            before.is_some_and(|before| step.apply(before) == seen) && !step.is_read();
         let text = match () {
             () if seen == swapped => {
                 let text = "the value is byte-swapped, against the profile's byte order";
@@ -226,13 +236,12 @@ impl<'a> Inquiry<'a> {
                     ..Cause::new("it saturated, but registers wrap", None)
                 });
             }
-            () if let Some(bits) = carry => {
-                format!("the carry out of the low {bits} bits was lost")
-            }
             () if repeats_writer => {
                 format!("a skipped ticket: the request of {} was applied twice", who(&(*writer)?))
             }
-            () if is_new => "that is the value after the request, not the one before".into(),
+            () if is_new || follows_result => {
+                "that is the value after the request, not the one before".into()
+            }
             () if element == ElementType::U64 && seen == value & u64::from(u32::MAX) => {
                 "only the low 32 bits were kept".into()
             }

@@ -95,12 +95,11 @@ impl<'t> Trial<'t, '_> {
             };
             let mut requests = self.variants.iter().filter(|variant| variant.class.is_request());
             let is_result =
-                requests.clone().any(|v| is_like(v) && (came.done || v.source() == came.source));
+                requests.any(|v| is_like(v) && (came.done || v.source() == came.source));
             let own = self
                 .variants_of(came.source)
                 .find(|&index| !self.variants[index].class.is_request());
-            let any = requests.next().is_none().then_some(0).filter(|_| self.past.is_empty());
-            match own.or(any).filter(|_| !is_result) {
+            match own.filter(|_| !is_result) {
                 Some(index) => self.charge_altered(index, answer),
                 None => return true,
             }
@@ -115,7 +114,9 @@ impl<'t> Trial<'t, '_> {
         self.results.clear();
         let mut answers = std::mem::take(&mut self.answers);
         answers.retain(|&answer| {
-            if shapes.len() > 1 && self.likeliest(shapes, answer) != Some(shape) {
+            let is_foreign = answer.header.op != shape.code
+                && answer.wire_len != self.variants[self.members[0]].first().wire_len;
+            if is_foreign || shapes.len() > 1 && self.likeliest(shapes, answer) != Some(shape) {
                 return true;
             }
             if answer.header.done || self.is_undone_result(shape, answer) {
@@ -209,6 +210,12 @@ impl<'t> Trial<'t, '_> {
         let leads = is_only_shape || first.and_then(Variant::shape) == Some(shape);
         if attempt.is_some() && is_sure && leads && self.taint.is_none() {
             self.tally_batch(shape, outcome);
+            // Batches from before the captures may have filled the table.
+            let start = attempt.map_or(self.now, |(start, _)| start);
+            if self.court.profile.limits.batches.is_some() && self.court.edges.is_near_start(start)
+            {
+                self.court.tally.doubt(shape.code, shape.sources);
+            }
         }
     }
 
@@ -275,13 +282,12 @@ impl<'t> Trial<'t, '_> {
             && !self.court.first_whole.get(&self.name.group).is_some_and(is_newer)
     }
 
-    /// Whether the switch must still have had the result when the last input came. Our own memory
-    /// lasts longer, and a repeat renews it.
+    /// Whether the switch must still have had the result when the last input came. A repeat renews
+    /// our memory, but not the switch's.
     fn is_within_retain(&self) -> bool {
         let first = self.inputs.iter().map(|seen| seen.time).min().unwrap_or(self.now);
-        let last = self.inputs.iter().map(|seen| seen.time).max().unwrap_or(self.now);
-        let age = self.past.iter().map(|past| self.court.memory.age(past, self.now)).max();
-        age.unwrap_or(0) + last - first + self.court.edges.horizon < self.court.edges.retain
+        let age = self.past.iter().map(|past| past.age(self.now)).max().unwrap_or(self.now - first);
+        age < self.court.edges.retain
             && !self.past.iter().any(|past| past.is_renewed)
             && !self.court.was_ended(self.name.group, Nanos::MIN, self.now)
     }

@@ -17,8 +17,16 @@ use sinckit_wire::text;
 impl<'t> Trial<'t, '_> {
     #[inline]
     pub(super) fn judge_results(&mut self, shape: Shape) {
+        // What precedes the whole batch, and is followed by its real result, is not its own.
+        let opened = self.members().map(|member| member.first().time).min();
+        let foreign = self.results.partition_point(|result| Some(result.time) < opened);
+        if foreign > 0 && foreign < self.results.len() {
+            self.answers.extend(self.results.drain(..foreign));
+        }
         let first = self.results[0];
-        let saved = self.saved_result();
+        // The result may have been lost behind the switch, and now be sent again from memory.
+        let is_asked_again = self.had(Fate::Owed) && self.members().any(|member| member.known);
+        let saved = self.saved_result().or(is_asked_again.then_some(None));
         let present = self.members().filter(|member| member.first().time <= first.time).count();
         if saved.is_none() && present < shape.sources {
             self.excuse_members();
@@ -208,7 +216,10 @@ impl<'t> Trial<'t, '_> {
                 self.members().map(|member| member.first().time).max().unwrap_or(first.time);
             let doubt = self.court.edges.of_missing_output(whole, whole);
             let message = format!("L=1, but {sources} got no result");
-            self.charge(Charge::new(Rule::Loopback).doubt(doubt), first, || Detail::new(message));
+            let Some(request) = self.members().find(is_unserved).map(Variant::first) else {
+                return;
+            };
+            self.owe(request, Charge::new(Rule::Loopback).doubt(doubt), message);
         }
     }
 

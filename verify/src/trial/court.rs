@@ -5,7 +5,7 @@ use crate::edges::Edges;
 use crate::episode::{Follows, Seen};
 use crate::ledger::Ledger;
 use crate::loose_ends::LooseEnds;
-use crate::memory::Memory;
+
 use crate::register::Registers;
 use crate::tally::Tally;
 use crate::value::{Checker, Recent};
@@ -22,7 +22,7 @@ pub(crate) struct Court<'a> {
     pub tally: Tally,
     pub registers: Registers,
     pub loose_ends: LooseEnds,
-    pub(super) memory: Memory,
+
     pub(super) checker: Checker,
     pub(super) recent: Recent,
     /// When an `end` went in, and for which group, while a batch could still be affected.
@@ -47,7 +47,7 @@ impl<'a> Court<'a> {
             tally: Tally::default(),
             registers: Registers::new(setup),
             loose_ends: LooseEnds::new(horizon, retain),
-            memory: Memory::new(retain.max(horizon)),
+
             checker: Checker::new(profile.sinc.arithmetic()),
             recent: Recent::default(),
             ends: VecDeque::new(),

@@ -17,7 +17,7 @@ const MOST_COMPARED: usize = 64;
 /// Removes the copies that flooding put on further ports, and counts them.
 #[inline]
 pub(super) fn drop_floods(outputs: &mut Vec<Seen>) -> usize {
-    let port = |seen: &Seen| (seen.origin.file, seen.port);
+    let port = Seen::place;
     let same_bytes_elsewhere = |(at, seen): (usize, &Seen)| {
         outputs[..at].iter().any(|other| other.print == seen.print && port(other) != port(seen))
     };
@@ -67,9 +67,12 @@ impl<'t> Trial<'t, '_> {
         let rank = |&index: &usize| {
             let variant = &self.variants[index];
             let alike = variant.first().integrity.is_damaged() == output.integrity.is_damaged();
-            (variant.kept() > 0, alike)
+            let next = variant.copies.get(variant.forwards);
+            let in_time = next.is_some_and(|copy| copy.time <= output.time);
+            (in_time, next.is_some(), variant.first().ends == output.ends, alike)
         };
         let by_print = of_source.clone().skip(skipped).take(2).filter(is_equal).max_by_key(rank);
+        let by_print = by_print.filter(|_| !output.is_cut() || of_source.len() > MOST_COMPARED);
         let index =
             by_print.or_else(|| of_source.take(MOST_COMPARED).filter(is_equal).max_by_key(rank))?;
         // A result can have the bytes of a packet that came with D=1.
@@ -99,7 +102,7 @@ impl<'t> Trial<'t, '_> {
         self.check(&[Rule::Unchanged], 1);
         // Damage may lie in the addresses, which then say nothing about the right way.
         if !same_way && !matches!(variant.class, Class::Damaged(_)) {
-            let lead = format!("the packet of source {} was forwarded astray", variant.source());
+            let lead = format!("{} was forwarded astray", self.call(variant.source()));
             let detail = || Detail::of(lead, Mismatch::of_endpoints(&sent.ends, &output.ends));
             self.charge(Charge::new(Rule::Unchanged), output, detail);
         }
@@ -185,17 +188,15 @@ impl<'t> Trial<'t, '_> {
         let doubt = self.court.edges.of_missing_input(output.time);
         let doubt = doubt
             .when(matches!(variant.class, Class::Damaged(_)) || output.time < variant.first().time);
+        let packet = self.call(variant.source());
         self.charge(charge.doubt(doubt), output, || {
-            let (source, class) = (variant.source(), variant.class);
             let lead = match was_performed {
-                true => format!("the packet of source {source} was performed although {class}"),
-                false => format!("the packet of source {source} was forwarded, but changed"),
+                true => format!("{packet} was performed although {}", variant.class),
+                false => format!("{packet} was forwarded, but changed"),
             };
             match compare::messages(sent, came, profile) {
                 Some(mismatch) => Detail::of(lead, mismatch),
-                None => {
-                    Detail::new(format!("the packet of source {source} went back to it with D=0"))
-                }
+                None => Detail::new(format!("{packet} went back to its source with D=0")),
             }
         });
     }

@@ -20,16 +20,21 @@ const MOST_COMPARED: usize = 64;
 impl<'t> Trial<'t, '_> {
     #[inline]
     pub(super) fn judge_individual(&mut self) {
-        if self.variants.is_empty() {
-            return self.keep_orphan_steps();
-        }
         let mut shown = Shown::after(self.past.first());
         let mut answers = std::mem::take(&mut self.answers);
-        for answer in answers.drain(..) {
-            let index = self.asker_of(answer);
+        let is_crowded = answers.len() > self.variants.iter().map(Variant::open).sum();
+        answers.retain(|&answer| {
+            let Some(index) =
+                self.asker_of(answer).filter(|&index| !is_crowded || self.suits(index, answer))
+            else {
+                self.keep_orphan_step(answer);
+                return true;
+            };
             match self.variants[index].class {
                 Class::Request(operation) if self.is_result(index, answer) => {
-                    if let Some(step) = self.judge_answer(index, operation, answer) {
+                    if !self.book_answer(index, answer) {
+                        self.keep_orphan_step(answer);
+                    } else if let Some(step) = self.judge_answer(index, operation, answer) {
                         self.keep_answered_step(index, step, &mut shown, answer);
                     }
                 }
@@ -39,7 +44,8 @@ impl<'t> Trial<'t, '_> {
                     self.keep_blind_step(&variant);
                 }
             }
-        }
+            false
+        });
         self.answers = answers;
         self.fate = shown.fate;
         for index in 0..self.variants.len() {
@@ -77,7 +83,7 @@ impl<'t> Trial<'t, '_> {
 
     /// The variant that an answer most likely belongs to.
     #[inline]
-    fn asker_of(&self, answer: &Seen) -> usize {
+    fn asker_of(&self, answer: &Seen) -> Option<usize> {
         let rank = |&index: &usize| {
             let variant = &self.variants[index];
             let in_time = variant.first().time <= answer.time;
@@ -86,9 +92,27 @@ impl<'t> Trial<'t, '_> {
             (in_time, fits, variant.open() > 0, variant.class.is_request())
         };
         match self.variants.len() {
-            1 => 0,
-            count => (0..count.min(MOST_COMPARED)).max_by_key(rank).unwrap_or(0),
+            1 => Some(0),
+            count => (0..count.min(MOST_COMPARED)).max_by_key(rank),
         }
+    }
+
+    /// Among more answers than requests, one that does not suit the request is not its own.
+    fn suits(&self, index: usize, answer: &Seen) -> bool {
+        let variant = &self.variants[index];
+        self.keeps_operands(variant, answer) && variant.is_served_by(answer) || !answer.header.done
+    }
+
+    /// Counts a result as a variant's own, unless it is one too many or precedes the request.
+    #[inline]
+    fn book_answer(&mut self, index: usize, answer: &Seen) -> bool {
+        let variant = self.variants[index];
+        if variant.open() == 0 {
+            self.charge_surplus(&variant, answer);
+            return false;
+        }
+        self.variants[index].results += usize::from(self.check_not_early(variant.first(), answer));
+        answer.time >= variant.first().time
     }
 
     /// Whether everything behind the header is the request's, but for the result field.
@@ -129,13 +153,6 @@ impl<'t> Trial<'t, '_> {
     ) -> Option<Step> {
         let variant = self.variants[index];
         let mut step = self.step(variant.first()).filter(|step| step.effect == Effect::Possible);
-        let mut is_sure = answer.time >= variant.first().time;
-        if variant.open() == 0 {
-            is_sure = false;
-            self.charge_surplus(&variant, answer);
-        } else if self.check_not_early(variant.first(), answer) {
-            self.variants[index].results += 1;
-        }
         let mut is_readable = self.check_result(&variant, answer);
         if !variant.is_served_by(answer) {
             self.charge_wrong_way(variant.first(), answer);
@@ -148,9 +165,9 @@ impl<'t> Trial<'t, '_> {
         let order = self.court.profile.sinc.byte_order;
         if let Some(step) = &mut step {
             step.old = Operand::Result.read(operation, order, data).filter(|_| is_readable);
-            (step.entered, step.left) = (step.entered.min(answer.time), answer.time);
+            step.left = answer.time;
             step.result = answer.origin;
-            step.effect = if is_sure { Effect::Certain } else { Effect::Possible };
+            step.effect = Effect::Certain;
         }
         step
     }

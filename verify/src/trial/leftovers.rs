@@ -89,12 +89,12 @@ impl<'t> Trial<'t, '_> {
         let what = match first.class {
             Class::Request(_) if is_contribution && is_whole => {
                 format!(
-                    "the batch was whole, but {sources} came out in no result and was not forwarded"
+                    "the batch was whole, but what {sources} sent is in no result and was not forwarded"
                 )
             }
             Class::Request(_) if is_contribution => {
                 format!(
-                    "the batch was not computed, and {sources} was never forwarded{}",
+                    "the batch was not computed, and what {sources} sent was never forwarded{}",
                     self.absentees(&first)
                 )
             }
@@ -103,15 +103,22 @@ impl<'t> Trial<'t, '_> {
             }
             Class::Request(_) => "the request was neither answered nor forwarded".into(),
             class => {
-                format!("the packet of {sources} was dropped; {class}, so it must be forwarded")
+                format!(
+                    "{} was dropped; {class}, so it must be forwarded",
+                    self.call(first.source())
+                )
             }
         };
         let charge = Charge::new(Rule::Lost).doubt(doubt).times(missing as u64);
-        let debt = self.loose_end(first.first(), charge, what);
-        self.court.loose_ends.add_debt(self.now, debt, &mut self.court.ledger);
+        self.owe(first.first(), charge, what);
         if self.fate.0 != Fate::Answered || self.name.source.is_some() {
             self.fate = (Fate::Owed, 0);
         }
+    }
+
+    pub(super) fn owe(&mut self, request: &Seen, charge: Charge, what: String) {
+        let debt = self.loose_end(request, charge, what);
+        self.court.loose_ends.add_debt(self.now, debt, &mut self.court.ledger);
     }
 
     /// Who an incomplete batch was waiting for, as far as the setup tells.

@@ -18,7 +18,7 @@ pub(crate) use court::Court;
 use crate::episode::{Episode, Name, Seen};
 use crate::finding::Detail;
 use crate::ledger::{Charge, Unjudged};
-use crate::memory::{Fate, Record};
+use crate::memory::{Fate, Memory, Record};
 use crate::{Rule, Side};
 use sinckit_wire::{Nanos, Origin};
 use variant::{Class, Variant};
@@ -30,7 +30,6 @@ pub(crate) struct Scratch {
     answers: Vec<&'static Seen>,
     results: Vec<&'static Seen>,
     members: Vec<usize>,
-    past: Vec<Record>,
 }
 
 struct Trial<'t, 'a> {
@@ -47,8 +46,7 @@ struct Trial<'t, 'a> {
     /// Those of the batch in hand, and its contributions as indices of `variants`.
     results: Vec<&'t Seen>,
     members: Vec<usize>,
-    /// What earlier episodes of this name left, by source, the newest first.
-    past: Vec<Record>,
+    past: &'t [Record],
     /// From this moment on, the switch may do anything with the name.
     taint: Option<(Nanos, Unjudged)>,
     /// Outputs left out as flooded copies. Each may also be the answer to a repeat.
@@ -63,14 +61,14 @@ pub(crate) fn judge(
     scratch: &mut Scratch,
     episode: &mut Episode,
     now: Nanos,
+    memory: &mut Memory,
 ) {
     episode.inputs.sort_unstable_by_key(|seen| {
         (seen.header.source, seen.print, seen.integrity.is_damaged(), seen.time, seen.origin)
     });
     episode.outputs.sort_by_key(|seen| seen.time);
     let echoes = forward::drop_floods(&mut episode.outputs);
-    court.memory.recall(now, episode.name, &mut scratch.past);
-    scratch.past.sort_by_key(|record| record.source);
+
     let mut trial = Trial {
         court,
         now,
@@ -82,19 +80,18 @@ pub(crate) fn judge(
         answers: std::mem::take(&mut scratch.answers),
         results: std::mem::take(&mut scratch.results),
         members: std::mem::take(&mut scratch.members),
-        past: std::mem::take(&mut scratch.past),
+        past: &episode.past,
         taint: None,
         echoes,
         fate: (Fate::Passed, 0),
         charged: 0,
     };
-    trial.run(episode.cut_off_at);
+    trial.run(episode.cut_off_at, memory);
     *scratch = Scratch {
         variants: recycle(trial.variants),
         answers: recycle(trial.answers),
         results: recycle(trial.results),
         members: trial.members,
-        past: trial.past,
     };
 }
 
@@ -105,7 +102,7 @@ fn recycle<T, U>(vector: Vec<T>) -> Vec<U> {
 }
 
 impl<'t> Trial<'t, '_> {
-    fn run(&mut self, cut_off_at: Option<Nanos>) {
+    fn run(&mut self, cut_off_at: Option<Nanos>, memory: &mut Memory) {
         self.classify();
         let own_taint = self.find_taint(cut_off_at);
         if let Some((from, why)) = self.taint {
@@ -121,10 +118,14 @@ impl<'t> Trial<'t, '_> {
         }
         self.judge_leftovers();
         let fate = if own_taint { (Fate::Tainted, 0) } else { self.fate };
+        let is_open = matches!(fate.0, Fate::Owed | Fate::Tainted);
+        // The switch's own `retain` runs from a moment no later than this.
+        let last = self.inputs.iter().chain(self.outputs.last()).map(|seen| seen.time).max();
+        let since = last.filter(|_| !is_open).map_or(self.now, |last| last.min(self.now));
         for variant in &self.variants {
-            if variant.class.is_request() || matches!(fate.0, Fate::Owed | Fate::Tainted) {
+            if variant.class.is_request() || is_open {
                 let of = (variant.source(), variant.first().print);
-                self.court.memory.record(self.now, self.name, of, fate, !self.past.is_empty());
+                memory.record(since, self.name, of, fate, !self.past.is_empty());
             }
         }
     }
@@ -190,7 +191,7 @@ impl<'t> Trial<'t, '_> {
     }
 
     #[inline]
-    fn past_of(&self, source: u16) -> &[Record] {
+    fn past_of(&self, source: u16) -> &'t [Record] {
         let from = self.past.partition_point(|record| record.source < source);
         &self.past[from..self.past.partition_point(|record| record.source <= source)]
     }
@@ -212,6 +213,14 @@ impl<'t> Trial<'t, '_> {
     fn frames(&self) -> impl Iterator<Item = (Side, Origin)> + use<'t> {
         let side = |side: Side| move |seen: &Seen| (side, seen.origin);
         self.inputs.iter().map(side(Side::In)).chain(self.outputs.iter().map(side(Side::Out)))
+    }
+
+    /// A source's packet, in a message that starts with the name.
+    fn call(&self, source: u16) -> String {
+        match self.name.source {
+            Some(_) => "the packet".into(),
+            None => format!("the packet of source {source}"),
+        }
     }
 
     fn about(&self, charge: Charge, seen: &Seen) -> Charge {

@@ -3,7 +3,7 @@
 use super::Trial;
 use super::variant::{Class, Variant};
 use crate::Rule;
-use crate::edges::Doubt;
+
 use crate::episode::{Follows, Seen};
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::Charge;
@@ -110,7 +110,9 @@ impl<'t> Trial<'t, '_> {
             let fresh =
                 variant.copies.iter().filter(|copy| copy.follows != Follows::Itself).count();
             if shown.executions > fresh + variant.forwards {
-                let charge = Charge::new(Rule::AtomicOrder).ours(true).doubt(Doubt::INPUT_GAP);
+                let charge = Charge::new(Rule::AtomicOrder)
+                    .ours(true)
+                    .doubt(self.court.edges.of_missing_input(answer.time));
                 let lead = "a repeat was executed again, but the profile says answer";
                 self.charge(charge, answer, || {
                     Detail::of(lead, Mismatch::new("sinc.result", saved, old))
@@ -167,20 +169,17 @@ impl<'t> Trial<'t, '_> {
     }
 
     /// A result without a request may belong to one that the capture lacks.
-    pub(super) fn keep_orphan_steps(&mut self) {
-        let order = self.court.profile.sinc.byte_order;
-        for answer in self.outputs.iter().filter(|output| output.header.done) {
-            let Some(step) = self.step(answer) else { continue };
-            let start = self.court.profile.sinc.offset.data_start(answer.header.offset);
-            let data = self.bytes_of(answer).get(start..).unwrap_or_default();
-            self.court.registers.add(Step {
-                old: Operand::Result.read(step.operation, order, data),
-                entered: answer.time - self.court.edges.horizon,
-                left: answer.time,
-                request: Origin::default(),
-                result: answer.origin,
-                ..step
-            });
-        }
+    pub(super) fn keep_orphan_step(&mut self, answer: &Seen) {
+        let Some(step) = answer.header.done.then(|| self.step(answer)).flatten() else { return };
+        let profile = &self.court.profile.sinc;
+        let data = self.bytes_of(answer).get(profile.offset.data_start(answer.header.offset)..);
+        self.court.registers.add(Step {
+            old: Operand::Result.read(step.operation, profile.byte_order, data.unwrap_or_default()),
+            entered: answer.time - self.court.edges.horizon,
+            left: answer.time,
+            request: Origin::default(),
+            result: answer.origin,
+            ..step
+        });
     }
 }
