@@ -2,6 +2,7 @@
 
 mod commands;
 mod files;
+mod progress;
 
 use clap::Parser;
 use commands::Command;
@@ -48,7 +49,8 @@ pub enum Status {
 
 /// Tells the user something on standard error, which may be closed.
 pub fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "sinckit: {}", text::printable(&message.to_string()));
+    let message = text::printable(&message.to_string());
+    let _ = progress::aside(|| writeln!(io::stderr(), "sinckit: {message}"));
 }
 
 fn main() -> ExitCode {

@@ -7,13 +7,15 @@
 
 mod error;
 mod format;
+mod gauge;
 mod marks;
 mod output;
 mod read;
 mod write;
 
 pub use error::Error;
+pub use gauge::Gauge;
 pub use marks::Marks;
 pub use output::Output;
-pub use read::{Reader, Summary};
+pub use read::{Details, Reader, Summary};
 pub use write::Writer;

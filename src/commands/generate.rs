@@ -1,5 +1,6 @@
 //! `sinckit gen`
 
+use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use sinckit_gen::Scenario;
 use sinckit_replay::{Marks, Writer};
@@ -38,6 +39,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
 /// Gives the summary.
 fn write(scenario: &Scenario, args: &Args) -> Result<String, sinckit_replay::Error> {
     let mut writer = Writer::create(&args.output)?;
+    let _progress = Progress::start("writing", [writer.gauge()]);
     let mut frames = scenario.frames(args.seed);
     let (mut count, mut bytes, mut first, mut duration) = (0, 0, None, 0);
     while let Ok(true) = frames.advance() {

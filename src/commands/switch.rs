@@ -1,5 +1,6 @@
 //! `sinckit switch`
 
+use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use anyhow::bail;
 use sinckit_model::{Behaviour, DESTINATION_PORT, Fault, Node, Variation};
@@ -75,6 +76,7 @@ fn switch_files(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
     }
     let readers = paths.iter().zip(0..).map(|(path, file)| Reader::open(path, file));
     let mut input = Merge::new(readers.collect::<Result<_, _>>()?);
+    let _progress = Progress::start("switching", input.lanes().iter().map(Reader::gauge));
     let mut run = Run::new(args, lab, Writer::create(output)?);
 
     let (mut latest, mut steps_back, mut drops) = (0, 0, 0u64);

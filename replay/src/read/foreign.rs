@@ -2,10 +2,8 @@
 
 use sinckit_wire::text;
 
-const PACKED: [(&[u8], &str); 5] = [
-    (b"\x1F\x8B", "gzip"),
-    (b"\x28\xB5\x2F\xFD", "zstd"),
-    (b"\x04\x22\x4D\x18", "lz4"),
+const PACKED: [(&[u8], &str); 3] = [
+    (b"\x02\x21\x4C\x18", "lz4"), // Its legacy format.
     (b"\xFD7zXZ", "xz"),
     (b"BZh", "bzip2"),
 ];

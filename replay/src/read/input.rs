@@ -1,7 +1,9 @@
 //! A window on a stream of bytes, and the integers in it.
 
 use super::Problem;
-use std::io::{ErrorKind, Read};
+use super::unpack::{Unpacker, is_packed};
+use std::io::{self, Cursor, ErrorKind, Read};
+use std::mem;
 use std::ops::Range;
 
 /// Small enough to stay in the processor's cache between the read and the parse.
@@ -16,11 +18,24 @@ pub struct Input {
     unread: Range<usize>,
     /// Where in the stream the buffer starts.
     base: u64,
+    /// Whether the stream is compressed and ended too soon.
+    pub is_cut: bool,
 }
 
 impl Input {
     pub fn new(stream: Box<dyn Read + Send>) -> Self {
-        Self { stream, buffer: vec![0; WINDOW], unread: 0..0, base: 0 }
+        Self { stream, buffer: vec![0; WINDOW], unread: 0..0, base: 0, is_cut: false }
+    }
+
+    /// At the start: if the stream is compressed, reads what it holds from now on.
+    pub fn unpack(&mut self) -> Result<(), Problem> {
+        if is_packed(self.peek(4)?) {
+            let rest = mem::replace(&mut self.stream, Box::new(io::empty()));
+            let whole = Cursor::new(self.unread().to_vec()).chain(rest);
+            self.stream = Box::new(Unpacker::new(Box::new(whole)));
+            self.unread = 0..0;
+        }
+        Ok(())
     }
 
     /// The next `length` bytes, which stay unread.
@@ -45,6 +60,10 @@ impl Input {
                 Ok(0) => return Err(Problem::Ended),
                 Ok(count) => self.unread.end += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                    self.is_cut = true;
+                    return Err(Problem::Ended);
+                }
                 Err(error) => return Err(Problem::Io(error)),
             }
         }

@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::block::Block;
-use crate::format::pcapng::{IF_TSOFFSET, IF_TSRESOL};
+use crate::format::pcapng::{IF_FCSLEN, IF_TSOFFSET, IF_TSRESOL};
 use sinckit_wire::units::SECOND;
 use sinckit_wire::{Frame, LinkType, Nanos, Port};
 
@@ -13,6 +13,8 @@ pub struct Interface {
     pub link: LinkType,
     /// Zero means no limit.
     pub snap_length: u32,
+    /// How many bytes at the end of each frame are its check sequence.
+    pub fcs: u8,
     ticks_per_second: u128,
     /// The length of a tick, if that is a whole number of nanoseconds.
     whole_tick: Option<u32>,
@@ -25,13 +27,15 @@ pub struct Interface {
 impl Interface {
     pub fn describe(block: &Block<'_>, port: Port) -> Result<Self, Problem> {
         let (fixed, order) = (block.fixed::<8>()?, block.order);
-        let (mut ticks_per_second, mut offset) = (1_000_000, 0);
+        let (mut ticks_per_second, mut offset, mut fcs) = (1_000_000, 0, 0);
         block.options(fixed.len(), |code, value| match (code, value) {
             (IF_TSRESOL, &[resolution]) => {
                 let base: u128 = if resolution & 0x80 == 0 { 10 } else { 2 };
                 ticks_per_second = base.saturating_pow(u32::from(resolution & 0x7F));
             }
             (IF_TSOFFSET, _) if value.len() == 8 => offset = order.u64(value, 0) as i64,
+            // The specification counts bits, but its example, and so some writers, count bytes.
+            (IF_FCSLEN, &[length]) => fcs = if length < 8 { length } else { length / 8 },
             _ => {}
         })?;
         let is_whole = NANOS_PER_SECOND.is_multiple_of(ticks_per_second);
@@ -39,6 +43,7 @@ impl Interface {
             port,
             link: LinkType(order.u16(fixed, 0)),
             snap_length: order.u32(fixed, 4),
+            fcs,
             ticks_per_second,
             whole_tick: is_whole.then_some((NANOS_PER_SECOND / ticks_per_second) as u32),
             offset: i128::from(offset) * i128::from(SECOND),

@@ -6,9 +6,11 @@ mod input;
 mod interface;
 mod pcap;
 mod pcapng;
+mod unpack;
 
 use crate::error::{Error, is_standard, name_of};
 use crate::format::pcapng::SECTION_HEADER;
+use crate::gauge::{Gauge, Gauged};
 use crate::marks::{Marks, Tally};
 use input::Input;
 use pcap::Pcap;
@@ -36,10 +38,26 @@ pub struct Summary {
     pub marks: Marks,
 }
 
-/// A pcap or pcapng file, or a pipe that carries one. After an error it is at its end.
+/// What a file says of its current frame, beyond the [`Frame`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Details<'a> {
+    /// The frame's bytes, and then those of a frame check sequence that the file declares.
+    pub bytes: &'a [u8],
+    /// Likewise with the frame check sequence.
+    pub wire_len: u32,
+    pub is_timed: bool,
+    /// False only after [`Reader::keep_other_records`].
+    pub is_packet: bool,
+}
+
+/// A pcap or pcapng file, perhaps compressed, or a pipe that carries one. After an error it is at
+/// its end.
 pub struct Reader {
     name: String,
     input: Input,
+    gauge: Gauge,
+    keeps_other_records: bool,
     /// `None` at the end.
     format: Option<Format>,
     record: Record,
@@ -64,6 +82,9 @@ enum Format {
 struct Record {
     place: Range<usize>,
     wire_len: u32,
+    /// How much of `wire_len` is a frame check sequence.
+    fcs: u8,
+    is_other: bool,
     link: LinkType,
     time: Nanos,
     is_untimed: bool,
@@ -119,10 +140,13 @@ impl Reader {
     /// `-` is standard input. `file` goes into each frame's [`Origin`].
     pub fn open(path: &Path, file: u32) -> Result<Self, Error> {
         let name = name_of(path, "standard input");
-        let stream = open_stream(path).map_err(|cause| Error::reading(&name, cause))?;
+        let (stream, size) = open_stream(path).map_err(|cause| Error::reading(&name, cause))?;
+        let gauge = Gauge::new(size);
         let mut reader = Self {
             name,
-            input: Input::new(stream),
+            input: Input::new(Box::new(Gauged(stream, gauge.clone()))),
+            gauge,
+            keeps_other_records: false,
             format: None,
             record: Record::default(),
             origin: Origin { file, number: 0 },
@@ -154,7 +178,35 @@ impl Reader {
         &self.summary
     }
 
+    pub fn gauge(&self) -> Gauge {
+        self.gauge.clone()
+    }
+
+    /// Also lends, as frames, the records that are no packets but have numbers in Wireshark.
+    pub fn keep_other_records(&mut self) {
+        self.keeps_other_records = true;
+    }
+
+    #[inline]
+    pub fn details(&self) -> Details<'_> {
+        let Record { wire_len, is_untimed, is_other, .. } = self.record;
+        let bytes = self.input.taken(self.record.place.clone());
+        Details { bytes, wire_len, is_timed: !is_untimed, is_packet: !is_other }
+    }
+
+    /// Whether the next `advance` may have to wait for the writer of a pipe.
+    #[inline]
+    pub fn may_wait(&self) -> bool {
+        self.gauge.total().is_none()
+            && match &self.format {
+                Some(Format::Pcap(pcap)) => !pcap.holds_frame(self.input.unread()),
+                Some(Format::Pcapng(pcapng)) => !pcapng.holds_frame(self.input.unread()),
+                None => false,
+            }
+    }
+
     fn recognise(&mut self) -> Result<bool, Problem> {
+        self.input.unpack()?;
         if let Some(pcap) = Pcap::start(&mut self.input)? {
             self.summary.resolution = pcap.tick;
             self.format = Some(Format::Pcap(pcap));
@@ -205,6 +257,12 @@ impl Reader {
                     "{name} is cut short: it ends {left} into {what} {place}; {kept} read"
                 ));
             }
+            Problem::Ended if self.input.is_cut => {
+                let kept = text::count(self.summary.frames, "whole frame");
+                self.summary.cut = Some(format!(
+                    "{name} is cut short: its compressed data ends {place}; {kept} read"
+                ));
+            }
             Problem::Ended if position == 0 => {
                 self.summary.cut = Some(format!("{name} is empty (0 bytes)"));
             }
@@ -224,6 +282,7 @@ impl Source for Reader {
         if self.drops.take().is_some() && mem::take(&mut self.record_waits) {
             return Ok(true);
         }
+        self.record.is_other = false;
         while self.format.is_some() {
             match self.step() {
                 Ok(Step::Frame { dropped }) => {
@@ -247,7 +306,13 @@ impl Source for Reader {
                 Ok(Step::Interface { tick }) => {
                     self.summary.resolution = self.summary.resolution.max(tick);
                 }
-                Ok(Step::Numbered) => self.origin.number += 1,
+                Ok(Step::Numbered) => {
+                    self.origin.number += 1;
+                    if self.keeps_other_records {
+                        self.record.is_other = true;
+                        return Ok(true);
+                    }
+                }
                 Ok(Step::Other) => {}
                 Err(problem) => self.stop(problem)?,
             }
@@ -261,22 +326,27 @@ impl Source for Reader {
             return Item::Drops { port, count };
         }
         let Record { wire_len, link, time, port, direction, .. } = self.record;
+        let wire_len = wire_len.saturating_sub(self.record.fcs.into());
         let bytes = self.input.taken(self.record.place.clone());
+        let bytes = &bytes[..bytes.len().min(wire_len as usize)];
         Item::Frame(Frame { bytes, wire_len, link, time, port, direction, origin: self.origin })
     }
 }
 
-fn open_stream(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+/// Also gives the size, if it is a regular file.
+fn open_stream(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {
     if !is_standard(path) {
         if path.is_dir() {
             return Err(io::Error::other("it is a folder, not a capture file"));
         }
-        return Ok(Box::new(File::open(path)?));
+        let file = File::open(path)?;
+        let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        return Ok((Box::new(file), size));
     }
     if io::stdin().is_terminal() {
         return Err(io::Error::other("it is a terminal; pipe a capture in, or name a file"));
     }
-    Ok(Box::new(io::stdin()))
+    Ok((Box::new(io::stdin()), None))
 }
 
 /// Whether `start`, however short, agrees with a magic number.

@@ -20,6 +20,7 @@ pub struct Pcap {
     pub tick: Nanos,
     record_header: usize,
     link: LinkType,
+    fcs: u8,
     longest_frame: usize,
 }
 
@@ -38,10 +39,17 @@ impl Pcap {
         }
         // Some writers exceed their own snap length, so it can only raise the limit.
         let longest_frame = (order.u32(header, 16) as usize).clamp(LONGEST_FRAME, LONGEST_RECORD);
-        // The upper half tells of a frame check sequence, which the walk takes for a trailer.
-        let link = LinkType(order.u32(header, 20) as u16);
+        let link_word = order.u32(header, 20);
+        let link = LinkType(link_word as u16);
+        let fcs = if link_word & HAS_FCS_LENGTH == 0 { 0 } else { 2 * (link_word >> 28) as u8 };
         input.take(FILE_HEADER);
-        Ok(Some(Self { order, tick, record_header, link, longest_frame }))
+        Ok(Some(Self { order, tick, record_header, link, fcs, longest_frame }))
+    }
+
+    /// Whether `bytes` start with a whole record.
+    pub fn holds_frame(&self, bytes: &[u8]) -> bool {
+        let room = bytes.len().checked_sub(self.record_header);
+        room.is_some_and(|room| self.order.u32(bytes, 8) as usize <= room)
     }
 
     #[inline]
@@ -59,7 +67,7 @@ impl Pcap {
         let start = input.take(self.record_header + length) + self.record_header;
         record.place = start..start + length;
         record.wire_len = wire_len.max(captured);
-        record.link = self.link;
+        (record.link, record.fcs) = (self.link, self.fcs);
         record.time = Nanos::from(seconds) * SECOND + Nanos::from(ticks) * self.tick;
         Ok(())
     }

@@ -23,6 +23,13 @@ impl Pcapng {
         Self { order: Order::Little, interfaces: Vec::new(), next_port: 0 }
     }
 
+    /// Whether `bytes` start with a whole packet block.
+    pub fn holds_frame(&self, bytes: &[u8]) -> bool {
+        bytes.len() >= HEAD
+            && self.order.u32(bytes, 0) == ENHANCED_PACKET
+            && self.order.u32(bytes, 4) as usize <= bytes.len()
+    }
+
     /// Reads one block. `tally` is what came before it.
     #[inline]
     pub fn next(
@@ -40,7 +47,7 @@ impl Pcapng {
             _ => self.rare_block(&block, record, tally)?,
         };
         let body = input.take(length) + HEAD;
-        if let Step::Frame { .. } = step {
+        if let Step::Frame { .. } | Step::Numbered = step {
             record.place = body + record.place.start..body + record.place.end;
         }
         Ok(step)
@@ -58,7 +65,16 @@ impl Pcapng {
             INTERFACE_DESCRIPTION => self.add_interface(block),
             SIMPLE_PACKET => self.simple_packet(block, record),
             INTERFACE_STATISTICS => self.statistics(block, tally),
-            kind if NUMBERED_BLOCKS.contains(&kind) => Ok(Step::Numbered),
+            kind if NUMBERED_BLOCKS.contains(&kind) => {
+                // A custom block starts with its owner's number, which Wireshark does not count.
+                let skipped = if CUSTOM_BLOCKS.contains(&kind) { 4 } else { 0 };
+                let length = block.body.len().saturating_sub(skipped);
+                record.place = block.body.len() - length..block.body.len();
+                (record.wire_len, record.fcs) = (length as u32, 0);
+                record.direction = Direction::Unknown;
+                record.set_time(None);
+                Ok(Step::Numbered)
+            }
             _ => Ok(Step::Other),
         }
     }
@@ -108,12 +124,18 @@ impl Pcapng {
         let interface = self.interface(id)?;
         let ticks = u64::from(order.u32(fixed, 4)) << 32 | u64::from(order.u32(fixed, 8));
         record.locate(block, fixed.len(), order.u32(fixed, 12), order.u32(fixed, 16))?;
-        (record.port, record.link) = (interface.port, interface.link);
+        (record.port, record.link, record.fcs) = (interface.port, interface.link, interface.fcs);
         record.set_time(interface.time(ticks));
         record.direction = Direction::Unknown;
         block.options(record.place.end.next_multiple_of(4), |code, value| {
             match (code, value.len()) {
-                (EPB_FLAGS, 4) => record.direction = direction(order.u32(value, 0)),
+                (EPB_FLAGS, 4) => {
+                    let flags = order.u32(value, 0);
+                    record.direction = direction(flags);
+                    if let fcs @ 1.. = (flags >> FCS_LENGTH_SHIFT) as u8 & 0xF {
+                        record.fcs = fcs;
+                    }
+                }
                 (EPB_DROPCOUNT, 8) => dropped = known_count(order.u64(value, 0)),
                 _ => {}
             }
@@ -130,7 +152,7 @@ impl Pcapng {
             snap_length => wire_len.min(snap_length),
         };
         record.locate(block, fixed.len(), captured, wire_len)?;
-        (record.port, record.link) = (interface.port, interface.link);
+        (record.port, record.link, record.fcs) = (interface.port, interface.link, interface.fcs);
         record.direction = Direction::Unknown;
         record.set_time(None);
         Ok(Step::Frame { dropped: 0 })

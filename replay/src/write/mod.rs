@@ -5,6 +5,7 @@ mod pcapng;
 
 use crate::error::{Error, name_of};
 use crate::format::LONGEST_FRAME;
+use crate::gauge::Gauge;
 use crate::marks::{Marks, Tally};
 use crate::output::Output;
 use pcap::Pcap;
@@ -24,6 +25,7 @@ pub struct Writer {
     buffer: Vec<u8>,
     format: Format,
     tally: Tally,
+    gauge: Gauge,
 }
 
 enum Format {
@@ -46,7 +48,11 @@ impl Writer {
             let cause = io::Error::other("the name of a capture must end in .pcap or .pcapng");
             return Err(Error::writing(&name, cause));
         };
-        Ok(Self { name, output, buffer, format, tally: Tally::default() })
+        Ok(Self { name, output, buffer, format, tally: Tally::default(), gauge: Gauge::default() })
+    }
+
+    pub fn gauge(&self) -> Gauge {
+        self.gauge.clone()
     }
 
     /// A pcap keeps neither the port nor the direction.
@@ -97,6 +103,7 @@ impl Writer {
 
     fn drain(&mut self) -> Result<(), Error> {
         let written = self.output.write_all(&self.buffer);
+        self.gauge.add(self.buffer.len());
         self.buffer.clear();
         written.map_err(|cause| Error::writing(&self.name, cause))
     }

@@ -14,14 +14,13 @@ fn a_missing_file_and_a_folder_are_named() {
 
 #[test]
 fn a_foreign_file_is_described() {
-    let samples: [(&[u8], &str); 9] = [
+    let samples: [(&[u8], &str); 8] = [
         (b"seed: 1\ntraffic:\n", "looks like text: `seed: 1`"),
         (b"hi", "looks like text: `hi`"),
         ("\u{202E}größe".as_bytes(), "looks like text: `\\u{202e}größe`"),
         (b"\xFF\xFEs\0e\0", "UTF-16 text"),
-        (b"\x1F\x8B\x08\0\0", "`gzip -dc FILE | sinckit"),
-        (b"\x28\xB5\x2F\xFD\0", "`zstd -dc FILE | sinckit"),
-        (b"\x04\x22\x4D\x18\0", "`lz4 -dc FILE | sinckit"),
+        (b"\xFD7zXZ\0", "`xz -dc FILE | sinckit"),
+        (b"BZh91AY", "`bzip2 -dc FILE | sinckit"),
         (b"\x7FELF\x02\x01", "starts with 0x7f454c46"),
         (&[0; 100], "starts with 0x00000000"),
     ];

@@ -2,6 +2,8 @@
 
 mod arbitrary;
 mod bad_input;
+mod compressed;
+mod fcs;
 #[cfg(unix)]
 mod output;
 mod reading;

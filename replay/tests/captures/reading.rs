@@ -11,7 +11,7 @@ fn pcap_in_either_order_and_resolution() {
             let capture = read_bytes(&[header, record].concat()).unwrap();
             let [frame] = &capture.frames[..] else { panic!("{capture:?}") };
             assert_eq!(frame.time, 4_294_967_295_000_000_000 + 999_999 * tick);
-            assert_eq!((&frame.bytes[..], frame.wire_len), (&b"abc"[..], 60));
+            assert_eq!((&frame.bytes[..], frame.wire_len), (&b"abc"[..], 56));
             assert_eq!((frame.link, frame.port), (LinkType::LINUX_COOKED, 0));
             assert_eq!(frame.origin, Origin { file: 3, number: 1 });
             assert_eq!((capture.summary.resolution, capture.summary.cut), (tick, None));

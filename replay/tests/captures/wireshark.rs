@@ -1,6 +1,6 @@
 //! These skip where Wireshark's tools are not installed; `make test` installs them.
 
-use crate::support::{ALL_MARKS, assert_says, frame, read, write};
+use crate::support::{ALL_MARKS, frame, read, write};
 use sinckit_replay::{Marks, Writer};
 use sinckit_wire::{Direction, Frame, FrameBuf, LinkType};
 use std::path::{Path, PathBuf};
@@ -99,12 +99,7 @@ fn public_captures_read_as_tshark_reads_them() {
     }
     let mut compared = 0;
     for entry in PathBuf::from(corpus).join("public/formats").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "pcap" || extension == "pcapng") {
-            compared += compare_with_tshark(&path);
-        } else {
-            assert_says(read(&path).unwrap_err(), &["compressed with"]);
-        }
+        compared += compare_with_tshark(&entry.unwrap().path());
     }
     assert!(compared > 0);
 }

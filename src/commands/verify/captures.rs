@@ -1,5 +1,6 @@
 //! The files of a run, and what they say of themselves.
 
+use crate::progress::Progress;
 use crate::{Lab, files, tell};
 use anyhow::{bail, ensure};
 use sinckit_replay::{Reader, Summary};
@@ -52,6 +53,7 @@ impl Captures {
     pub fn judge(&self, lab: &Lab, options: &Options) -> anyhow::Result<Report> {
         let readers = self.paths().zip(0..).map(|(path, file)| Reader::open(path, file));
         let mut readers = readers.collect::<Result<Vec<_>, _>>()?;
+        let _progress = Progress::start("judging", readers.iter().map(Reader::gauge));
         let Self::Sides { inputs, .. } = self else {
             let frames = read_excerpt(&mut readers[0], &options.files[0])?;
             return Ok(judge_excerpt(&frames, lab, options));
