@@ -107,7 +107,7 @@ pub(crate) struct Template {
 
 impl Template {
     pub fn raw(bytes: Vec<u8>, profile: &Profile) -> Self {
-        let packet = Packet::walk(&Frame::ethernet(0, &bytes), profile);
+        let packet = Packet::walk_outer(&Frame::ethernet(0, &bytes), profile);
         Self {
             bytes,
             packet,

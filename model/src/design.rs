@@ -74,7 +74,9 @@ impl Design {
     /// Reads a field of the field table from the frames that have it.
     pub fn reader(&self, name: &str) -> impl Fn(&Frame<'_>) -> Option<u128> + use<> {
         let (locate, profile) = (self.locator(name), self.profile.clone());
-        move |frame| Some(locate(&Packet::walk(frame, &profile), frame.bytes)?.get(frame.bytes))
+        move |frame| {
+            Some(locate(&Packet::walk_outer(frame, &profile), frame.bytes)?.get(frame.bytes))
+        }
     }
 
     /// Maps a field's value to a new one, in the outputs that have it. It mends no checksum.

@@ -95,7 +95,7 @@ fn switch_files(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
         latest = frame.time.max(latest);
         frame.time = latest;
         if !has_sinc || frame.is_cut() {
-            let message = Packet::walk(&frame, &lab.profile).message(frame.bytes);
+            let message = Packet::walk_outer(&frame, &lab.profile).message(frame.bytes);
             has_sinc |= message.is_some();
             cut += u64::from(frame.is_cut() && message.is_none_or(|message| message.is_cut()));
         }

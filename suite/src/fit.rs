@@ -33,7 +33,7 @@ pub(crate) fn check_limits(frames: &[FrameBuf], profile: &Profile) -> Result<(),
 
 /// The header of a packet that a switch would hold for a batch, and its number of elements.
 fn contribution(frame: &FrameBuf, profile: &Profile) -> Option<(Header, usize)> {
-    let packet = Packet::walk(&frame.frame(), profile);
+    let packet = Packet::walk_outer(&frame.frame(), profile);
     let message = packet.message(&frame.bytes)?;
     let header = message.header();
     let layout = message.layout(&header, &profile.sinc).ok()?;
@@ -134,7 +134,7 @@ fn find_homes(
 }
 
 fn whole_header(frame: &FrameBuf, profile: &Profile) -> Option<(Packet, Header)> {
-    let packet = Packet::walk(&frame.frame(), profile);
+    let packet = Packet::walk_outer(&frame.frame(), profile);
     let message =
         packet.message(&frame.bytes).filter(|message| message.bytes.len() >= sinc::HEADER_LEN)?;
     Some((packet, message.header()))

@@ -1,12 +1,10 @@
 //! Whether a packet's lengths and checksums are right, and making them so.
 
-use crate::field::{ipv4, ipv6, udp};
-use crate::{Cause, Layer, LayerKind, Packet};
-use etherparse::IpNumber;
+use crate::header::ip::{self, ipv4, ipv6};
+use crate::header::{gre, roce::icrc, tcp::tcp, udp::udp};
+use crate::{Bits, Cause, Layer, LayerKind, Packet};
 use etherparse::checksum::Sum16BitWords;
 use std::fmt;
-
-const TCP_CHECKSUM_AT: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Integrity {
@@ -84,15 +82,51 @@ impl Packet {
                 return damaged(DamagedField::IpChecksum, checksum_without(sum, actual), actual);
             }
         }
-        match (self.udp(), self.transport) {
-            (Some(layer), _) => {
-                let at = udp::CHECKSUM.bytes().start;
-                self.transport_integrity(bytes, ip, layer.start(), layer.end(), at)
+        let segment = match (self.udp(), self.transport) {
+            (Some(layer), _) => Segment::of(layer),
+            (None, Some((ip::TCP, start))) if !self.fragment => {
+                Segment { protocol: ip::TCP, start, end: ip.end() }
             }
-            (None, Some((protocol, start))) if protocol == IpNumber::TCP.0 && !self.fragment => {
-                self.transport_integrity(bytes, ip, start, ip.end(), TCP_CHECKSUM_AT)
+            _ => return Integrity::Unknown,
+        };
+        segment.integrity(bytes, ip, self.rerouted)
+    }
+
+    /// Whether the first ICRC is right. `None` if there is none, or it was not captured.
+    pub fn icrc_is_right(&self, bytes: &[u8]) -> Option<bool> {
+        let index = self.layers.iter().position(|layer| layer.kind == LayerKind::Icrc)?;
+        self.icrc_at(index, bytes).map(|(stored, right)| stored == right)
+    }
+
+    /// Whether the checksum of one layer is seen to be wrong.
+    pub(crate) fn has_wrong_checksum(&self, index: usize, bytes: &[u8]) -> bool {
+        let layer = &self.layers[index];
+        match (layer.kind, self.ip_before(index)) {
+            (LayerKind::Ipv4, _) => {
+                Sum16BitWords::new().add_slice(layer.header(bytes)).ones_complement() != 0
             }
-            _ => Integrity::Unknown,
+            (LayerKind::Icrc, _) => {
+                self.icrc_at(index, bytes).is_some_and(|(stored, right)| stored != right)
+            }
+            (LayerKind::Udp | LayerKind::Tcp, Some(ip)) if layer.whole(bytes).is_some() => {
+                let is_rerouted = self.layers[ip..index].iter().any(|between| {
+                    between.kind == LayerKind::Ipv6Extension
+                        && ip::reroutes(between.items, between.header(bytes))
+                });
+                // INT 0.5 need not update the checksum, and a UDP header that INT adds has none.
+                let behind = self.layers[index + 1..].iter().take(2);
+                let is_excused = behind.into_iter().any(|behind| {
+                    behind.kind == LayerKind::IntV05 && behind.start() <= layer.payload() + 4
+                        || behind.kind == LayerKind::IntShim
+                            && layer.kind == LayerKind::Udp
+                            && !udp::CHECKSUM.is_set(layer.header(bytes))
+                });
+                !is_excused
+                    && Segment::of(layer)
+                        .integrity(bytes, &self.layers[ip], is_rerouted)
+                        .is_damaged()
+            }
+            _ => false,
         }
     }
 
@@ -102,38 +136,67 @@ impl Packet {
         self.udp().map(|layer| udp::CHECKSUM.get(&bytes[layer.start()..]) as u16)
     }
 
-    /// Recomputes the IPv4 and UDP checksums of a frame that was captured whole.
+    /// Recomputes every checksum and ICRC, from the inside out.
     #[inline]
     pub fn mend_checksums(&self, bytes: &mut [u8]) {
-        self.mend_ip_checksum(bytes);
-        self.mend_udp_checksum(bytes);
+        (0..self.layers.len()).rev().for_each(|index| self.mend_layer(index, bytes));
     }
 
     #[inline]
     pub fn mend_ip_checksum(&self, bytes: &mut [u8]) {
-        if let Some(ip) = self.ip().filter(|ip| ip.kind == LayerKind::Ipv4) {
-            let header = &mut bytes[ip.start()..ip.payload()];
-            let sum = Sum16BitWords::new().add_slice(header);
-            ipv4::CHECKSUM
-                .set(header, checksum_without(sum, ipv4::CHECKSUM.get(header) as u16).into());
-        }
+        self.ip.into_iter().for_each(|index| self.mend_layer(index.into(), bytes));
     }
 
     #[inline]
     pub fn mend_udp_checksum(&self, bytes: &mut [u8]) {
-        let (Some(ip), Some(layer)) = (self.ip(), self.udp()) else { return };
-        if let Some(datagram) = bytes.get(layer.start()..layer.end()) {
-            let sum = pseudo_header(bytes, ip, IpNumber::UDP.0, datagram.len()).add_slice(datagram);
-            let checksum = never_zero(checksum_without(sum, udp::CHECKSUM.get(datagram) as u16));
-            udp::CHECKSUM.set(&mut bytes[layer.start()..], checksum.into());
-        }
+        self.udp.into_iter().for_each(|index| self.mend_layer(index.into(), bytes));
+    }
+
+    /// Recomputes the checksum of `layers()[index]`, if it has one and all that it covers is there.
+    #[inline]
+    pub fn mend_layer(&self, index: usize, bytes: &mut [u8]) {
+        let layer = &self.layers[index];
+        let (field, sum) = match (layer.kind, layer.whole(bytes)) {
+            (LayerKind::Ipv4, _) => {
+                (ipv4::CHECKSUM, Sum16BitWords::new().add_slice(layer.header(bytes)))
+            }
+            (LayerKind::Gre, Some(covered)) if layer.items & gre::HAS_CHECKSUM != 0 => {
+                (gre::CHECKSUM, Sum16BitWords::new().add_slice(covered))
+            }
+            (LayerKind::Udp | LayerKind::Tcp, Some(covered)) => {
+                let (segment, Some(ip)) = (Segment::of(layer), self.ip_before(index)) else {
+                    return;
+                };
+                (
+                    segment.checksum(),
+                    segment.pseudo_header(bytes, &self.layers[ip]).add_slice(covered),
+                )
+            }
+            (LayerKind::Icrc, _) => {
+                let Some((_, right)) = self.icrc_at(index, bytes) else { return };
+                return icrc::STORED.set(&mut bytes[layer.start()..], right.into());
+            }
+            _ => return,
+        };
+        let stored = &mut bytes[layer.start() + field.bytes().start..][..2];
+        let right = checksum_without(sum, u16::from_be_bytes([stored[0], stored[1]]));
+        let right = if layer.kind == LayerKind::Udp { never_zero(right) } else { right };
+        stored.copy_from_slice(&right.to_be_bytes());
     }
 
     /// Leaves only the pseudo-header's sum in the UDP checksum, as a host does for its NIC.
     pub fn offload_udp_checksum(&self, bytes: &mut [u8]) {
-        let (Some(ip), Some(layer)) = (self.ip(), self.udp()) else { return };
-        let sum = pseudo_header(bytes, ip, IpNumber::UDP.0, layer.end() - layer.start());
-        udp::CHECKSUM.set(&mut bytes[layer.start()..], (!sum.ones_complement().to_be()).into());
+        self.udp.into_iter().for_each(|index| self.offload_layer(index.into(), bytes));
+    }
+
+    /// The same for `layers()[index]`, if that is UDP or TCP.
+    pub fn offload_layer(&self, index: usize, bytes: &mut [u8]) {
+        let layer = &self.layers[index];
+        if let (LayerKind::Udp | LayerKind::Tcp, Some(ip)) = (layer.kind, self.ip_before(index)) {
+            let segment = Segment::of(layer);
+            let sum = !segment.pseudo_header(bytes, &self.layers[ip]).ones_complement().to_be();
+            segment.checksum().set(&mut bytes[layer.start()..], sum.into());
+        }
     }
 
     #[inline]
@@ -142,50 +205,74 @@ impl Packet {
         let Cause::Length { declared, present } = stop.cause else { return None };
         let (field, header) = match stop.layer {
             LayerKind::Ipv4 => (DamagedField::IpLength, 0),
-            LayerKind::Ipv6 => (DamagedField::Ipv6Length, etherparse::Ipv6Header::LEN),
-            _ => (DamagedField::UdpLength, 0),
+            LayerKind::Ipv6 => (DamagedField::Ipv6Length, ipv6::LEN),
+            LayerKind::Udp => (DamagedField::UdpLength, 0),
+            _ => return None,
         };
+        if self.udp().or(self.ip()).is_some_and(|innermost| stop.offset > innermost.start()) {
+            return None;
+        }
         let value = |len: usize| u16::try_from(len - header).unwrap_or(u16::MAX);
         Some(Damage { field, expected: value(present), actual: value(declared) })
     }
+}
+
+/// A UDP datagram or a TCP segment.
+struct Segment {
+    protocol: u8,
+    start: usize,
+    end: usize,
+}
+
+impl Segment {
+    #[inline]
+    fn of(layer: &Layer) -> Self {
+        let protocol = if layer.kind == LayerKind::Udp { ip::UDP } else { ip::TCP };
+        Self { protocol, start: layer.start(), end: layer.end() }
+    }
 
     #[inline]
-    fn transport_integrity(
-        &self,
-        bytes: &[u8],
-        ip: &Layer,
-        start: usize,
-        end: usize,
-        checksum_at: usize,
-    ) -> Integrity {
-        let captured = &bytes[start..end.min(bytes.len())];
-        let Some(&[high, low]) = captured.get(checksum_at..checksum_at + 2) else {
+    fn checksum(&self) -> Bits {
+        if self.protocol == ip::UDP { udp::CHECKSUM } else { tcp::CHECKSUM }
+    }
+
+    #[inline]
+    fn pseudo_header(&self, bytes: &[u8], ip: &Layer) -> Sum16BitWords {
+        let (src, dst) = match ip.kind {
+            LayerKind::Ipv4 => (ipv4::SRC, ipv4::DST),
+            _ => (ipv6::SRC, ipv6::DST),
+        };
+        Sum16BitWords::new()
+            .add_slice(&bytes[ip.start()..][src.bytes().start..dst.bytes().end])
+            .add_2bytes([0, self.protocol])
+            .add_4bytes(((self.end - self.start) as u32).to_be_bytes())
+    }
+
+    #[inline]
+    fn integrity(&self, bytes: &[u8], ip: &Layer, is_rerouted: bool) -> Integrity {
+        let captured = &bytes[self.start..self.end.min(bytes.len())];
+        let Some(&[high, low]) = captured.get(self.checksum().bytes()) else {
             return Integrity::Unknown;
         };
-        let actual = u16::from_be_bytes([high, low]);
-        let (protocol, field) = match self.udp() {
-            Some(_) => (IpNumber::UDP, DamagedField::UdpChecksum),
-            None => (IpNumber::TCP, DamagedField::TcpChecksum),
-        };
-        let absent = actual == 0 && protocol == IpNumber::UDP;
+        let (actual, is_udp) = (u16::from_be_bytes([high, low]), self.protocol == ip::UDP);
+        let absent = actual == 0 && is_udp;
         if absent && ip.kind == LayerKind::Ipv4 {
             return Integrity::Sound;
         }
-        let pseudo = pseudo_header(bytes, ip, protocol.0, end - start);
+        let pseudo = self.pseudo_header(bytes, ip);
         let offloaded = actual == !pseudo.ones_complement().to_be();
         let sum = pseudo.add_slice(captured);
-        let checkable = end <= bytes.len() && !self.rerouted;
+        let checkable = self.end <= bytes.len() && !is_rerouted;
         if checkable && !absent && sum.ones_complement() == 0 {
             Integrity::Sound
         } else if offloaded {
             Integrity::Offloaded
         } else if checkable || absent {
             let right = checksum_without(sum, actual);
-            damaged(
-                field,
-                if protocol == IpNumber::UDP { never_zero(right) } else { right },
-                actual,
-            )
+            match is_udp {
+                true => damaged(DamagedField::UdpChecksum, never_zero(right), actual),
+                false => damaged(DamagedField::TcpChecksum, right, actual),
+            }
         } else {
             Integrity::Unknown
         }
@@ -205,16 +292,4 @@ fn checksum_without(sum: Sum16BitWords, stored: u16) -> u16 {
 #[inline]
 fn never_zero(checksum: u16) -> u16 {
     if checksum == 0 { u16::MAX } else { checksum }
-}
-
-#[inline]
-fn pseudo_header(bytes: &[u8], ip: &Layer, protocol: u8, len: usize) -> Sum16BitWords {
-    let (src, dst) = match ip.kind {
-        LayerKind::Ipv4 => (ipv4::SRC, ipv4::DST),
-        _ => (ipv6::SRC, ipv6::DST),
-    };
-    Sum16BitWords::new()
-        .add_slice(&bytes[ip.start()..][src.bytes().start..dst.bytes().end])
-        .add_2bytes([0, protocol])
-        .add_4bytes((len as u32).to_be_bytes())
 }

@@ -13,8 +13,11 @@ pub type Port = u32;
 pub struct LinkType(pub u16);
 
 impl LinkType {
+    /// BSD loopback: an address family in the byte order of the machine that captured.
+    pub const NULL: Self = Self(0);
     pub const ETHERNET: Self = Self(1);
     pub const RAW_IP: Self = Self(101);
+    pub const LOOP: Self = Self(108);
     pub const LINUX_COOKED: Self = Self(113);
     pub const IPV4: Self = Self(228);
     pub const IPV6: Self = Self(229);

@@ -6,6 +6,10 @@ mod checksum;
 mod edit;
 mod field;
 mod frame;
+mod header;
+mod layer;
+mod note;
+mod packet;
 mod profile;
 mod setup;
 pub mod sinc;
@@ -18,12 +22,17 @@ pub mod yaml;
 pub use address::{Endpoints, Mac};
 pub use build::{BuildError, Envelope};
 pub use checksum::{Damage, Integrity};
-pub use field::{Bits, Derived, Field, FieldKind, FieldTable, Place, Slot};
+pub use field::{
+    Base, Bits, Condition, Derived, Entry, Field, FieldKind, FieldTable, Occurrence, Place, Slot,
+    Value,
+};
 pub use frame::{Direction, Frame, FrameBuf, LinkType, Nanos, Origin, Port};
+pub use layer::{Layer, LayerKind};
+pub use note::{Note, NoteKind, Severity};
+pub use packet::{Cause, Packet, Stop, Tunnel};
 pub use profile::{
-    Carrier, ContributionRepeat, Limits, Offset, OffsetOrigin, Operations, Profile, Repeats,
-    RequestRepeat, SincProfile,
+    Carrier, CcmProfile, ContributionRepeat, Domain, HopLayout, IntProfile, Limits, Offset,
+    OffsetOrigin, Operations, Profile, Repeats, RequestRepeat, SincProfile,
 };
 pub use setup::{Group, Register, Setup};
 pub use source::{Item, Merge, Recorded, Source};
-pub use walk::{Cause, Layer, LayerKind, Packet, Stop};

@@ -1,6 +1,6 @@
 //! The SINC header (draft §7), and the gap and data behind it.
 
-use crate::{Bits, SincProfile};
+use crate::{Bits, Layer, SincProfile};
 use sinckit_ops::{Atomic, ByteOrder, Operation, Operator};
 use std::fmt;
 use std::ops::Range;
@@ -19,6 +19,8 @@ pub const OP: Bits = Bits::new(96, 16);
 pub const OFFSET: Bits = Bits::new(112, 16);
 
 const KEY_LEN: usize = 4;
+/// What `gf-sum` and `rs-encode` have before the chunk.
+pub(crate) const PARAMETERS_LEN: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Header {
@@ -109,6 +111,12 @@ impl<'a> Message<'a> {
         Self { bytes, wire_len }
     }
 
+    /// That of a SINC layer.
+    #[inline]
+    pub fn of(layer: &Layer, frame: &'a [u8]) -> Self {
+        Self::new(layer.bytes(frame), layer.end() - layer.start())
+    }
+
     #[inline]
     pub fn is_cut(&self) -> bool {
         self.bytes.len() < self.wire_len
@@ -152,7 +160,7 @@ fn fits(operation: Operation, len: usize) -> bool {
     match operation.operator() {
         Operator::Start | Operator::End => len == 0,
         Operator::FetchAdd | Operator::Cas => Some(len) == Operand::data_len(operation),
-        Operator::GfSum | Operator::RsEncode => len > 4,
+        Operator::GfSum | Operator::RsEncode => len > PARAMETERS_LEN,
         // Element sizes are powers of two.
         _ => len > 0 && len & (operation.element_size() - 1) == 0,
     }
@@ -171,7 +179,7 @@ pub enum Operand {
 impl Operand {
     pub const ALL: [Self; 5] = [Self::Key, Self::Addend, Self::Expected, Self::New, Self::Result];
 
-    pub fn field_name(self) -> &'static str {
+    pub const fn field_name(self) -> &'static str {
         ["sinc.key", "sinc.addend", "sinc.expected", "sinc.new", "sinc.result"][self as usize]
     }
 

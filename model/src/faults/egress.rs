@@ -94,7 +94,11 @@ pub(super) const FAULTS: &[Fault] = &[
         name: "vlan-stale-checksum",
         summary: "a result behind a VLAN tag keeps the UDP checksum of its request",
         rules: WRONG_CHECKSUM,
-        install: |design| keep_checksum(design, |output| has(output, LayerKind::Vlan)),
+        install: |design| {
+            keep_checksum(design, |output| {
+                has(output, LayerKind::Vlan) || has(output, LayerKind::ServiceVlan)
+            })
+        },
     },
     Fault {
         name: "ipv6-no-checksum",

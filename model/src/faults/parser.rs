@@ -41,7 +41,11 @@ pub(super) const FAULTS: &[Fault] = &[
         name: "double-tag-bypass",
         summary: "requests behind two or more VLAN tags are forwarded unperformed",
         rules: FALLS_BACK,
-        install: |design| decline(design, |arrival, _| layers(arrival, LayerKind::Vlan) > 1),
+        install: |design| {
+            decline(design, |arrival, _| {
+                layers(arrival, LayerKind::Vlan) + layers(arrival, LayerKind::ServiceVlan) > 1
+            })
+        },
     },
     Fault {
         name: "jumbo-bypass",

@@ -72,7 +72,7 @@ impl Node for Switch {
     fn receive(&mut self, frame: &Frame<'_>, sink: &mut Sink<'_>) {
         self.run_until(frame.time, sink);
         self.now = self.now.max(frame.time);
-        let packet = Packet::walk(frame, &self.design.profile);
+        let packet = Packet::walk_outer(frame, &self.design.profile);
         match Request::screen(frame, &packet, &mut self.design) {
             Err(role) => self.pass(frame, &packet, role, sink),
             Ok(request) => match request.operation.operator().mode() {

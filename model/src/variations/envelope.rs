@@ -32,6 +32,8 @@ pub(super) fn route(design: &mut Design) {
 
 pub(super) fn remark(design: &mut Design) {
     let marks = [
+        ("ieee8021ad.id", 254),
+        ("ieee8021ad.priority", 3),
         ("vlan.id", 254),
         ("vlan.priority", 3),
         ("ip.dsfield.dscp", 26),
@@ -46,7 +48,7 @@ pub(super) fn remark(design: &mut Design) {
     on_sound_ip(design, move |output| {
         if output.frame.link == LinkType::ETHERNET && !output.frame.frame().is_cut() {
             tag_and_pad(output);
-            output.packet = Packet::walk(&output.frame.frame(), &profile);
+            output.packet = Packet::walk_outer(&output.frame.frame(), &profile);
         }
         for (edit, value) in &marks {
             edit(output, &|_| *value);
@@ -68,7 +70,7 @@ fn tag_and_pad(output: &mut Output<'_>) {
     let bytes = &mut output.frame.bytes;
     bytes.truncate(ip.end());
     // A parser goes only so deep, and one more header could hide the message from it.
-    if second.kind != LayerKind::Vlan && rest.len() < 8 {
+    if !second.kind.is_vlan() && rest.len() < 8 {
         let ether_type = ethernet.payload() - 2;
         bytes.splice(ether_type..ether_type, TAG);
     }

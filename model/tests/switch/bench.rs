@@ -160,7 +160,7 @@ impl Bench {
 
     pub fn messages_of(&self, frames: &[FrameBuf]) -> Vec<Vec<u8>> {
         let message = |frame: &FrameBuf| {
-            let packet = Packet::walk(&frame.frame(), &self.profile);
+            let packet = Packet::walk_outer(&frame.frame(), &self.profile);
             packet.message(&frame.bytes).map(|message| message.bytes.to_vec())
         };
         frames.iter().filter_map(message).collect()

@@ -43,7 +43,7 @@ fn mutate(frame: &mut FrameBuf, mutation: &Mutation, profile: &Profile) {
         Mutation::Byte(at, value, mended) => {
             frame.bytes[at.index(len)] = value;
             if mended {
-                Packet::walk(&frame.frame(), profile).mend_checksums(&mut frame.bytes);
+                Packet::walk_outer(&frame.frame(), profile).mend_checksums(&mut frame.bytes);
             }
         }
         Mutation::Snap(at) => frame.bytes.truncate(1 + at.index(len)),

@@ -47,7 +47,7 @@ fn changes_to_the_envelope_leave_messages_and_soundness_alone() {
     let bench = CHANGE_NO_MESSAGE.into_iter().fold(plain.clone(), Bench::variation);
     assert_eq!(bench.messages(&assortment()), plain.messages(&assortment()));
     let is_damaged = |frame: &&FrameBuf| {
-        Packet::walk(&frame.frame(), &bench.profile).integrity(&frame.bytes).is_damaged()
+        Packet::walk_outer(&frame.frame(), &bench.profile).integrity(&frame.bytes).is_damaged()
     };
     assert_eq!(bench.run(&assortment()).iter().filter(is_damaged).count(), 1);
 }

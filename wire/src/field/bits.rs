@@ -1,4 +1,4 @@
-//! A run of bits in a header, and where each header keeps its fields.
+//! A run of bits in a header.
 
 use std::ops::Range;
 
@@ -58,27 +58,4 @@ impl Bits {
     fn mask(self) -> u64 {
         u64::MAX >> (64 - self.width)
     }
-}
-
-macro_rules! positions {
-    ($($header:ident { $($name:ident = $offset:literal + $width:literal),* $(,)? })*) => {$(
-        pub(crate) mod $header {
-            $(pub(crate) const $name: super::Bits = super::Bits::new($offset, $width);)*
-        }
-    )*};
-}
-
-positions! {
-    ethernet { DST = 0 + 48, SRC = 48 + 48, TYPE = 96 + 16 }
-    vlan { PRIORITY = 0 + 3, DROP_ELIGIBLE = 3 + 1, ID = 4 + 12, TYPE = 16 + 16 }
-    ipv4 {
-        VERSION = 0 + 4, HEADER_WORDS = 4 + 4, DSCP = 8 + 6, ECN = 14 + 2, LEN = 16 + 16,
-        ID = 32 + 16, DONT_FRAGMENT = 49 + 1, MORE_FRAGMENTS = 50 + 1, FRAGMENT_OFFSET = 51 + 13,
-        TTL = 64 + 8, PROTOCOL = 72 + 8, CHECKSUM = 80 + 16, SRC = 96 + 32, DST = 128 + 32,
-    }
-    ipv6 {
-        VERSION = 0 + 4, DSCP = 4 + 6, ECN = 10 + 2, FLOW = 12 + 20, PAYLOAD_LEN = 32 + 16,
-        NEXT_HEADER = 48 + 8, HOP_LIMIT = 56 + 8, SRC = 64 + 128, DST = 192 + 128,
-    }
-    udp { SRC_PORT = 0 + 16, DST_PORT = 16 + 16, LEN = 32 + 16, CHECKSUM = 48 + 16 }
 }

@@ -32,6 +32,19 @@ impl Slot {
         Self::in_data(bytes, ByteOrder::Big, None)
     }
 
+    /// The slot of the same size that lies `index` places further on.
+    #[inline]
+    pub(super) fn nth(self, index: usize) -> Self {
+        let Bits { offset, width } = self.bits;
+        Self { bits: Bits::new(offset + index as u32 * width, width), ..self }
+    }
+
+    /// From the start of the frame.
+    #[inline]
+    pub fn bits(&self) -> Bits {
+        self.bits
+    }
+
     /// The bytes of the frame that it touches.
     #[inline]
     pub fn bytes(&self) -> Range<usize> {

@@ -1,5 +1,10 @@
 //! A profile binds what the draft leaves open: the port, the codes, the arithmetic, the timers.
 
+mod formats;
+
+pub use formats::{CcmProfile, Domain, HopLayout, IntProfile};
+
+use crate::header::{geneve, lisp, roce, vxlan};
 use crate::sinc::HEADER_LEN;
 use crate::units::{MILLISECOND, SECOND, Span};
 use crate::yaml::{self, Version};
@@ -17,12 +22,23 @@ pub struct Profile {
     version: Version<1>,
     pub name: String,
     pub sinc: SincProfile,
+    pub ccm: CcmProfile,
+    pub int: IntProfile,
     pub limits: Limits,
 }
 
 impl Profile {
-    /// The ports of notifications, INT and telemetry reports, which no SINC answer goes to.
-    pub(crate) const OTHER_PORTS: [u16; 3] = [62001, 33122, 32766];
+    /// Whether a UDP packet with these ports is SINC: to its port, or from it to nobody else's.
+    #[inline]
+    pub(crate) fn is_sinc_udp(&self, src: u16, dst: u16) -> bool {
+        let port = self.sinc.udp_port;
+        dst == port || src == port && dst >= 1024 && !self.names_port(dst)
+    }
+
+    fn names_port(&self, port: u16) -> bool {
+        [vxlan::PORT, vxlan::GPE_PORT, roce::PORT, geneve::PORT, lisp::PORT].contains(&port)
+            || [self.ccm.notify_port, self.int.udp_port, self.int.report_port].contains(&port)
+    }
 
     /// `file` names the text in errors.
     pub fn parse(file: &str, text: &[u8]) -> Result<Self, yaml::Error> {
@@ -41,6 +57,8 @@ impl Default for Profile {
             version: Version,
             name: "default".into(),
             sinc: SincProfile::default(),
+            ccm: CcmProfile::default(),
+            int: IntProfile::default(),
             limits: Limits::default(),
         }
     }
@@ -51,6 +69,19 @@ impl Default for Profile {
 #[non_exhaustive]
 pub struct SincProfile {
     pub udp_port: u16,
+    pub ip_protocol: u8,
+    pub ether_type: u16,
+    /// The destination queue pair of the RoCEv2 carrier.
+    #[serde(deserialize_with = "formats::bits::<_, _, 24>")]
+    pub queue_pair: u32,
+    /// The BTH opcode of the RoCEv2 carrier.
+    pub roce_opcode: u8,
+    #[serde(deserialize_with = "formats::bits::<_, _, 24>")]
+    pub nsh_spi: u32,
+    #[serde(deserialize_with = "formats::bits::<_, _, 20>")]
+    pub mpls_label: u32,
+    pub geneve_class: u16,
+    pub geneve_type: u8,
     /// Of elements and keys. The header is always big-endian.
     pub byte_order: ByteOrder,
     pub offset: Offset,
@@ -79,6 +110,14 @@ impl Default for SincProfile {
     fn default() -> Self {
         Self {
             udp_port: 62000,
+            ip_protocol: 253,
+            ether_type: 0x88B5,
+            queue_pair: 62000,
+            roce_opcode: 0x24,
+            nsh_spi: 62000,
+            mpls_label: 62000,
+            geneve_class: 0xFF62,
+            geneve_type: 1,
             byte_order: ByteOrder::default(),
             offset: Offset::default(),
             overflow: Overflow::default(),
