@@ -51,6 +51,28 @@ impl Arithmetic {
         };
         let order = self.byte_order;
         let size = element.size();
+        let wraps = element.float().is_none() && self.overflow == Overflow::Wrap;
+        match (operation.operator(), order, size) {
+            (Operator::Sum, ByteOrder::Big, 4) if wraps => {
+                return add_words(
+                    total,
+                    data,
+                    u32::from_be_bytes,
+                    u32::wrapping_add,
+                    u32::to_be_bytes,
+                );
+            }
+            (Operator::Sum, ByteOrder::Big, 8) if wraps => {
+                return add_words(
+                    total,
+                    data,
+                    u64::from_be_bytes,
+                    u64::wrapping_add,
+                    u64::to_be_bytes,
+                );
+            }
+            _ => {}
+        }
         for (total, next) in total.chunks_exact_mut(size).zip(data.chunks_exact(size)) {
             let (a, b) = (order.read(total), order.read(next));
             order.write(total, self.combine(operation.operator(), element, a, b));
@@ -92,5 +114,19 @@ impl Arithmetic {
                 float.flush(float.add(float.flush(a), float.flush(b), self.rounding))
             }
         }
+    }
+}
+
+/// The commonest sums, in a form that the compiler can vectorise.
+#[inline]
+fn add_words<const N: usize, T>(
+    total: &mut [u8],
+    data: &[u8],
+    read: fn([u8; N]) -> T,
+    add: fn(T, T) -> T,
+    write: fn(T) -> [u8; N],
+) {
+    for (total, &next) in total.as_chunks_mut().0.iter_mut().zip(data.as_chunks().0) {
+        *total = write(add(read(*total), read(next)));
     }
 }

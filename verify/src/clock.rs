@@ -1,7 +1,7 @@
 //! Puts the outputs on the inputs' clock.
 
 use crate::finding::about;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use sinckit_ops::Mode;
 use sinckit_wire::sinc::Header;
 use sinckit_wire::units::{MICROSECOND, MILLISECOND};
@@ -86,23 +86,31 @@ fn delays<S>(inputs: &Preview<S>, outputs: &Preview<S>, profile: &Profile) -> Ve
         let (last, count, _) = sent.entry(name).or_insert((time, 0, needed));
         (*last, *count) = (time.max(*last), *count + 1);
     }
-    let pairs: Vec<(Nanos, Nanos)> = (outputs.headers(profile))
-        .filter(|(_, header)| header.done || name(header).2.is_some())
-        .filter_map(|(time, header)| {
-            let (last, count, needed) = sent.remove(&name(&header))?;
-            (count == needed).then_some((last, time - last))
-        })
-        .collect();
-    // Where most requests in between have no output, the few that do were only repeated later.
-    let times = pairs.iter().map(|&(time, _)| time);
-    let span = times.clone().min()..=times.max();
-    let unanswered = sent
-        .values()
-        .filter(|&&(time, count, needed)| count == needed && span.contains(&Some(time)));
-    if unanswered.count() > pairs.len() {
+    let (mut pairs, mut unasked) = (Vec::new(), Vec::new());
+    let mut answered = HashSet::default();
+    for (time, header) in outputs.headers(profile) {
+        let name = name(&header);
+        if (header.done || name.2.is_some()) && answered.insert(name) {
+            match sent.remove(&name) {
+                Some((last, count, needed)) => {
+                    pairs.extend((count == needed).then_some([last, time]))
+                }
+                None => unasked.push(time),
+            }
+        }
+    }
+    let unanswered = sent.values().filter(|(_, count, needed)| count == needed);
+    let unpaired = [unanswered.map(|&(time, ..)| time).collect(), unasked];
+    // Pairs that are few among the packets between them are originals matched with repeats.
+    let is_sparse = |side: usize| {
+        let times = pairs.iter().map(|pair: &[Nanos; 2]| pair[side]);
+        let span = times.clone().min()..=times.max();
+        unpaired[side].iter().filter(|&&time| span.contains(&Some(time))).count() > pairs.len()
+    };
+    if is_sparse(0) || is_sparse(1) {
         return Vec::new();
     }
-    let mut delays: Vec<Nanos> = pairs.into_iter().map(|(_, delay)| delay).collect();
+    let mut delays: Vec<Nanos> = pairs.into_iter().map(|[sent, came]| came - sent).collect();
     delays.sort_unstable();
     delays
 }
@@ -144,7 +152,7 @@ impl<S> Preview<S> {
     fn headers<'a>(&'a self, profile: &'a Profile) -> impl Iterator<Item = (Nanos, Header)> + 'a {
         self.held.iter().filter_map(|held| {
             let Held::Frame(frame) = held else { return None };
-            let message = Packet::walk(&frame.frame(), profile).message(&frame.bytes)?;
+            let message = Packet::walk_outer(&frame.frame(), profile).message(&frame.bytes)?;
             Some((frame.time, message.header()))
         })
     }

@@ -3,35 +3,16 @@
 use crate::edges::Doubt;
 use crate::finding::about;
 use crate::ledger::{Ledger, Unjudged};
-use crate::survey::Survey;
+use crate::survey::Observations;
 use crate::trial::Court;
 use crate::{
     Evidence, Finding, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic, Verdict,
     WaiverUse,
 };
+use sinckit_wire::Origin;
 use sinckit_wire::text::count;
 use sinckit_wire::units::{Share, Span};
-use sinckit_wire::{Nanos, Origin, Stop};
 use std::collections::BTreeMap;
-
-/// Facts about the captures as a whole. Pairs are by side.
-#[derive(Debug, Default)]
-pub(crate) struct Observations {
-    pub frames: [u64; 2],
-    pub sinc: [u64; 2],
-    pub done: [u64; 2],
-    pub drops: [u64; 2],
-    /// Frames that may or may not be SINC.
-    pub unreadable: [u64; 2],
-    pub first_unreadable: Option<(Origin, Stop)>,
-    pub has_cut_header: bool,
-    /// The first frame whose time lies far before its predecessor's, and how far.
-    pub disorder: Option<(Origin, Nanos)>,
-    pub in_other_carriers: BTreeMap<&'static str, u64>,
-    pub survey: Survey,
-    /// A warning, if the two sides seem to have different clocks.
-    pub clocks: Option<String>,
-}
 
 struct Conclusion<'a> {
     report: Report,

@@ -75,6 +75,12 @@ impl Edges {
         Doubt::INPUT_GAP | Doubt::INPUT_EDGE.when(self.leaves(Side::In, time - self.horizon, time))
     }
 
+    /// When the input behind an output at `time` can have gone in, if the capture lacks it.
+    pub fn earliest_unseen_input(&self, time: Nanos) -> Nanos {
+        let (earliest, end) = (time - self.horizon, self.last[Side::In as usize]);
+        if time > end && !self.is_near_start(time) { earliest.max(end) } else { earliest }
+    }
+
     /// What excuses inputs from `first` to `last` that lack an output.
     pub fn of_missing_output(&self, first: Nanos, last: Nanos) -> Doubt {
         let outside = self.leaves(Side::Out, first, last + self.horizon);

@@ -2,13 +2,13 @@
 
 use crate::Side;
 use crate::memory::{Memory, Record};
-use foldhash::HashMap;
+
 use sinckit_wire::sinc::{Header, Message};
 use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, Port};
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap, VecDeque};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, VecDeque};
 use std::fmt;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
 
 /// A name that never falls quiet holds up memory. It is judged in parts once it is this many
 /// horizons old and this many packets of any name have come since, or when it is full.
@@ -39,7 +39,35 @@ impl Name {
 impl Hash for Name {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u128(u128::from(self.stream()) << 64 | u128::from(self.seq));
+        state.write_u64(spread(self.stream(), self.seq));
+    }
+}
+
+/// A hash that puts neighbouring SeqNums side by side, so that a large table stays in the cache.
+#[inline]
+pub(crate) fn spread(stream: u64, seq: u32) -> u64 {
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    let run = (stream.wrapping_mul(ODD).rotate_left(29) ^ u64::from(seq >> 4)).wrapping_mul(ODD);
+    // Hash tables take the place from the low bits, and a tag from the top seven.
+    run.rotate_left(32).wrapping_add(u64::from(seq & 15) * (1 << 57 | 1))
+}
+
+/// Leaves a name's hash as it is.
+#[derive(Debug, Default)]
+struct Spread(u64);
+
+impl Hasher for Spread {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 ^= fingerprint(bytes);
+    }
+
+    #[inline]
+    fn write_u64(&mut self, hash: u64) {
+        self.0 = hash;
     }
 }
 
@@ -134,7 +162,7 @@ pub(crate) struct Episodes {
     packets: u64,
     most_held: usize,
     held: usize,
-    by_name: HashMap<Name, u32>,
+    by_name: HashMap<Name, u32, BuildHasherDefault<Spread>>,
     slots: Vec<Episode>,
     free: Vec<u32>,
     /// When each was opened, in order. Most are due one horizon later, or very soon after.
@@ -163,7 +191,7 @@ impl Episodes {
 
     /// `now` never runs backwards, although the times of packets may.
     #[inline]
-    pub fn add(&mut self, now: Nanos, name: Name, side: Side, seen: Seen, bytes: &[u8]) {
+    pub fn add(&mut self, now: Nanos, name: Name, side: Side, seen: &Seen, bytes: &[u8]) {
         let slot = *self.by_name.entry(name).or_insert_with(|| {
             let slot = self.free.pop().unwrap_or_else(|| {
                 self.slots.push(Episode::default());
@@ -199,15 +227,19 @@ impl Episodes {
         packets.push(Seen {
             at: episode.bytes.len(),
             table_full: self.held >= self.most_held,
-            ..seen
+            ..*seen
         });
         episode.bytes.extend_from_slice(bytes);
         episode.has_result |= side == Side::Out && seen.header.done;
-        let first = episode.outputs.first().filter(|_| side == Side::Out);
-        episode.released += usize::from(first.is_some_and(|first| first.place() == seen.place()));
-        episode.is_held =
-            name.source.is_none() && !episode.has_result && episode.inputs.len() > episode.released;
-        self.held += usize::from(episode.is_held);
+        if self.most_held < usize::MAX {
+            let first = episode.outputs.first().filter(|_| side == Side::Out);
+            episode.released +=
+                usize::from(first.is_some_and(|first| first.place() == seen.place()));
+            episode.is_held = name.source.is_none()
+                && !episode.has_result
+                && episode.inputs.len() > episode.released;
+            self.held += usize::from(episode.is_held);
+        }
     }
 
     /// Hands over each episode that was due before `now`, with the moment at which it closes.

@@ -9,6 +9,7 @@ mod conclusion;
 mod edges;
 mod episode;
 mod finding;
+mod intake;
 mod ledger;
 mod loose_ends;
 mod memory;

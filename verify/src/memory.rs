@@ -4,7 +4,7 @@
 //! oldest leave the ring without any chain being touched, and neighbouring SeqNums share a cache
 //! line of chain heads.
 
-use crate::episode::Name;
+use crate::episode::{Name, spread};
 use sinckit_wire::Nanos;
 use sinckit_wire::units::MILLISECOND;
 use std::collections::VecDeque;
@@ -164,9 +164,6 @@ impl Memory {
 
     #[inline]
     fn chain(&self, stream: u64, seq: u32) -> usize {
-        const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-        let mixed =
-            (stream.wrapping_mul(ODD).rotate_left(29) ^ u64::from(seq >> 6)).wrapping_mul(ODD);
-        ((mixed >> 32) as usize + (seq & 63) as usize) & (self.heads.len() - 1)
+        spread(stream, seq) as usize & (self.heads.len() - 1)
     }
 }

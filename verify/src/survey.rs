@@ -1,8 +1,27 @@
-//! What the captures hold besides SINC, to explain a run that has none.
+//! What the captures hold as a whole, and what there is in place of SINC.
 
 use sinckit_wire::sinc::{HEADER_LEN, Message};
-use sinckit_wire::{Frame, Packet, text};
+use sinckit_wire::{Frame, Nanos, Origin, Packet, Stop, text};
 use std::collections::BTreeMap;
+
+/// Facts about the captures as a whole. Pairs are by side.
+#[derive(Debug, Default)]
+pub(crate) struct Observations {
+    pub frames: [u64; 2],
+    pub sinc: [u64; 2],
+    pub done: [u64; 2],
+    pub drops: [u64; 2],
+    /// Frames that may or may not be SINC.
+    pub unreadable: [u64; 2],
+    pub first_unreadable: Option<(Origin, Stop)>,
+    pub has_cut_header: bool,
+    /// The first frame whose time lies far before its predecessor's, and how far.
+    pub disorder: Option<(Origin, Nanos)>,
+    pub in_other_carriers: BTreeMap<&'static str, u64>,
+    pub survey: Survey,
+    /// A warning, if the two sides seem to have different clocks.
+    pub clocks: Option<String>,
+}
 
 /// The ways to carry SINC that the verifier does not look into.
 pub(crate) fn ip_carrier(protocol: u8, udp_port: u16) -> Option<&'static str> {

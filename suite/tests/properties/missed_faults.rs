@@ -45,7 +45,7 @@ fn a_flipped_bit_behind_the_udp_header_is_found() {
     // A changed name can make the output another request's, which then has one too many.
     check(3, |run, victim, dice| {
         let frame = &mut run.outputs[victim];
-        let packet = Packet::walk(&frame.frame(), &run.profile);
+        let packet = Packet::walk_outer(&frame.frame(), &run.profile);
         let sinc = packet.sinc().unwrap();
         let header = packet.message(&frame.bytes).unwrap().header();
         let is_batch = header.op < 0x1000;
@@ -63,7 +63,8 @@ fn a_flipped_bit_behind_the_udp_header_is_found() {
 #[test]
 fn a_lock_granted_twice_is_found_in_a_crowd() {
     let reordering = vec![sinckit_model::Variation::named("reordering").unwrap()];
-    let scenario = "traffic: [lock: {sources: 8, requests: 1500, keys: 1, shared: 0%, interval: 5us}]";
+    let scenario =
+        "traffic: [lock: {sources: 8, requests: 1500, keys: 1, shared: 0%, interval: 5us}]";
     let mut run = Run::of("name: plain", scenario, reordering, 1);
     // Every tenth refusal becomes a grant, which its source never releases.
     let refused = run.outputs.iter_mut().filter(|frame| {
@@ -72,7 +73,7 @@ fn a_lock_granted_twice_is_found_in_a_crowd() {
     });
     for frame in refused.step_by(10) {
         frame.bytes.last_chunk_mut::<4>().unwrap().fill(0);
-        Packet::walk(&frame.frame(), &run.profile).mend_checksums(&mut frame.bytes);
+        Packet::walk_outer(&frame.frame(), &run.profile).mend_checksums(&mut frame.bytes);
     }
     let report = run.judge(true);
     assert!(report.rule(Rule::AtomicOrder).violations > 20, "{}", run.explain(&report));

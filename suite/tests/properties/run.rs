@@ -48,7 +48,8 @@ impl Run {
             "duplicate: [{share: 4%}, {share: 2%, delay: 1.5 timeout}, {share: 2%, delay: 3 slack}]",
             "reorder: 20%",
             "straggler: [{share: 2%, delay: 0.7 timeout}, {share: 1%}, {share: 1%, delay: 2 slack}]",
-            "corrupt: [{share: 2%}, {share: 1%, field: udp.length}, {share: 1%, field: udp.dstport}, {share: 1%, mend: true}]",];
+            "corrupt: [{share: 2%}, {share: 1%, field: udp.length}, {share: 1%, field: udp.dstport}, {share: 1%, mend: true}]",
+        ];
         let impair = dice.some(3, &impairments).replace("mend: true", &format!("mend: {reuse}"));
         let (contribution, request) = (
             dice.pick(&["answer", "drop", "forward", "restart"]),
@@ -67,7 +68,12 @@ impl Run {
         Self::of("name: plain", &scenario(dice, "", false), Vec::new(), 0)
     }
 
-    pub fn of(profile: &str, scenario: &str, variations: Vec<&'static Variation>, seed: u64) -> Self {
+    pub fn of(
+        profile: &str,
+        scenario: &str,
+        variations: Vec<&'static Variation>,
+        seed: u64,
+    ) -> Self {
         let names: Vec<&str> = variations.iter().map(|variation| variation.name).collect();
         let story = format!("profile:\n{profile}\nscenario:\n{scenario}\n{names:?}, seed {seed}");
         let profile = Profile::parse("profile", profile.as_bytes()).unwrap();
@@ -93,7 +99,10 @@ impl Run {
 
     pub fn judge(&mut self, complete: bool) -> Report {
         for (frames, file) in [(&mut self.inputs, 0), (&mut self.outputs, 1)] {
-            frames.iter_mut().zip(1..).for_each(|(frame, number)| frame.origin = Origin { file, number });
+            frames
+                .iter_mut()
+                .zip(1..)
+                .for_each(|(frame, number)| frame.origin = Origin { file, number });
         }
         let mut options = Options::default();
         (options.complete, options.one_clock) = (complete, complete);
@@ -111,10 +120,19 @@ impl Run {
             for named in finding.frames.iter().take(40) {
                 let side = if named.file == "in" { &self.inputs } else { &self.outputs };
                 let frame = side[named.number as usize - 1].frame();
-                let packet = sinckit_wire::Packet::walk(&frame, &self.profile);
-                let bytes = packet.message(frame.bytes).map_or(frame.bytes, |message| message.bytes);
-                let (hex, state) = (sinckit_wire::text::hex(&bytes[..bytes.len().min(48)]), packet.integrity(frame.bytes));
-                text += &format!("  {:3} {:5} {} {hex} {state:?}\n", named.file, named.number, frame.time % 10_000_000_000);
+                let packet = sinckit_wire::Packet::walk_outer(&frame, &self.profile);
+                let bytes =
+                    packet.message(frame.bytes).map_or(frame.bytes, |message| message.bytes);
+                let (hex, state) = (
+                    sinckit_wire::text::hex(&bytes[..bytes.len().min(48)]),
+                    packet.integrity(frame.bytes),
+                );
+                text += &format!(
+                    "  {:3} {:5} {} {hex} {state:?}\n",
+                    named.file,
+                    named.number,
+                    frame.time % 10_000_000_000
+                );
             }
         }
         text
@@ -131,7 +149,8 @@ fn profile(dice: &mut Dice, pins: &str) -> String {
         "timeout: 2ms",
         "retain: 200ms",
     ];
-    let sinc: Vec<String> = [dice.some(4, &choices), pins.into()].into_iter().filter(|s| !s.is_empty()).collect();
+    let sinc: Vec<String> =
+        [dice.some(4, &choices), pins.into()].into_iter().filter(|s| !s.is_empty()).collect();
     let limits = dice.some(8, &["sources: 4", "elements: 6", "batches: 3"]);
     format!("sinc: {{{}}}\nlimits: {{{limits}}}", sinc.join(", "))
 }
@@ -141,15 +160,23 @@ fn scenario(dice: &mut Dice, impair: &str, is_wild: bool) -> String {
     for group in 1..=1 + dice.below(4) {
         let mut keys = vec![format!("group: {group}, sources: {}", dice.pick(&[2, 3, 4, 4, 7, 1]))];
         keys.push(dice.pick(&["interval: 1us", "interval: 20us", "interval: 150us"]).into());
-        keys.push(dice.some(3, &["loopback: true", "ip: 6", "vlan: [5, 6]", "gap: 8", "seq: 0xFFFFFFF0"]));
+        keys.push(
+            dice.some(3, &["loopback: true", "ip: 6", "vlan: [5, 6]", "gap: 8", "seq: 0xFFFFFFF0"]),
+        );
         if is_wild {
-            let odd = "fields: {sinc.reserved: [0, 0, 9], udp.checksum: [auto, auto, offload, auto, 0]}";
+            let odd =
+                "fields: {sinc.reserved: [0, 0, 9], udp.checksum: [auto, auto, offload, auto, 0]}";
             keys.push(dice.some(5, &["control: [start, end]", "trailer: 6", "start: 70ms", odd]));
         }
         let integer = dice.pick(&["u32", "u64"]);
         let (workload, own) = match dice.below(if is_wild { 7 } else { 5 }) {
-            0 => ("sequencer", format!("type: {integer}, requests: 60, key: [0, 1], addend: [1, 1, 3]")),
-            1 if is_wild => ("lock", format!("type: {integer}, requests: 80, keys: {}", dice.pick(&[1, 3]))),
+            0 => (
+                "sequencer",
+                format!("type: {integer}, requests: 60, key: [0, 1], addend: [1, 1, 3]"),
+            ),
+            1 if is_wild => {
+                ("lock", format!("type: {integer}, requests: 80, keys: {}", dice.pick(&[1, 3])))
+            }
             5 => ("packet", "count: 60, payload: 30, fields: {ip.id: {increment: {}}}".into()),
             6 => ("packet", format!("count: 40, op: {}", dice.pick(&["unknown", "cas", "end"]))),
             _ => ("reduce", reduce(dice, is_wild)),

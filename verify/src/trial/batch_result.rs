@@ -11,7 +11,6 @@ use crate::ledger::{Charge, Unjudged};
 use crate::memory::Fate;
 use crate::tally::Outcome;
 use crate::value::{Cause, Fit, Suspect};
-use sinckit_ops::Operator;
 use sinckit_wire::text;
 
 impl<'t> Trial<'t, '_> {
@@ -202,7 +201,10 @@ impl<'t> Trial<'t, '_> {
         if data_is_right && self.members().any(|member| member.kept() == 0) {
             let sources =
                 name_sources(self.members().filter(|m| m.kept() == 0).map(Variant::source));
-            let doubt = self.court.edges.of_missing_input(first.time);
+            let forwarded =
+                self.members().map(|member| member.last_forward).fold(first.time, i64::max);
+            let doubt = self.court.edges.of_missing_input(first.time)
+                | self.court.edges.of_missing_input(forwarded);
             let message = format!("the contribution of {sources} was both counted and forwarded");
             self.charge(Charge::new(Rule::BatchOnce).doubt(doubt), first, || Detail::new(message));
         }
@@ -330,9 +332,8 @@ impl<'t> Trial<'t, '_> {
         } else {
             (Rule::BatchComplete, is_partial.then(|| "it is the partial result of those".into()))
         };
-        // A minimum or maximum often equals that of a part of the batch.
-        let may_be_saved =
-            !is_partial || matches!(shape.operation.operator(), Operator::Min | Operator::Max);
+        // A saved result can equal that of a part, but then each repeat has one.
+        let may_be_saved = !is_partial || self.results.len() >= present;
         let predates = may_be_saved && self.may_predate_captures(result.time);
         let doubt =
             self.court.edges.of_missing_input(result.time) | Doubt::INPUT_EDGE.when(predates);

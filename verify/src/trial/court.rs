@@ -10,6 +10,7 @@ use crate::register::Registers;
 use crate::tally::Tally;
 use crate::value::{Checker, Recent};
 use foldhash::HashMap;
+use sinckit_ops::Operator;
 use sinckit_wire::{Nanos, Profile, RequestRepeat, Setup};
 use std::collections::VecDeque;
 
@@ -30,7 +31,7 @@ pub(crate) struct Court<'a> {
     /// The SeqNum of each group's first whole batch, near the start of the captures.
     pub(super) first_whole: HashMap<u32, u32>,
     /// By group and source, the last individual request and when it first came. It is kept only
-    /// near the start of the captures, or where the profile pins repeats.
+    /// for `cas` near the start of the captures, or where the profile pins repeats.
     last_request: HashMap<u32, HashMap<u16, (u64, Nanos)>>,
 }
 
@@ -68,9 +69,11 @@ impl<'a> Court<'a> {
 
     /// Notes an individual request as it goes in.
     #[inline]
-    pub fn note_request(&mut self, seen: &Seen) -> Follows {
+    pub fn note_request(&mut self, seen: &Seen, operator: Option<Operator>) -> Follows {
         let is_pinned = self.profile.sinc.repeats.request == RequestRepeat::Answer;
-        if !is_pinned && !self.edges.may_repeat_unseen(seen.time) {
+        if !is_pinned
+            && (operator != Some(Operator::Cas) || !self.edges.may_repeat_unseen(seen.time))
+        {
             return Follows::Other;
         }
         let sources = self.last_request.entry(seen.header.group).or_default();

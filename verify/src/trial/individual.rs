@@ -100,7 +100,8 @@ impl<'t> Trial<'t, '_> {
     /// Among more answers than requests, one that does not suit the request is not its own.
     fn suits(&self, index: usize, answer: &Seen) -> bool {
         let variant = &self.variants[index];
-        self.keeps_operands(variant, answer) && variant.is_served_by(answer) || !answer.header.done
+        self.keeps_operands(variant, answer)
+            && (variant.is_served_by(answer) || !answer.header.done)
     }
 
     /// Counts a result as a variant's own, unless it is one too many or precedes the request.

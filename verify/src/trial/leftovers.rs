@@ -78,7 +78,7 @@ impl<'t> Trial<'t, '_> {
         let is_whole = self.fate.0 == Fate::Passed;
         let mut doubt =
             owed.clone().fold(Doubt::NONE, |all, variant| all | self.doubt_of_loss(variant));
-        if is_contribution && !is_whole {
+        if is_contribution && (!is_whole || first.first().header.sources == 1) {
             // They may be repeats, which may be dropped, of a batch that the capture lacks.
             let predates = self.may_predate_captures(first.first().time);
             doubt = doubt | Doubt::INPUT_EDGE.when(predates) | Doubt::INPUT_GAP;
@@ -118,6 +118,7 @@ impl<'t> Trial<'t, '_> {
 
     pub(super) fn owe(&mut self, request: &Seen, charge: Charge, what: String) {
         let debt = self.loose_end(request, charge, what);
+        self.court.loose_ends.expire(self.now, &mut self.court.ledger);
         self.court.loose_ends.add_debt(self.now, debt, &mut self.court.ledger);
     }
 
@@ -155,6 +156,7 @@ impl<'t> Trial<'t, '_> {
         };
         let charge = Charge::new(rule).doubt(self.court.edges.of_missing_input(output.time));
         let (stray, was_owed) = (self.loose_end(output, charge, what.into()), self.had(Fate::Owed));
+        self.court.loose_ends.expire(self.now, &mut self.court.ledger);
         self.court.loose_ends.add_stray(self.now, stray, was_owed, &mut self.court.ledger);
     }
 

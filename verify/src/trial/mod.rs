@@ -164,6 +164,12 @@ impl<'t> Trial<'t, '_> {
         let mut note =
             |found: (Nanos, Unjudged)| taint = Some(taint.map_or(found, |t| t.min(found)));
         for of_source in self.variants.chunk_by(|a, b| a.source() == b.source()) {
+            if let [only] = of_source
+                && self.past.is_empty()
+                && only.class != Class::Unimplemented
+            {
+                continue;
+            }
             let past = self.past_of(of_source[0].source());
             let requests = of_source.iter().filter(|variant| variant.class.is_request());
             let original = requests.clone().min_by_key(|variant| variant.first().time);
@@ -192,6 +198,9 @@ impl<'t> Trial<'t, '_> {
 
     #[inline]
     fn past_of(&self, source: u16) -> &'t [Record] {
+        if self.past.is_empty() {
+            return &[];
+        }
         let from = self.past.partition_point(|record| record.source < source);
         &self.past[from..self.past.partition_point(|record| record.source <= source)]
     }

@@ -175,7 +175,7 @@ impl<'t> Trial<'t, '_> {
         let data = self.bytes_of(answer).get(profile.offset.data_start(answer.header.offset)..);
         self.court.registers.add(Step {
             old: Operand::Result.read(step.operation, profile.byte_order, data.unwrap_or_default()),
-            entered: answer.time - self.court.edges.horizon,
+            entered: self.court.edges.earliest_unseen_input(answer.time),
             left: answer.time,
             request: Origin::default(),
             result: answer.origin,

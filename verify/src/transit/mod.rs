@@ -1,46 +1,23 @@
 //! `transit.unchanged` and `transit.lost`: the IP traffic that is not SINC.
 
+mod datagram;
+
+pub(crate) use datagram::Datagram;
+
 use crate::edges::{Doubt, Edges};
-use crate::episode::fingerprint;
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::{Charge, Ledger};
 use crate::{Rule, Side, survey};
 use foldhash::{HashMap, HashSet};
-use sinckit_wire::{Endpoints, Frame, Integrity, Nanos, Origin, Packet, text};
+use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, text};
 use std::collections::{BTreeMap, VecDeque};
-use std::hash::BuildHasher;
 use std::net::IpAddr;
 
-const ICMP: u8 = 1;
-const TCP: u8 = 6;
-const UDP: u8 = 17;
-const ICMP_V6: u8 = 58;
-/// How much of a payload is kept, to show where it changed.
-const HEAD: usize = 32;
 const MOST_UNMATCHED: usize = 1024;
 const MOST_PAIRS: usize = 1 << 18;
 const SAMPLES: usize = 10;
 
 type Hosts = (IpAddr, IpAddr);
-
-#[derive(Clone, Copy, Debug)]
-struct Datagram {
-    time: Nanos,
-    origin: Origin,
-    ends: Endpoints,
-    protocol: u8,
-    len: usize,
-    /// Of what no switch may change.
-    print: u64,
-    /// Of the payload behind the ports and the checksum.
-    tail: u64,
-    head: [u8; HEAD],
-    integrity: Integrity,
-    /// It may look different, or be absent, at the other capture without any fault.
-    is_elusive: bool,
-    /// A switch may drop it.
-    is_optional: bool,
-}
 
 #[derive(Debug, Default)]
 struct Copies {
@@ -61,6 +38,8 @@ pub(crate) struct Transit {
     /// Outputs that equal no input: the switch's own, or altered.
     unmatched: VecDeque<Datagram>,
     sinc_hosts: HashSet<Hosts>,
+    /// By Source ID, which spares most packets a look into the set.
+    latest_sinc: [Option<Hosts>; 32],
     /// Counts and the first few frames. Whether the hosts speak SINC is known only at the end.
     sent: HashMap<Hosts, u64>,
     lost: BTreeMap<(Hosts, Doubt), (u64, Vec<Origin>)>,
@@ -70,14 +49,15 @@ pub(crate) struct Transit {
 
 impl Transit {
     #[inline]
-    pub fn note_sinc(&mut self, ends: &Endpoints) {
-        if self.sinc_hosts.len() < MOST_PAIRS {
+    pub fn note_sinc(&mut self, source: u16, ends: &Endpoints) {
+        let (latest, pair) =
+            (&mut self.latest_sinc[usize::from(source) % 32], (ends.src, ends.dst));
+        if latest.replace(pair) != Some(pair) && self.sinc_hosts.len() < MOST_PAIRS {
             self.sinc_hosts.insert(hosts(ends));
         }
     }
 
-    pub fn add(&mut self, side: Side, frame: &Frame<'_>, packet: &Packet, ledger: &mut Ledger<'_>) {
-        let Some(datagram) = Datagram::of(frame, packet) else { return };
+    pub fn add(&mut self, side: Side, datagram: Datagram, ledger: &mut Ledger<'_>) {
         if side == Side::In {
             let copies = self.copies.entry(datagram.print).or_default();
             copies.is_sound =
@@ -194,98 +174,4 @@ impl Transit {
 #[inline]
 fn hosts(ends: &Endpoints) -> Hosts {
     (ends.src.min(ends.dst), ends.src.max(ends.dst))
-}
-
-impl Datagram {
-    /// `None` for what is not IP, or is the lab's own chatter.
-    fn of(frame: &Frame<'_>, packet: &Packet) -> Option<Self> {
-        let (ip, (protocol, start)) = (packet.ip()?, packet.transport?);
-        let mut ends = packet.endpoints(frame.bytes)?;
-        let payload = &frame.bytes[start..ip.end().min(frame.bytes.len())];
-        let is_echo =
-            matches!((protocol, payload.first()), (ICMP, Some(0 | 8)) | (ICMP_V6, Some(128 | 129)));
-        if matches!(protocol, ICMP | ICMP_V6) && !is_echo {
-            return None;
-        }
-        // A NIC may fill the checksum in between the captures, and over IPv4 UDP's may be zeroed.
-        let checksum = match protocol {
-            UDP if !packet.fragment => 6..8,
-            TCP if !packet.fragment => 16..18,
-            _ => 0..0,
-        };
-        if let (false, &[a, b, c, d, ..]) = (checksum.is_empty(), payload) {
-            (ends.src_port, ends.dst_port) =
-                (u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d]));
-        }
-        let (mut head, kept) = ([0; HEAD], payload.len().min(HEAD));
-        head[..kept].copy_from_slice(&payload[..kept]);
-        head[checksum.clone()].fill(0);
-        let tail = fingerprint(payload.get(checksum.end..).unwrap_or_default());
-        let (len, integrity) = (ip.end() - start, packet.integrity(frame.bytes));
-        let kept = (ends.src, ends.dst, protocol, len, head, tail);
-        let is_broadcast = ends.dst.is_multicast() || ends.dst == IpAddr::from([255; 4]);
-        Some(Self {
-            time: frame.time,
-            origin: frame.origin,
-            ends,
-            protocol,
-            len,
-            print: foldhash::quality::FixedState::default().hash_one(kept),
-            tail,
-            head,
-            integrity,
-            // Offloads cut and join TCP segments on their way to and from a capture.
-            is_elusive: payload.len() < len
-                || packet.rerouted
-                || protocol == TCP
-                    && (len > 1500 || integrity == Integrity::Offloaded && len > 536),
-            is_optional: is_broadcast
-                || integrity.is_damaged()
-                || packet.hops_left(frame.bytes) <= Some(1),
-        })
-    }
-
-    /// Whether this output could be `input`, altered.
-    fn resembles(&self, input: &Self) -> bool {
-        let shares_host = self.ends.src == input.ends.src || self.ends.dst == input.ends.dst;
-        self.protocol == input.protocol
-            && (self.ends == input.ends
-                || shares_host
-                    && (self.len, self.tail) == (input.len, input.tail)
-                    && self.len >= 16)
-    }
-
-    fn distance(&self, input: &Self) -> (bool, usize) {
-        (self.len != input.len, self.head.iter().zip(input.head).filter(|&(a, b)| *a != b).count())
-    }
-
-    fn difference(&self, output: &Self) -> Mismatch {
-        let changed = self.head.iter().zip(output.head).position(|(a, b)| *a != b);
-        match changed {
-            _ if self.ends != output.ends => Mismatch::of_endpoints(&self.ends, &output.ends),
-            _ if self.len != output.len => {
-                Mismatch::new("the IP payload's length", self.len, output.len)
-            }
-            Some(at) => {
-                let byte = |datagram: &Self| text::hex(&datagram.head[at..=at]);
-                Mismatch::new(format_args!("byte {at} of the IP payload"), byte(self), byte(output))
-            }
-            None => Mismatch::new(
-                format_args!("the IP payload past byte {HEAD}"),
-                "the same",
-                "different",
-            ),
-        }
-    }
-}
-
-impl std::fmt::Display for Datagram {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Endpoints { src, dst, .. } = self.ends;
-        match self.protocol {
-            UDP => write!(f, "a UDP packet from {} to {}", self.ends.from(), self.ends.to()),
-            TCP => write!(f, "a TCP packet from {} to {}", self.ends.from(), self.ends.to()),
-            other => write!(f, "a packet of IP protocol {other} from {src} to {dst}"),
-        }
-    }
 }
