@@ -1,3 +1,3 @@
 //! Frames as named fields, on the command line and in Wireshark.
 
-mod decode;
+pub mod decode;

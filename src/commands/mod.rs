@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod decode;
 mod generate;
 mod profile;
 mod switch;
@@ -16,6 +17,8 @@ pub enum Command {
     Switch(switch::Args),
     /// Judge what came out of a switch against what went in
     Verify(verify::Args),
+    /// Print the frames of a capture: a line each, a tree, columns, CSV or JSON
+    Decode(decode::Args),
     /// Run the conformance suite on the reference switch, or on your program
     Test(test::Args),
     /// Print a profile
@@ -28,6 +31,7 @@ impl Command {
             Self::Gen(args) => generate::run(args, lab),
             Self::Switch(args) => switch::run(args, lab),
             Self::Verify(args) => verify::run(args, lab),
+            Self::Decode(args) => decode::run(args, lab),
             Self::Test(args) => test::run(args, lab),
             Self::Profile(args) => profile::run(args, lab),
         }

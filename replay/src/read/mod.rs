@@ -47,6 +47,8 @@ pub struct Details<'a> {
     /// Likewise with the frame check sequence.
     pub wire_len: u32,
     pub is_timed: bool,
+    /// The interface's number within its section of a pcapng.
+    pub interface: Option<u32>,
     /// False only after [`Reader::keep_other_records`].
     pub is_packet: bool,
 }
@@ -84,6 +86,7 @@ struct Record {
     wire_len: u32,
     /// How much of `wire_len` is a frame check sequence.
     fcs: u8,
+    interface: Option<u32>,
     is_other: bool,
     link: LinkType,
     time: Nanos,
@@ -189,9 +192,9 @@ impl Reader {
 
     #[inline]
     pub fn details(&self) -> Details<'_> {
-        let Record { wire_len, is_untimed, is_other, .. } = self.record;
+        let Record { wire_len, is_untimed, interface, is_other, .. } = self.record;
         let bytes = self.input.taken(self.record.place.clone());
-        Details { bytes, wire_len, is_timed: !is_untimed, is_packet: !is_other }
+        Details { bytes, wire_len, is_timed: !is_untimed, interface, is_packet: !is_other }
     }
 
     /// Whether the next `advance` may have to wait for the writer of a pipe.

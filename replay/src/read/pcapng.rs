@@ -70,7 +70,7 @@ impl Pcapng {
                 let skipped = if CUSTOM_BLOCKS.contains(&kind) { 4 } else { 0 };
                 let length = block.body.len().saturating_sub(skipped);
                 record.place = block.body.len() - length..block.body.len();
-                (record.wire_len, record.fcs) = (length as u32, 0);
+                (record.wire_len, record.fcs, record.interface) = (length as u32, 0, None);
                 record.direction = Direction::Unknown;
                 record.set_time(None);
                 Ok(Step::Numbered)
@@ -125,6 +125,7 @@ impl Pcapng {
         let ticks = u64::from(order.u32(fixed, 4)) << 32 | u64::from(order.u32(fixed, 8));
         record.locate(block, fixed.len(), order.u32(fixed, 12), order.u32(fixed, 16))?;
         (record.port, record.link, record.fcs) = (interface.port, interface.link, interface.fcs);
+        record.interface = Some(id);
         record.set_time(interface.time(ticks));
         record.direction = Direction::Unknown;
         block.options(record.place.end.next_multiple_of(4), |code, value| {
@@ -153,7 +154,7 @@ impl Pcapng {
         };
         record.locate(block, fixed.len(), captured, wire_len)?;
         (record.port, record.link, record.fcs) = (interface.port, interface.link, interface.fcs);
-        record.direction = Direction::Unknown;
+        (record.direction, record.interface) = (Direction::Unknown, Some(0));
         record.set_time(None);
         Ok(Step::Frame { dropped: 0 })
     }
