@@ -126,7 +126,8 @@ fn overrides(plan: &Plan<'_>, site: &Site<'_>) -> Result<Overrides> {
         .map(|(name, pattern)| (name.clone(), pattern, site.path.key("fields").key(name)));
     let mut overrides = Overrides::default();
     for (name, pattern, path) in operands.chain(fields) {
-        overrides.add(Target::find(&name, &plan.templates, site.table, &path)?, pattern, &path)?;
+        let target = Target::find(&name, &plan.templates, site.table, &path)?;
+        overrides.add(target, &plan.templates, pattern, &path)?;
     }
     Ok(overrides)
 }

@@ -16,7 +16,7 @@ pub(crate) struct Target {
     pub field: Field,
     /// The name in its one spelling.
     pub name: String,
-    /// `sinc.value` without an index stands for every element.
+    /// Without an index, `sinc.value` stands for every element, and a hop's field for every hop.
     pub slots: Vec<Vec<Slot>>,
 }
 
@@ -38,7 +38,13 @@ impl Target {
                 None => (name.trim(), None),
             };
         let field = table.get(plain).at(path)?.clone();
-        let is_every = index.is_none() && field.place == Place::Elements;
+        if field.is_computed() {
+            return Err(Problem::new(
+                path,
+                format!("`{}` follows from the headers, and has no bits", field.name),
+            ));
+        }
+        let is_every = index.is_none() && (field.place == Place::Elements || field.layer.is_hop());
         let first = usize::from(index.unwrap_or(0));
         let slots = templates.iter().map(|Template { packet, bytes, .. }| {
             let slots = (first..).map_while(|nth| table.locate(&field, nth, packet, bytes));
@@ -51,10 +57,14 @@ impl Target {
 
     pub fn sample(&self, path: &Path) -> Result<Slot> {
         let hint = match (self.field.layer, self.field.place) {
-            (LayerKind::Vlan, _) => "; `vlan` adds tags",
+            (LayerKind::Vlan, _) => {
+                "; `vlan` adds tags, of which the last is `vlan` and the others `ieee8021ad`"
+            }
+            (LayerKind::ServiceVlan, _) => "; `vlan` with several IDs adds service tags",
             (LayerKind::Ipv4 | LayerKind::Ipv6, _) => "; `ip` sets the IP version",
             (_, Place::Gap) => "; `gap` adds one",
-            _ => "",
+            (LayerKind::Ethernet | LayerKind::Udp | LayerKind::Sinc, _) => "",
+            _ => "; a `packet`'s `headers` choose its layers",
         };
         let absent = || format!("the packets of this entry have no `{}`{hint}", self.name);
         self.slots.iter().flatten().next().copied().ok_or_else(absent).at(path)
@@ -82,6 +92,17 @@ enum Choice {
 struct Override {
     target: Target,
     values: Values,
+    stage: Stage,
+    /// In each template, the layer that it lies in.
+    layers: Vec<Option<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Contents,
+    /// A tunnel's copy follows the inner header, and is changed only then.
+    Copy,
+    Checksum,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -98,7 +119,13 @@ pub(crate) struct Cursor {
 }
 
 impl Overrides {
-    pub fn add(&mut self, target: Target, written: &script::Pattern, path: &Path) -> Result<()> {
+    pub fn add(
+        &mut self,
+        target: Target,
+        templates: &[Template],
+        written: &script::Pattern,
+        path: &Path,
+    ) -> Result<()> {
         if self.list.iter().any(|earlier| earlier.target.name == target.name) {
             return Err(Problem::new(path, format!("`{}` is set twice", target.name)));
         }
@@ -131,10 +158,21 @@ impl Overrides {
             }
             _ => Values::Numbers(Pattern::compile(written, domain, path)?),
         };
-        self.list.push(Override { target, values });
-        self.list.sort_by_key(|Override { target, .. }| {
+        let stage = match field.layer {
+            _ if is_checksum(field) => Stage::Checksum,
+            LayerKind::SincCopy => Stage::Copy,
+            _ => Stage::Contents,
+        };
+        let layers = templates.iter().zip(&target.slots).map(|(template, slots)| {
+            let start = slots.first()?.bytes().start;
+            let mut layers = template.packet.layers().iter();
+            layers.rposition(|layer| layer.kind == field.layer && layer.start() <= start)
+        });
+        let layers = layers.collect();
+        self.list.push(Override { target, values, stage, layers });
+        self.list.sort_by_key(|Override { target, stage, .. }| {
             let is_part = target.field.kind != FieldKind::Bytes;
-            (is_checksum(&target.field), is_part, target.name.ends_with(']'))
+            (*stage, is_part, target.name.ends_with(']'))
         });
         Ok(())
     }
@@ -154,19 +192,24 @@ impl Overrides {
         frame: &mut [u8],
     ) {
         let template = &templates[shape];
-        let mut overrides = self.list.iter().zip(cursors).peekable();
-        let mut is_changed = !template.is_raw;
-        while let Some((one, cursor)) =
-            overrides.next_if(|(one, _)| !is_checksum(&one.target.field))
-        {
-            one.apply(cursor, template, shape, frame);
-            is_changed = true;
-        }
-        if is_changed {
-            template.packet.mend_checksums(frame);
-        }
-        for (one, cursor) in overrides {
-            one.apply(cursor, template, shape, frame);
+        let mut apply = |frame: &mut [u8], stage: Stage, layer: Option<usize>| {
+            for (one, cursor) in self.list.iter().zip(&mut *cursors) {
+                if one.stage == stage && (layer.is_none() || layer == one.layers[shape]) {
+                    one.apply(cursor, template, shape, frame);
+                }
+            }
+        };
+        apply(frame, Stage::Contents, None);
+        template.refresh_copy(frame);
+        apply(frame, Stage::Copy, None);
+        let is_changed =
+            !template.is_raw || self.list.first().is_some_and(|one| one.stage != Stage::Checksum);
+        // From the inside out, so that an outer checksum is right about a wrong inner one.
+        for layer in (0..template.packet.layers().len()).rev() {
+            if is_changed {
+                template.packet.mend_layer(layer, frame);
+            }
+            apply(frame, Stage::Checksum, Some(layer));
         }
     }
 }
@@ -184,20 +227,24 @@ impl Override {
                 Values::Choices(choices) => match choices[nth(choices.len())] {
                     Choice::Auto => {}
                     Choice::Given(value) => slot.set(frame, value),
-                    Choice::Offload => template.packet.offload_udp_checksum(frame),
-                    Choice::Bad => self.spoil(slot, template, frame),
+                    Choice::Offload => self.offload(template, shape, frame),
+                    Choice::Bad => self.spoil(slot, template, shape, frame),
                 },
             }
             cursor.position += 1;
         }
     }
 
-    /// Avoids the two wrong values that count as right: zero, and that of an offloaded checksum.
-    fn spoil(&self, slot: &Slot, template: &Template, frame: &mut [u8]) {
-        let right = slot.get(frame);
-        if self.target.field.layer == LayerKind::Udp {
-            template.packet.offload_udp_checksum(frame);
+    fn offload(&self, template: &Template, shape: usize, frame: &mut [u8]) {
+        if let Some(layer) = self.layers[shape] {
+            template.packet.offload_layer(layer, frame);
         }
+    }
+
+    /// Avoids the two wrong values that count as right: zero, and that of an offloaded checksum.
+    fn spoil(&self, slot: &Slot, template: &Template, shape: usize, frame: &mut [u8]) {
+        let right = slot.get(frame);
+        self.offload(template, shape, frame);
         let excused = [0, slot.get(frame)];
         let mut wrong = [0x0101, 0x0202, 0x0404].into_iter().map(|flip| right ^ flip);
         slot.set(frame, wrong.find(|value| !excused.contains(value)).expect("three against two"));
@@ -214,7 +261,7 @@ fn choice(scalar: &Scalar, field: &Field, domain: Domain) -> std::result::Result
     }
     let mut words = vec![("auto", Choice::Auto)];
     words.extend(is_checksum(field).then_some(("bad", Choice::Bad)));
-    let offloads = is_checksum(field) && field.layer == LayerKind::Udp;
+    let offloads = is_checksum(field) && matches!(field.layer, LayerKind::Udp | LayerKind::Tcp);
     words.extend(offloads.then_some(("offload", Choice::Offload)));
     let labels = field.labels.iter();
     words.extend(labels.map(|(code, label)| (label.as_str(), Choice::Given((*code).into()))));

@@ -3,8 +3,11 @@
 use crate::pattern::mac_bits;
 use crate::problem::{At, Problem, Result};
 use crate::script::{Bytes, Common};
+use sinckit_wire::craft::{Header, Payload};
 use sinckit_wire::yaml::Path;
-use sinckit_wire::{Endpoints, Envelope, FieldTable, Frame, Mac, Packet, Profile};
+use sinckit_wire::{
+    BuildError, Endpoints, Envelope, FieldTable, Frame, Layer, Mac, Packet, Profile, sinc,
+};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
 
@@ -19,6 +22,8 @@ const MOST_VLANS: usize = 8;
 /// What surrounds the payloads of an entry. The sender's addresses are those of Source ID 0.
 pub(crate) struct Wrapping {
     pub envelope: Envelope,
+    /// In place of IP and UDP.
+    pub headers: Option<Vec<Header>>,
     trailer: Vec<u8>,
 }
 
@@ -54,7 +59,11 @@ impl Wrapping {
             vlans: vlans.iter().map(|&id| id as u16).collect(),
             endpoints: Endpoints { src, dst, src_port, dst_port },
         };
-        Ok(Self { envelope, trailer: keys.trailer.map(Bytes::to_vec).unwrap_or_default() })
+        Ok(Self {
+            envelope,
+            headers: None,
+            trailer: keys.trailer.map(Bytes::to_vec).unwrap_or_default(),
+        })
     }
 
     /// The IP and UDP headers.
@@ -64,29 +73,54 @@ impl Wrapping {
 
     pub fn template(
         &self,
-        payload: &[u8],
+        payload: Payload<'_>,
         profile: &Profile,
         table: &FieldTable,
         path: &Path,
     ) -> Result<Template> {
-        let mut bytes = self.envelope.build(payload).at(path)?;
+        let mut bytes = match (&self.headers, payload) {
+            (None, Payload::Sinc(bytes) | Payload::Other(bytes)) => {
+                self.envelope.build(bytes).at(path)?
+            }
+            (Some(headers), _) => {
+                self.envelope.build_with(headers, payload, table).map_err(|error| match error {
+                    BuildError::Header { index, .. } if index < headers.len() => {
+                        Problem::new(&path.key("headers").index(index), error)
+                    }
+                    _ => Problem::new(&path.key("headers"), error),
+                })?
+            }
+        };
         bytes.extend(&self.trailer);
         let mut template = Template::raw(bytes, profile);
-        let place = |name| {
-            Some(table.locate(table.get(name).ok()?, 0, &template.packet, &template.bytes)?.bytes())
+        let places = |name| {
+            let (field, Template { packet, bytes, .. }) = (table.get(name).ok(), &template);
+            (0..).map_while(move |nth| Some(table.locate(field?, nth, packet, bytes)?.bytes()))
         };
+        let place = |name| places(name).next();
+        // A source is the host at the far end of any tunnel.
+        let host = template.packet.layers().iter().rfind(|layer| layer.kind.is_ip());
+        let of_host =
+            |name| places(name).last().filter(|place| Some(place.start) > host.map(Layer::start));
         let Endpoints { src, src_port, .. } = self.envelope.endpoints;
         let (ip_field, address) = match src {
             IpAddr::V4(address) => ("ip.src", address.to_bits().into()),
             IpAddr::V6(address) => ("ipv6.src", address.to_bits()),
         };
+        let by_source = [
+            (place("eth.src"), mac_bits(self.envelope.src_mac)),
+            (of_host(ip_field), address),
+            (place("sinc.source"), 0),
+            (place("sinc.index"), 0),
+        ];
         let by_source =
-            [("eth.src", mac_bits(self.envelope.src_mac)), (ip_field, address), ("sinc.source", 0)];
-        let by_source =
-            by_source.into_iter().filter_map(|(name, base)| Some((place(name)?, base))).collect();
-        let port = place("udp.srcport").map(|place| (place, src_port));
+            by_source.into_iter().filter_map(|(place, base)| Some((place?, base))).collect();
+        let port = of_host("udp.srcport").map(|place| (place, src_port));
+        let copy =
+            place("sinc.copy.reserved").zip(place("sinc.offset").and(place("sinc.reserved")));
+        let copy = copy.map(|(copy, header)| (header.start, copy.start));
         let (seq, data) = (place("sinc.seq"), place("sinc.data").unwrap_or_default());
-        template = Template { by_source, port, seq, data, is_raw: false, ..template };
+        template = Template { by_source, port, copy, seq, data, is_raw: false, ..template };
         Ok(template)
     }
 }
@@ -103,11 +137,13 @@ pub(crate) struct Template {
     by_source: Vec<(Range<usize>, u128)>,
     port: Option<(Range<usize>, u16)>,
     seq: Option<Range<usize>>,
+    /// Where the SINC header starts, and where a tunnel's copy of it does.
+    copy: Option<(usize, usize)>,
 }
 
 impl Template {
     pub fn raw(bytes: Vec<u8>, profile: &Profile) -> Self {
-        let packet = Packet::walk_outer(&Frame::ethernet(0, &bytes), profile);
+        let packet = Packet::walk(&Frame::ethernet(0, &bytes), profile);
         Self {
             bytes,
             packet,
@@ -116,6 +152,14 @@ impl Template {
             by_source: Vec::new(),
             port: None,
             seq: None,
+            copy: None,
+        }
+    }
+
+    #[inline]
+    pub fn refresh_copy(&self, frame: &mut [u8]) {
+        if let Some((header, copy)) = self.copy {
+            frame.copy_within(header..header + sinc::HEADER_LEN, copy);
         }
     }
 

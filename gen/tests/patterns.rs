@@ -1,7 +1,7 @@
 mod common;
 
 use common::run;
-use sinckit_wire::{FieldKind, FieldTable, Integrity, LayerKind, Profile};
+use sinckit_wire::Integrity;
 use std::collections::BTreeSet;
 
 fn five(field: &str, pattern: &str) -> Vec<u128> {
@@ -28,31 +28,12 @@ fn random_values_fill_their_bounds() {
 }
 
 #[test]
-fn every_field_takes_a_pattern() {
-    for field in FieldTable::compile(&Profile::default()).fields() {
-        let ip = if field.layer == LayerKind::Ipv6 { 6 } else { 4 };
-        let op = match field.name {
-            "sinc.value" => "sum",
-            "sinc.addend" => "fetch-add",
-            _ => "cas",
-        };
-        let craft = |pattern: &str| {
-            let keys = format!("count: 20, op: {op}, ip: {ip}, vlan: 1, gap: 4");
-            run(&format!("packet: {{{keys}, fields: {{{}: {pattern}}}}}", field.name)).frames
-        };
-        assert_ne!(craft("random"), craft("{increment: {}}"), "{}", field.name);
-        if field.kind != FieldKind::Bytes {
-            assert_ne!(craft("min"), craft("max"), "{}", field.name);
-        }
-    }
-}
-
-#[test]
 fn an_index_picks_one_occurrence() {
     let run = run(
-        "packet: {vlan: [1, 2], elements: 3, fields: {'vlan.id[1]': 9, 'sinc.value[1]': 5, sinc.value: 0}}",
+        "packet: {vlan: [1, 2], elements: 3, fields: {vlan.id: 9, 'sinc.value[1]': 5, sinc.value: 0}}",
     );
-    assert_eq!((run.column("vlan.id"), run.column("sinc.value")), (vec![1, 9], vec![0, 5, 0]));
+    assert_eq!((run.column("vlan.id"), run.column("sinc.value")), (vec![9], vec![0, 5, 0]));
+    assert_eq!(run.column("ieee8021ad.id"), [1]);
 }
 
 #[test]

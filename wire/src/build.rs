@@ -18,6 +18,9 @@ pub enum BuildError {
     TooLong { len: usize, most: usize },
     #[error("VLAN ID {0} is above 4095")]
     Vlan(u16),
+    /// Of [`Envelope::build_with`]: `index` is that of the header in the list.
+    #[error("{problem}")]
+    Header { index: usize, problem: String },
 }
 
 /// Everything around a UDP payload.
@@ -77,7 +80,7 @@ impl Envelope {
         Ok(frame)
     }
 
-    fn link(&self, network: EtherType) -> Result<Vec<u8>, BuildError> {
+    pub(crate) fn link(&self, network: EtherType) -> Result<Vec<u8>, BuildError> {
         let announce = |tags_left: usize| match tags_left {
             0 => network,
             1 => EtherType::VLAN_TAGGED_FRAME,

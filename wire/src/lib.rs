@@ -3,6 +3,7 @@
 mod address;
 mod build;
 mod checksum;
+pub mod craft;
 mod edit;
 mod field;
 mod frame;

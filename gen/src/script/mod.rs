@@ -9,6 +9,7 @@ pub(crate) use quantity::{Amount, Bytes, LONGEST_TIME, Time, UpTo};
 use serde::Deserialize;
 use sinckit_ops::{ElementType, Operator};
 use sinckit_wire::Mac;
+use sinckit_wire::craft::Header;
 use sinckit_wire::units::{Rate, Share};
 use sinckit_wire::yaml::Version;
 use std::collections::BTreeMap;
@@ -123,6 +124,7 @@ workloads! {
         truncate: u16,
         payload: Bytes,
         raw: Scalar,
+        headers: Vec<Header>,
     }
 }
 

@@ -12,6 +12,7 @@ use crate::problem::{At, Problem, Result};
 use crate::script::{self, Amount, Bytes, Common, Form};
 use crate::template::{Template, Wrapping};
 use sinckit_ops::{ElementType, Operation, Operator};
+use sinckit_wire::craft::Payload;
 use sinckit_wire::sinc::{HEADER_LEN, Header, MAX_GROUP};
 use sinckit_wire::yaml::Path;
 use sinckit_wire::{FieldTable, Profile};
@@ -160,8 +161,8 @@ impl Site<'_> {
         Ok(message)
     }
 
-    fn wrap(&self, payload: &[u8]) -> Result<Template> {
-        self.wrapping.template(payload, self.profile, self.table, &self.path)
+    fn wrap(&self, message: &[u8]) -> Result<Template> {
+        self.wrapping.template(Payload::Sinc(message), self.profile, self.table, &self.path)
     }
 
     /// A request with `data_len` zero bytes of data.

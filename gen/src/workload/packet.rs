@@ -7,6 +7,7 @@ use crate::problem::{At, Problem, Result, forbid};
 use crate::script::{self, Amount, Scalar};
 use crate::template::Template;
 use sinckit_ops::{Mode, Operation, Operator};
+use sinckit_wire::craft::{Header, Payload};
 use sinckit_wire::text;
 
 const LONGEST_RAW: usize = 1 << 17;
@@ -24,19 +25,29 @@ pub(crate) fn plan_packet<'a>(keys: &'a script::Packet, site: &mut Site<'_>) -> 
         }
     };
     let packets = site.packets(&[keys.count.map_or(senders.len() as u64, u64::from)])?;
+    site.wrapping.headers.clone_from(&keys.headers);
+    let is_closed = keys.headers.iter().flatten().last().is_some_and(Header::ends_frame);
     let (work, template) = match (&keys.raw, &keys.payload) {
+        (None, None) if is_closed => {
+            forbid_sinc(keys, site, "does not go with these `headers`, which carry no SINC")?;
+            (Work::Fixed, other(&[], site)?)
+        }
         (None, None) => message(keys, site, members.len(), senders.len())?,
         (Some(raw), _) => (Work::Fixed, raw_frame(raw, keys, site)?),
         (None, Some(payload)) => {
             forbid_sinc(keys, site, "does not go with `payload`, which is not SINC")?;
             let port = &mut site.wrapping.envelope.endpoints.dst_port;
             *port = OTHER_PORTS[usize::from(*port == OTHER_PORTS[0])];
-            (Work::Fixed, site.wrap(&payload.to_vec())?)
+            (Work::Fixed, other(&payload.to_vec(), site)?)
         }
     };
     let script::Packet { key, addend, expected, new, .. } = keys;
     let operands = given([("key", key), ("addend", addend), ("expected", expected), ("new", new)]);
     Ok(Plan { operands, ..Plan::new(work, vec![template], senders, packets) })
+}
+
+fn other(payload: &[u8], site: &Site<'_>) -> Result<Template> {
+    site.wrapping.template(Payload::Other(payload), site.profile, site.table, &site.path)
 }
 
 fn message(
@@ -53,6 +64,19 @@ fn message(
         (Some(data), _) => {
             forbid(&site.path, &of_elements, "does not go with `data`")?;
             message.extend(data.to_vec());
+        }
+        (None, Some(operation))
+            if matches!(operation.operator(), Operator::GfSum | Operator::RsEncode) =>
+        {
+            forbid(
+                &site.path,
+                &of_elements[1..],
+                "is for elements; `fields` can set `sinc.chunk`",
+            )?;
+            // A coefficient of 1, or one parity chunk.
+            message.extend([1, 0, 0, 0]);
+            let len = elements(keys, site, operation, message.len())?;
+            message.extend((1..=len).map(|byte| byte as u8));
         }
         (None, Some(operation)) if operation.operator().mode() == Mode::Batch => {
             let count = elements(keys, site, operation, message.len())?;
@@ -98,8 +122,8 @@ fn elements(
 
 /// `op` is a name, a number, or `unknown` for a code that the profile lacks.
 fn code(op: Option<&Scalar>, site: &Site<'_>) -> Result<(u16, Option<Operation>)> {
-    use Operator::{Cas, End, FetchAdd, Max, Min, Start, Sum, Xor};
-    const NAMED: [Operator; 8] = [Sum, Min, Max, Xor, FetchAdd, Cas, Start, End];
+    use Operator::{Cas, End, FetchAdd, GfSum, Max, Min, RsEncode, Start, Sum, Xor};
+    const NAMED: [Operator; 10] = [Sum, Min, Max, Xor, FetchAdd, Cas, GfSum, RsEncode, Start, End];
     let (path, table) = (site.path.key("op"), &site.profile.sinc.operations);
     let known = |operation| Ok((site.code(operation)?, Some(operation)));
     let Some(op) = op else { return known(site.any_reduction()?) };
@@ -130,6 +154,7 @@ fn raw_frame(raw: &Scalar, keys: &script::Packet, site: &Site<'_>) -> Result<Tem
     let common = &site.keys;
     let around = [
         ("payload", keys.payload.is_some()),
+        ("headers", keys.headers.is_some()),
         ("source", keys.source.is_some()),
         ("sources", common.sources.is_some()),
         ("ip", common.ip.is_some()),

@@ -30,9 +30,7 @@ pub fn run_under(profile_text: &str, scenario: &str) -> Run {
 
 impl Run {
     pub fn packets(&self) -> impl Iterator<Item = (Packet, &[u8])> {
-        self.frames
-            .iter()
-            .map(|one| (Packet::walk_outer(&one.frame(), &self.profile), &one.bytes[..]))
+        self.frames.iter().map(|one| (Packet::walk(&one.frame(), &self.profile), &one.bytes[..]))
     }
 
     pub fn headers(&self) -> Vec<Header> {

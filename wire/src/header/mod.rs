@@ -19,7 +19,7 @@ pub(crate) mod nsh;
 pub(crate) mod pause;
 mod recognise;
 pub(crate) mod report;
-mod report_walk;
+pub(crate) mod report_walk;
 pub(crate) mod roce;
 pub(crate) mod sinc;
 pub(crate) mod tcp;
