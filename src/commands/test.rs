@@ -1,10 +1,11 @@
 //! `sinckit test`
 
 use crate::{Lab, Status, files};
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use sinckit_model::{Behaviour, Fault, Variation};
 use sinckit_suite::{Artifacts, CaseVerdict, Catalogue, Device, Model, Program, Runner, render};
 use sinckit_verify::Waivers;
+use sinckit_wire::text::shell_word;
 use sinckit_wire::units::{Share, Span};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -150,13 +151,7 @@ impl Args {
                 files::check_distinct(lab, &inputs, &[&kept])?;
             }
         }
-        for report in reports {
-            let folder = report.parent().filter(|folder| !folder.as_os_str().is_empty());
-            if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
-                bail!("cannot write {}: there is no folder {}", report.display(), folder.display());
-            }
-        }
-        Ok(())
+        files::check_folders(&reports)
     }
 
     /// All that bears on a case's verdict.
@@ -184,14 +179,5 @@ impl Args {
                 format!("{command} --{flag}{joint}{}", shell_word(&value))
             },
         )
-    }
-}
-
-fn shell_word(text: &str) -> String {
-    let is_plain =
-        |character: char| character.is_ascii_alphanumeric() || "-_./".contains(character);
-    match !text.is_empty() && text.chars().all(is_plain) {
-        true => text.into(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }

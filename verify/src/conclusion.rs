@@ -54,9 +54,7 @@ pub(crate) fn conclude(
     };
     let mut conclusion =
         Conclusion { report, options, observed: &observed, at_edges: 0, in_gaps: 0, with_past: 0 };
-    let is_whole =
-        options.complete || evidence.excerpt || evidence.inputs_whole && evidence.outputs_whole;
-    if sinc_in > 0 || sinc_out > 0 && is_whole {
+    if sinc_in > 0 || sinc_out > 0 && evidence.excerpt {
         conclusion.weigh(&mut ledger, evidence);
         for (rule, reason) in tallied.inconclusive {
             conclusion.leave_open(&[rule], reason);
@@ -66,7 +64,9 @@ pub(crate) fn conclude(
         conclusion.account_for_edges(ledger.settled, edges.is_all_edge(), horizon);
     } else {
         conclusion.report.rules.iter_mut().for_each(|rule| rule.checked = 0);
-        conclusion.leave_open(&[], observed.survey.explain(profile.sinc.udp_port));
+        if observed.in_other_carriers.values().all(|&packets| packets == 0) {
+            conclusion.leave_open(&[], observed.survey.explain(profile.sinc.udp_port));
+        }
     }
     conclusion.account_for_captures(evidence);
     conclusion.finish()
@@ -243,7 +243,10 @@ impl Conclusion<'_> {
                  {cases} may lie outside them; capture for longer or, {advice}"
             );
             self.leave_open(&[], text);
-        } else if settled == 0 && self.report.inconclusive.is_empty() {
+        } else if settled == 0
+            && self.report.inconclusive.is_empty()
+            && self.report.findings.is_empty()
+        {
             let text = match self.observed.sinc[Side::Out as usize] {
                 0 => format!(
                     "the output has no SINC, so nothing could be judged; check its capture point or, {advice}"
@@ -313,13 +316,13 @@ impl Conclusion<'_> {
         if self.options.complete && !evidence.cut.is_empty() {
             self.leave_open(&[], "--complete was given, but a capture is cut short".into());
         }
-        for (carrier, &packets) in &observed.in_other_carriers {
+        for (carrier, &packets) in
+            observed.in_other_carriers.iter().filter(|&(_, &packets)| packets > 0)
+        {
             let packets = count(packets, "packet");
             self.leave_open(
                 &[],
-                format!(
-                    "{packets} in {carrier} may hold SINC, which is judged only directly over UDP"
-                ),
+                format!("{packets} had SINC {carrier}; only SINC directly over UDP is judged"),
             );
         }
         let [done_in, done_out] = observed.done;

@@ -3,6 +3,7 @@
 use crate::Side;
 use crate::clock::Clock;
 use crate::episode::{Follows, Name, Seen, fingerprint};
+use crate::mirror::Mirrors;
 use crate::survey::{self, Observations};
 use crate::transit::Datagram;
 use sinckit_ops::{Mode, Operator};
@@ -45,12 +46,22 @@ pub(crate) struct Intake<'a> {
     clock: Clock,
     observed: Observations,
     parcel: Parcel,
+    /// The walk through every tunnel, of the latest frame that is not plain SINC.
+    deep: Packet,
+    mirrors: Mirrors,
 }
 
 impl<'a> Intake<'a> {
     pub fn new(profile: &'a Profile, clock: Clock) -> Self {
         let observed = Observations { clocks: clock.warning(), ..Observations::default() };
-        Self { profile, clock, observed, parcel: Parcel::default() }
+        Self {
+            profile,
+            clock,
+            observed,
+            parcel: Parcel::default(),
+            deep: Packet::default(),
+            mirrors: Mirrors::default(),
+        }
     }
 
     /// `deliver` takes each full parcel, and gives an empty one back.
@@ -116,16 +127,19 @@ impl<'a> Intake<'a> {
 
     #[inline]
     fn add(&mut self, side: Side, frame: &Frame<'_>) {
-        let packet = Packet::walk_outer(frame, self.profile);
         self.observed.frames[side as usize] += 1;
-        let message = packet.message(frame.bytes);
-        let event = match message
-            .filter(|message| message.bytes.len() >= HEADER_LEN.min(message.wire_len))
-        {
-            Some(message) => self.sinc(side, frame, &packet, message),
-            None => self.other(side, frame, &packet),
-        };
+        let event = self.event(side, frame, true);
         self.parcel.events.push(event.unwrap_or(Event::Tick(frame.time)));
+    }
+
+    #[inline]
+    fn event(&mut self, side: Side, frame: &Frame<'_>, may_be_mirror: bool) -> Option<Event> {
+        let packet = Packet::walk_outer(frame, self.profile);
+        let message = packet.message(frame.bytes);
+        match message.filter(|message| message.bytes.len() >= HEADER_LEN.min(message.wire_len)) {
+            Some(message) => self.sinc(side, frame, &packet, message),
+            None => self.other(side, frame, &packet, may_be_mirror),
+        }
     }
 
     #[inline]
@@ -166,14 +180,29 @@ impl<'a> Intake<'a> {
         Some(Event::Sinc { side, name, operator, seen })
     }
 
-    fn other(&mut self, side: Side, frame: &Frame<'_>, packet: &Packet) -> Option<Event> {
-        if side == Side::In {
-            if self.observed.sinc[Side::In as usize] == 0 {
-                self.observed.survey.add(frame, packet);
-            }
-            if let Some(carrier) = survey::link_carrier(packet.ether_type) {
-                *self.observed.in_other_carriers.entry(carrier).or_default() += 1;
-            }
+    #[inline(never)]
+    fn other(
+        &mut self,
+        side: Side,
+        frame: &Frame<'_>,
+        packet: &Packet,
+        may_be_mirror: bool,
+    ) -> Option<Event> {
+        self.deep.rewalk(frame, self.profile);
+        if may_be_mirror
+            && let Some((inner, lost)) = self.mirrors.unwrap(frame, &self.deep, self.profile)
+        {
+            self.observed.drops[side as usize] =
+                self.observed.drops[side as usize].saturating_add(lost.into());
+            return self.event(side, &inner, false);
+        }
+        if side == Side::In && self.observed.sinc[Side::In as usize] == 0 {
+            self.observed.survey.add(frame, packet);
+        }
+        if let Some(carrier) = survey::other_carrier(&self.deep, frame.bytes) {
+            *self.observed.in_other_carriers.entry(carrier).or_default() +=
+                u64::from(side == Side::In);
+            return None;
         }
         match packet
             .stop

@@ -13,6 +13,7 @@ mod intake;
 mod ledger;
 mod loose_ends;
 mod memory;
+mod mirror;
 mod options;
 mod register;
 mod report;

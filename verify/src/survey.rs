@@ -1,7 +1,7 @@
 //! What the captures hold as a whole, and what there is in place of SINC.
 
 use sinckit_wire::sinc::{HEADER_LEN, Message};
-use sinckit_wire::{Frame, Nanos, Origin, Packet, Stop, text};
+use sinckit_wire::{Carrier, Frame, Nanos, Origin, Packet, Stop, Tunnel, text};
 use std::collections::BTreeMap;
 
 /// Facts about the captures as a whole. Pairs are by side.
@@ -23,24 +23,20 @@ pub(crate) struct Observations {
     pub clocks: Option<String>,
 }
 
-/// The ways to carry SINC that the verifier does not look into.
-pub(crate) fn ip_carrier(protocol: u8, udp_port: u16) -> Option<&'static str> {
-    match (protocol, udp_port) {
-        (253, _) => Some("IP protocol 253"),
-        (17, 4791) => Some("RoCEv2"),
-        (17, 4790) => Some("VXLAN-GPE"),
-        (17, 6081) => Some("Geneve"),
-        (17, 4341) => Some("LISP"),
-        _ => None,
-    }
-}
-
-pub(crate) fn link_carrier(ether_type: u16) -> Option<&'static str> {
-    match ether_type {
-        0x88B5 => Some("EtherType 0x88B5"),
-        0x894F => Some("NSH"),
-        0x8847 => Some("MPLS"),
-        _ => None,
+/// Where a packet has SINC that a switch would act on, but that is not judged.
+pub(crate) fn other_carrier(packet: &Packet, bytes: &[u8]) -> Option<&'static str> {
+    match (packet.tunnel(bytes), packet.carrier()?) {
+        (Some(Tunnel::Nsh), _) => Some("in NSH"),
+        (Some(Tunnel::Mpls), _) => Some("in MPLS"),
+        (Some(Tunnel::Geneve), _) => Some("in Geneve"),
+        (Some(Tunnel::Lisp), _) => Some("in LISP"),
+        (Some(_), _) => None,
+        (None, Carrier::Ip) => Some("directly over IP"),
+        (None, Carrier::Ethernet) => Some("directly over Ethernet"),
+        (None, Carrier::Rocev2) => Some("over RoCEv2"),
+        (None, Carrier::Udp) => {
+            (packet.sinc()?.payload() <= bytes.len()).then_some("behind a C-tag or INT")
+        }
     }
 }
 

@@ -82,7 +82,7 @@ impl<'a> Verifier<'a> {
         let Court { ledger, registers, edges, .. } = &mut self.court;
         registers.finish(ledger);
         self.transit.finish(edges, ledger);
-        self.observed.in_other_carriers.append(&mut self.transit.in_other_carriers);
+
         conclusion::conclude(self.court, self.observed, self.options, evidence)
     }
 
@@ -167,7 +167,7 @@ impl<'a> Verifier<'a> {
         let Court { registers, edges, ledger, .. } = &mut self.court;
         let known = self.episodes.oldest().unwrap_or(self.now) - self.lag;
         // Near the start, a result without a request may stand for one that went in much earlier.
-        if registers.has_enough() && !edges.is_near_start(known - edges.horizon) {
+        if registers.has_enough() && !edges.is_near_start(known) {
             registers.judge(known, ledger);
         }
     }

@@ -85,8 +85,18 @@ impl Registers {
 
     /// Judges as far as it can, given that every step that went in by `known` has been added.
     pub fn judge(&mut self, known: Nanos, ledger: &mut Ledger<'_>) {
-        let waiting = &mut self.steps[self.handed_out..];
-        waiting.sort_by_key(|step| step.left);
+        self.steps[self.handed_out..].sort_by_key(|step| step.left);
+        // A backlog goes out in parts, so that the searches never hold all of it.
+        while let Some(step) =
+            self.steps.get(self.handed_out + 4 * CHUNK).filter(|step| step.left < known)
+        {
+            self.judge_sorted(step.left, ledger);
+        }
+        self.judge_sorted(known, ledger);
+    }
+
+    fn judge_sorted(&mut self, known: Nanos, ledger: &mut Ledger<'_>) {
+        let waiting = &self.steps[self.handed_out..];
         let ready = waiting.partition_point(|step| step.left <= known);
         let safe = waiting[ready..].iter().map(|step| step.entered - 1).fold(known, Nanos::min);
         self.next_round = (waiting.len() - ready) * 2 + CHUNK;
@@ -191,12 +201,14 @@ impl Registers {
     }
 
     pub fn finish(&mut self, ledger: &mut Ledger<'_>) {
+        self.judge(Nanos::MAX, ledger);
         // Those that wait for nothing may still have a first result to compare.
         let resting = self.registers.iter().filter(|(_, r)| r.search.is_some() && !r.is_active);
         let mut resting: Vec<RegisterId> = resting.map(|(&id, _)| id).collect();
         resting.sort_by_key(|id| (id.group, id.key, id.element));
         self.active.extend(resting);
         self.judge(Nanos::MAX, ledger);
+
         let gave_up = ledger.unjudged.get(&Unjudged::OrderBudget).copied().unwrap_or(0);
         let checked = &mut ledger.checked[Rule::AtomicOrder as usize];
         *checked = checked.saturating_sub(gave_up);

@@ -7,7 +7,7 @@ pub(crate) use datagram::Datagram;
 use crate::edges::{Doubt, Edges};
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::{Charge, Ledger};
-use crate::{Rule, Side, survey};
+use crate::{Rule, Side};
 use foldhash::{HashMap, HashSet};
 use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, text};
 use std::collections::{BTreeMap, VecDeque};
@@ -43,8 +43,6 @@ pub(crate) struct Transit {
     /// Counts and the first few frames. Whether the hosts speak SINC is known only at the end.
     sent: HashMap<Hosts, u64>,
     lost: BTreeMap<(Hosts, Doubt), (u64, Vec<Origin>)>,
-    /// Packets that did not come out as they went in, by what may carry SINC in them.
-    pub in_other_carriers: BTreeMap<&'static str, u64>,
 }
 
 impl Transit {
@@ -124,9 +122,6 @@ impl Transit {
         }
         if came_out {
             return;
-        }
-        if let Some(carrier) = survey::ip_carrier(input.protocol, input.ends.dst_port) {
-            return *self.in_other_carriers.entry(carrier).or_default() += 1;
         }
         let window = input.time..=input.time + edges.horizon;
         let near = |output: &Datagram| window.contains(&output.time) && output.resembles(input);

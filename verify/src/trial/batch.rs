@@ -100,7 +100,14 @@ impl<'t> Trial<'t, '_> {
                 .variants_of(came.source)
                 .find(|&index| !self.variants[index].class.is_request());
             match own.filter(|_| !is_result) {
-                Some(index) => self.charge_altered(index, answer),
+                Some(index) => {
+                    self.charge_altered(index, answer);
+                    // If it was performed, then together with the others of its kind.
+                    let class = self.variants[index].class;
+                    let others =
+                        self.variants.iter_mut().filter(|other| came.done && other.class == class);
+                    others.for_each(|other| other.excused |= class != Class::CameDone);
+                }
                 None => return true,
             }
             false

@@ -288,15 +288,18 @@ impl<'t> Trial<'t, '_> {
     /// A packet that must not count, but gives the result if it does.
     fn intruder(&mut self, suspect: &Suspect<'_>) -> Option<(Rule, String)> {
         let len = suspect.actual.len();
-        let outsiders =
-            self.variants.iter().filter(|v| !v.class.is_request() && v.data().len() >= len);
-        outsiders.take(16).find_map(|outsider| {
+        let outsiders = self
+            .variants
+            .iter()
+            .enumerate()
+            .filter(|(_, v)| !v.class.is_request() && v.data().len() >= len);
+        let (index, _) = outsiders.take(16).find(|(_, outsider)| {
             let (checker, extra) = (&mut self.court.checker, &outsider.data()[..len]);
             let others = suspect.inputs.iter().filter(|input| input.0 != outsider.source());
-            let fits = suspect.follows_from(checker, others.map(|input| input.2).chain([extra]))
-                || suspect.follows_from(checker, suspect.data().chain([extra]));
-            fits.then(|| blame(outsider))
-        })
+            suspect.follows_from(checker, others.map(|input| input.2).chain([extra]))
+                || suspect.follows_from(checker, suspect.data().chain([extra]))
+        })?;
+        Some(self.blame(index))
     }
 
     /// A result came out when only `present` of its sources had sent.
@@ -311,13 +314,14 @@ impl<'t> Trial<'t, '_> {
         let is_absent = |v: &&Variant<'t>| {
             self.member(v.source()).is_none_or(|at| !in_time(&&self.variants[at]))
         };
-        let outsider = self.variants.iter().filter(in_time).find(is_absent).filter(|_| !is_partial);
+        let outsider =
+            self.variants.iter().position(|v| !is_partial && in_time(&v) && is_absent(&v));
         let own = self.member(result.header.source).map(|index| &self.variants[index]);
         let late: Vec<&Variant<'t>> = self.members().filter(|member| !in_time(member)).collect();
         let copies: usize =
             inputs.map(|v| v.copies.iter().filter(|c| c.time <= result.time).count()).sum();
         let (rule, why) = if let Some(outsider) = outsider {
-            let (rule, why) = blame(outsider);
+            let (rule, why) = self.blame(outsider);
             (rule, Some(why))
         } else if present > 1 && !is_partial && own.is_some_and(|own| own.data() == data) {
             (Rule::Unchanged, Some("it is a contribution that was marked done".into()))
@@ -345,13 +349,18 @@ impl<'t> Trial<'t, '_> {
     }
 }
 
-fn blame(outsider: &Variant<'_>) -> (Rule, String) {
-    let (rule, reason) = match outsider.class {
-        Class::Request(_) => {
-            (Rule::BatchComplete, "it differs from the batch in its header or length".into())
-        }
-        class if class.breaks_integrity() => (Rule::Integrity, class.to_string()),
-        class => (Rule::Unchanged, class.to_string()),
-    };
-    (rule, format!("the packet of source {} was counted although {reason}", outsider.source()))
+impl Trial<'_, '_> {
+    /// The cause of a result that a packet went into which must not count. It is not owed as well.
+    fn blame(&mut self, index: usize) -> (Rule, String) {
+        let outsider = &mut self.variants[index];
+        outsider.excused = true;
+        let (rule, reason) = match outsider.class {
+            Class::Request(_) => {
+                (Rule::BatchComplete, "it differs from the batch in its header or length".into())
+            }
+            class if class.breaks_integrity() => (Rule::Integrity, class.to_string()),
+            class => (Rule::Unchanged, class.to_string()),
+        };
+        (rule, format!("the packet of source {} was counted although {reason}", outsider.source()))
+    }
 }

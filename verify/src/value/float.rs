@@ -19,8 +19,8 @@ pub(super) struct Sum {
     has_nan: bool,
     /// The greatest legal distance from the exact sum.
     bound: f64,
-    /// The greatest relative error of a partial sum.
-    growth: f64,
+    /// Whether some order overflows upwards, and downwards.
+    overflows: [bool; 2],
     largest: f64,
     truncates: bool,
 }
@@ -32,6 +32,7 @@ impl Sum {
         let scale = if huge { SCALE_DOWN } else { 1.0 };
         let (mut high, mut low, mut parts) = (0.0, 0.0, [0.0; 2]);
         let (mut infinite, mut has_nan) = ([false; 2], false);
+        let mut addends = [0.0; 2];
         for value in values {
             let sign = usize::from(value < 0.0);
             has_nan |= value.is_nan();
@@ -40,6 +41,7 @@ impl Sum {
                 let (sum, error) = FloatFormat::two_sum(high, value * scale);
                 (high, low) = (sum, low + error);
                 parts[sign] += value.abs() * scale;
+                addends[sign] += f64::from(u8::from(value != 0.0));
             }
         }
         let truncates = arithmetic.rounding == Rounding::Truncate;
@@ -52,7 +54,13 @@ impl Sum {
         };
         let bound = growth * (parts[0] + parts[1]) + flushed;
         let largest = float.largest() * scale;
-        Self { scale, high, low, parts, infinite, has_nan, bound, growth, largest, truncates }
+        // Addends of the other sign only ever pull a partial sum back.
+        let limit = if truncates { largest } else { largest * (1.0 + roundoff / 2.0) };
+        let overflows = [0, 1].map(|sign| {
+            addends[sign] >= 2.0
+                && parts[sign] * ((addends[sign] - 2.0) * roundoff.ln_1p()).exp() * MARGIN >= limit
+        });
+        Self { scale, high, low, parts, infinite, has_nan, bound, overflows, largest, truncates }
     }
 
     pub fn bound(&self) -> f64 {
@@ -60,7 +68,7 @@ impl Sum {
     }
 
     pub fn accepts(&self, actual: f64) -> bool {
-        let overflows = self.parts.map(|part| part * (1.0 + self.growth) > self.largest);
+        let overflows = self.overflows;
         let [up, down] = [0, 1].map(|sign| self.infinite[sign] || overflows[sign]);
         let must_be_nan = self.has_nan || self.infinite == [true, true];
         if actual.is_nan() || must_be_nan {
@@ -76,16 +84,16 @@ impl Sum {
         if ((actual - self.high) - self.low).abs() <= self.bound {
             return true;
         }
-        self.truncates && overflows.contains(&true) && self.accepts_clamped(actual, overflows)
+        self.truncates && overflows.contains(&true) && self.accepts_clamped(actual)
     }
 
     /// Truncation stops at the largest finite value, and later addends go on from there.
-    fn accepts_clamped(&self, actual: f64, overflows: [bool; 2]) -> bool {
+    fn accepts_clamped(&self, actual: f64) -> bool {
         let [positive, negative] = self.parts;
         let least = (positive.min(self.largest) - negative).max(-self.largest);
         let most = (positive - negative.min(self.largest)).min(self.largest);
         (least - self.bound..=most + self.bound).contains(&actual)
-            || actual.abs() == self.largest && overflows[usize::from(actual < 0.0)]
+            || actual.abs() == self.largest && self.overflows[usize::from(actual < 0.0)]
     }
 }
 

@@ -55,6 +55,12 @@ pub(crate) struct Suspect<'a> {
 impl<'a> Suspect<'a> {
     pub fn cause(&self, recent: &Recent) -> Option<Cause> {
         let checker = &mut Checker::new(self.arithmetic);
+        let float = self.operation.element().and_then(ElementType::float);
+        let wrong = checker.element(self.operation, self.actual, self.wrong);
+        // Too many mistakes end in infinity or NaN to pick one.
+        if float.is_some_and(|float| !float.value(wrong).is_finite()) {
+            return None;
+        }
         (self.other_choice().map(Cause::OtherChoice))
             .or_else(|| self.other_operation().map(Cause::Other))
             .or_else(|| self.wrong_sources(checker))
