@@ -108,6 +108,8 @@ impl Packet {
             (LayerKind::Icrc, _) => {
                 self.icrc_at(index, bytes).is_some_and(|(stored, right)| stored != right)
             }
+            // Behind an impossible length there is no telling what a checksum covers.
+            _ if self.stop.is_some_and(|stop| matches!(stop.cause, Cause::Length { .. })) => false,
             (LayerKind::Udp | LayerKind::Tcp, Some(ip)) if layer.whole(bytes).is_some() => {
                 let is_rerouted = self.layers[ip..index].iter().any(|between| {
                     between.kind == LayerKind::Ipv6Extension

@@ -179,7 +179,9 @@ impl Site<'_> {
             Some(Kind::Tcp(_)) if inner.what == What::Other => ip::TCP,
             Some(Kind::Tcp(_)) => return Err(inner.refusal("TCP")),
             _ => {
-                return Err("`int` comes behind `udp`, `tcp`, `gre`, `vxlan-gpe` or `geneve`".into());
+                return Err(
+                    "`int` comes behind `udp`, `tcp`, `gre`, `vxlan-gpe` or `geneve`".into()
+                );
             }
         };
         let has_port = format == Format::V05 || !format.is_old() && protocol == ip::UDP;

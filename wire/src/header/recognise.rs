@@ -4,7 +4,7 @@
 use super::ethernet::{self, frame, vlan};
 use super::int::{self, Format, md, mx, v1, v05};
 use super::int_shim::{Host, MX, SHIM_LEN, Shim};
-use super::ip::{ipv4, ipv6};
+use super::ip::{self, ipv4, ipv6};
 use super::report::{self, TO_THE_END, group, individual, metadata};
 use super::report_walk::{self, CONTENTS_V05, FIRST_IN_TYPE};
 use crate::LayerKind;
@@ -140,8 +140,19 @@ fn quotes(bytes: &[u8], at: usize, ether_type: u16) -> bool {
     if ether_type == ethernet::BRIDGED {
         is_ethernet(rest)
     } else {
-        ip_type(rest) == Some(ether_type)
+        ip_type(rest) == Some(ether_type) && is_everyday_ip(rest)
     }
+}
+
+/// With no EtherType to confirm it, a version and a length are too little to go by.
+fn is_everyday_ip(header: &[u8]) -> bool {
+    const ICMP: u8 = 1;
+    const ICMP_V6: u8 = 58;
+    let (protocol, is_alive) = match ipv4::VERSION.get(header) {
+        4 => (ipv4::PROTOCOL, ipv4::TTL.is_set(header) && !ipv4::FRAGMENT_OFFSET.is_set(header)),
+        _ => (ipv6::NEXT_HEADER, ipv6::HOP_LIMIT.is_set(header)),
+    };
+    is_alive && matches!(protocol.u8(header), ICMP | ip::TCP | ip::UDP | ip::GRE | ICMP_V6)
 }
 
 fn is_individual(bytes: &[u8], len: usize, is_second: bool) -> bool {
