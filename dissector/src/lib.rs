@@ -1,3 +1,4 @@
 //! Frames as named fields, on the command line and in Wireshark.
 
 pub mod decode;
+pub mod lua;

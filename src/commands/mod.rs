@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod decode;
+mod dissector;
 mod generate;
 mod profile;
 mod switch;
@@ -19,6 +20,8 @@ pub enum Command {
     Verify(verify::Args),
     /// Print the frames of a capture: a line each, a tree, columns, CSV or JSON
     Decode(decode::Args),
+    /// Write or install the Wireshark plugin for the profile
+    Dissector(dissector::Args),
     /// Run the conformance suite on the reference switch, or on your program
     Test(test::Args),
     /// Print a profile
@@ -32,6 +35,7 @@ impl Command {
             Self::Switch(args) => switch::run(args, lab),
             Self::Verify(args) => verify::run(args, lab),
             Self::Decode(args) => decode::run(args, lab),
+            Self::Dissector(args) => dissector::run(args, lab),
             Self::Test(args) => test::run(args, lab),
             Self::Profile(args) => profile::run(args, lab),
         }

@@ -1,0 +1,215 @@
+-- Takes a frame through Wireshark.
+--
+-- An Ethernet frame is walked whole before Wireshark looks at it, so that what is ours is decided
+-- as `sinckit decode` decides it. Each part is then shown when Wireshark calls us at its offset.
+-- Parts that no call leads to, such as IP options, are shown before the next one, or at the end.
+-- On any other link, and where the walk did not get to, a call only claims the bytes, and they are
+-- shown at the end.
+
+local Walk = require("walk.init")
+local claims = require("claims")
+local demand = require("demand")
+local kinds = require("layouts").kinds
+local onward = require("onward")
+local parts = require("parts")
+local protocols = require("registry").protocols
+
+local frames = {}
+
+-- Lua allows about 200 nested calls through C, and each hand-over takes several.
+local MOST_NESTED = 12
+local MOST_SUMMARIES = 6
+local IS_MESSAGE = { [kinds.Sinc] = true, [kinds.CcmNotification] = true }
+local COLUMN = { sinc = "SINC", ccm = "CCM", p4int = "INT", p4report = "INT Report" }
+
+local current -- the walk that is being shown
+local claimed -- the walk from a call that `current` did not foresee
+
+local function start(tvb, step, pinfo)
+    local walk = Walk.new(tvb:raw(), tvb:reported_len())
+    walk.is_finished = walk:attempt(step, pinfo)
+    if not walk.is_finished then
+        walk.problem = walk.problem or walk.halted
+    end
+    if walk.last or walk.problem then
+        walk.tvb, walk.parts, walk.next, walk.nested = tvb, parts.of(walk), 1, 0
+    end
+    return walk
+end
+
+local function has_parts(walk)
+    return walk.parts and walk.parts[1]
+end
+
+-- Makes sure that Wireshark will call us for the next part that it can lead to.
+local function prepare(walk)
+    for index = walk.next, #walk.parts do
+        local layer = walk.parts[index][1]
+        if layer.table then
+            if not claims.lead_to(layer, protocols[layer.kind.protocol]) then
+                for later = #walk.parts, index, -1 do
+                    walk.parts[later] = nil
+                end
+            end
+            return
+        end
+    end
+end
+
+local function hand_over(walk, behind, pinfo, tree)
+    local following = walk.parts[walk.next]
+    if following and following[1].start == behind.start or walk.nested == MOST_NESTED then
+        return
+    end
+    local limit = walk.show_until
+    walk.nested, walk.show_until = walk.nested + 1, behind.stop
+    if not behind.other then
+        prepare(walk)
+    end
+    onward.dissect(walk.tvb, behind, pinfo, tree)
+    claims.return_borrowed()
+    walk.nested, walk.show_until = walk.nested - 1, limit
+end
+
+-- Shows the parts that are left. Wireshark has already gone past those before number `from`.
+local function show(walk, from, pinfo, tree)
+    if not walk.wanted then
+        walk.number, walk.is_visited = pinfo.number, pinfo.visited
+        walk.wanted = demand.of(tree, walk.is_visited)
+    end
+    while true do
+        local index = walk.next
+        local part = walk.parts[index]
+        if not part or walk.show_until and part[1].start >= walk.show_until then
+            return
+        end
+        walk.next = index + 1
+        parts.show(walk, part, pinfo, tree, walk.wanted)
+        local behind = part[#part].behind
+        if behind and index >= from then
+            hand_over(walk, behind, pinfo, tree)
+        end
+    end
+end
+
+-- A message ends a frame, so it takes the Info column; before any other packet we only put a word.
+local function fill_columns(walk, pinfo)
+    local text, protocol, last
+    for index, part in ipairs(walk.parts) do
+        last = part[#part]
+        if part.summary and (index <= MOST_SUMMARIES or index == #walk.parts) then
+            text = text and text .. " | " .. part.summary or part.summary
+        end
+        if last.kind.protocol ~= "ccm" and protocol ~= "p4report" then
+            protocol = last.kind.protocol
+        end
+    end
+    local is_message = IS_MESSAGE[last.kind]
+    if is_message and protocol ~= "p4report" then
+        protocol = last.kind.protocol
+    end
+    local columns = pinfo.cols
+    if protocol then
+        columns.protocol = COLUMN[protocol]
+    end
+    if last.shortfall then
+        text = text .. " [never completed]"
+    end
+    if is_message then
+        columns.info = text
+    elseif text then
+        columns.info:prepend(text .. " | ")
+    end
+end
+
+local function finish(walk, pinfo, tree)
+    current = walk
+    if has_parts(walk) then
+        if walk.parts[walk.next] then
+            show(walk, walk.next, pinfo, tree)
+        end
+        fill_columns(walk, pinfo)
+    end
+end
+
+-- The number of the part at an offset, if it is still to be shown.
+local function part_at(walk, offset)
+    for index = walk.next or 1, walk.parts and #walk.parts or 0 do
+        if walk.parts[index][1].start == offset then
+            return index
+        end
+    end
+end
+
+-- Wireshark asks this heuristic before it dissects an Ethernet header. It never says yes.
+function frames.before(tvb)
+    if not current and tvb:offset() == 0 then
+        current = start(tvb, Walk.ethernet)
+        if current.parts then
+            prepare(current)
+        end
+    end
+    return false
+end
+
+function frames.after(tvb, pinfo, tree)
+    claims.return_borrowed()
+    local walk = current
+    if not walk then
+        walk = start(tvb, Walk.other_link)
+        local is_confirmed = claimed and part_at(walk, claimed.tvb:offset())
+        claimed = not is_confirmed and not walk.is_icmp and claimed or nil
+        -- Short of an IP header, nothing proves that we took the link for what it is.
+        walk = (is_confirmed or walk.ip) and walk
+    end
+    local finished, problem = pcall(function()
+        for _ = 1, MOST_NESTED do
+            if walk then
+                finish(walk, pinfo, tree)
+            end
+            walk, claimed = claimed, nil
+            if not walk then
+                return
+            end
+        end
+    end)
+    current, claimed = nil, nil
+    if not finished then
+        error(problem, 0)
+    end
+end
+
+-- Shows the part that the walk found at this place, if there is one.
+function frames.show_expected(tvb, pinfo, tree)
+    local index = current and part_at(current, tvb:offset() - (current.base or 0))
+    if index then
+        claims.return_borrowed()
+        show(current, index, pinfo, tree)
+    end
+    return index ~= nil
+end
+
+-- Whether the walk has already judged these bytes not to be ours.
+function frames.has_declined(tvb)
+    if not current then
+        return false
+    end
+    local offset = tvb:offset() - (current.base or 0)
+    if current.is_fragment then
+        -- A reassembled datagram lies in a buffer of its own, with no headers before it.
+        return offset >= current.at
+    end
+    return current.problem or current.is_icmp or offset <= current.at
+end
+
+-- Claims the bytes if `step` finds a part at their start.
+function frames.claim(tvb, pinfo, step)
+    local walk = start(tvb, step, pinfo)
+    if has_parts(walk) and walk.parts[1][1].start == 0 then
+        walk.base, claimed = tvb:offset(), walk
+        return true
+    end
+    return false
+end
+
+return frames

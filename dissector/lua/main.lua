@@ -1,0 +1,45 @@
+-- Joins the plugin to Wireshark.
+
+local claims = require("claims")
+local colors = require("colors")
+local demand = require("demand")
+local entrances = require("entrances")
+local exchanges = require("exchanges")
+local preferences = require("preferences")
+local profile = require("profile")
+local protocols = require("registry").protocols
+local statistics = require("statistics")
+
+set_plugin_info({
+    version = profile.version,
+    description = "SINC, CCM, INT and telemetry reports, for the sinckit profile " .. profile.name,
+})
+
+local function apply_preferences()
+    preferences.apply()
+    entrances.hold_code_points()
+    if protocols.sinc.prefs.print_groups and not gui_enabled() then
+        statistics.print_at_end()
+    end
+end
+
+preferences.declare()
+entrances.open()
+entrances.hold_code_points()
+protocols.sinc.prefs_changed = apply_preferences
+protocols.ccm.prefs_changed = apply_preferences
+protocols.p4int.prefs_changed = apply_preferences
+
+-- Wireshark calls this before each first pass.
+function protocols.sinc.init()
+    claims.reset()
+    demand.reset()
+    exchanges.reset()
+    if gui_enabled() then
+        colors.apply(protocols.sinc.prefs.colors)
+    end
+end
+
+if gui_enabled() then
+    statistics.add_menu()
+end

@@ -1,0 +1,144 @@
+-- One line for a part of a frame: in the Info column, and beside the part's name in the tree.
+
+local layouts = require("layouts")
+local profile = require("profile")
+
+local kinds, format = layouts.kinds, string.format
+
+local summary = {}
+
+local labels = {}
+for _, field in ipairs(require("field_table").fields) do
+    labels[field.name] = field.labels
+end
+
+-- The value of a field at a fixed place, if the layer holds it.
+local function value(walk, layer, name)
+    local entry = layouts.entry(layer.kind, name)
+    return layer.start + entry.stop <= layer.payload and entry.read(walk.bytes, layer.start) or nil
+end
+
+local function address(walk, layer, name)
+    local start, stop = layouts.span(layer.kind, name)
+    if layer.start + stop > layer.payload then
+        return "?"
+    end
+    local range = walk.tvb(layer.start + start, stop - start)
+    return tostring(stop - start == 4 and range:ipv4() or range:ipv6())
+end
+
+local function operand(walk, layer, name)
+    local range = layer.operation.operands[name]
+    local length = range[2] - range[1]
+    if layer.data + range[2] > math.min(layer.stop, layer.captured) then
+        return ""
+    end
+    local layout = (profile.little_endian and "<" or ">") .. (length == 8 and "E" or "I4")
+    local number = Struct.unpack(layout, walk.bytes, layer.data + range[1] + 1)
+    return format(" %s=%s", name:match("%w+$"), length == 8 and tostring(number) or format("%d", number))
+end
+
+local function sinc(walk, layer)
+    local header, operation = layer.header, layer.operation
+    if not header then
+        return "Incomplete header"
+    end
+    local role, loopback = header.done == 1 and "result" or "request", header.loopback == 1 and " loopback" or ""
+    if operation and operation.batch and layer.data then
+        return format("%s %s group=%d seq=%d source=%d sources=%d%s %s=%d", operation.name, role,
+            header.group, header.seq, header.source, header.sources, loopback,
+            operation.has_elements and "elements" or "bytes", math.floor((layer.stop - layer.data) / operation.size))
+    end
+    local operands = operation and operation.operands and layer.data
+        and operand(walk, layer, "sinc.key") .. (header.done == 1 and operand(walk, layer, "sinc.result") or "")
+    return format("%s %s group=%d seq=%d source=%d%s%s",
+        operation and operation.name or format("operation 0x%04x", header.op), role,
+        header.group, header.seq, header.source, loopback, operands or "")
+end
+
+local function tag(walk, layer)
+    local kind, indicator = value(walk, layer, "ccm.tag.kind"), "?"
+    local id = kind == 1 and value(walk, layer, "ccm.tag.ar_id")
+    if id then
+        indicator = format("%d", id)
+    elseif kind == 2 or kind == 3 then
+        indicator = address(walk, layer, kind == 2 and "ccm.tag.ar_ipv4" or "ccm.tag.ar_ipv6")
+    end
+    return format("C-tag CC=%d AR=%s", value(walk, layer, "ccm.tag.cc"), indicator)
+end
+
+local function notification(walk, layer)
+    local what, is_ipv6 = value(walk, layer, "ccm.notify.type"), value(walk, layer, "ccm.notify.family") == 6
+    local function endpoint(side)
+        return format(is_ipv6 and "[%s]:%d" or "%s:%d", address(walk, layer, side .. (is_ipv6 and "6" or "")),
+            value(walk, layer, side .. "port"))
+    end
+    return format("Notification %s, flow %s → %s", labels["ccm.notify.type"][what] or format("type %d", what),
+        endpoint("ccm.notify.src"), endpoint("ccm.notify.dst"))
+end
+
+local read_node = layouts.bits(0, 32)
+
+-- A hop's node ID, where its layout starts with one.
+function summary.node(walk, layer)
+    local first = layer.kind.entries[1]
+    if first.field == "p4int.hop.node_id" and first.width == 32
+        and (not first.mask or bit.band(layer.items, first.mask) ~= 0) then
+        return format("%d", read_node(walk.bytes, layer.start))
+    end
+end
+
+local function int(name)
+    return function(walk, _, part)
+        local hops, path = 0, {}
+        for index = #part, 1, -1 do
+            if part[index].hop then
+                hops, path[#path + 1] = hops + 1, hops < 8 and summary.node(walk, part[index]) or nil
+            end
+        end
+        if hops == 0 then
+            return name
+        end
+        return format("%s, %d hop%s%s%s%s", name, hops, hops == 1 and "" or "s", path[1] and ": " or "",
+            table.concat(path, " → "), path[1] and hops > #path and " …" or "")
+    end
+end
+
+local FLAGS = { { "p4report.d", "drop" }, { "p4report.q", "congested" }, { "p4report.f", "flow" } }
+
+local function report_flags(walk, layer)
+    local text = ""
+    for _, flag in ipairs(FLAGS) do
+        text = text .. (value(walk, layer, flag[1]) == 1 and ", " .. flag[2] or "")
+    end
+    return text
+end
+
+local function report(version)
+    return function(walk, layer, part)
+        local node = layer.kind ~= kinds.ReportV05 and format(", node %d", value(walk, layer, "p4report.node_id"))
+        local flagged = layer.kind ~= kinds.ReportGroup and layer or part[2]
+        return format("Report %s%s, seq %d%s", version, node or "", value(walk, layer, "p4report.seq"),
+            flagged and flagged.kind.entries[1] and report_flags(walk, flagged) or "")
+    end
+end
+
+local BY_KIND = {
+    [kinds.Sinc] = sinc, [kinds.CcmTag] = tag, [kinds.CcmNotification] = notification,
+    [kinds.IntMd] = int("INT-MD"), [kinds.IntMx] = int("INT-MX"),
+    [kinds.IntV1] = int("INT 1.0"), [kinds.IntV05] = int("INT 0.5"),
+    [kinds.ReportGroup] = report("2.0"), [kinds.ReportV1] = report("1.0"), [kinds.ReportV05] = report("0.5"),
+    [kinds.Report] = function(walk, layer) return "Report" .. report_flags(walk, layer) end,
+}
+
+-- Nothing for a part that has no main header.
+function summary.of(walk, part)
+    for index = 1, #part do
+        local describe = BY_KIND[part[index].kind]
+        if describe then
+            return describe(walk, part[index], part)
+        end
+    end
+end
+
+return summary

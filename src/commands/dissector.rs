@@ -1,0 +1,130 @@
+//! `sinckit dissector`
+
+use crate::{Lab, Status, files, tell};
+use anyhow::{Context, bail};
+use sinckit_dissector::lua;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    /// Where the plugin goes
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Put the plugin where Wireshark and tshark find it
+    Install {
+        /// The plugin folder [default: Wireshark's personal one]
+        #[arg(long, value_name = "FOLDER")]
+        dir: Option<PathBuf>,
+    },
+    /// Print colouring rules, to import under View > Coloring Rules
+    Colors,
+}
+
+pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
+    match args.action {
+        None => {
+            files::check_distinct(lab, &[], &[&args.output])?;
+            files::write_text(&args.output, &lua::plugin(&lab.profile))?;
+        }
+        Some(Action::Install { dir }) => install(dir, lab)?,
+        Some(Action::Colors) => files::print(&lua::coloring_rules())?,
+    }
+    Ok(Status::Done)
+}
+
+fn install(folder: Option<PathBuf>, lab: &Lab) -> anyhow::Result<()> {
+    let is_personal = folder.is_none();
+    let variable = |name: &str| std::env::var_os(name).filter(|v| !v.is_empty()).map(PathBuf::from);
+    let folder = folder
+        .or_else(|| personal_folder(cfg!(windows), variable))
+        .context("cannot find your home folder; name the plugin folder with --dir")?;
+    let path = folder.join("sinckit.lua");
+    let plugin = lua::plugin(&lab.profile);
+    let shown = path.display();
+
+    let done = match start_of(&path, plugin.len() + 1) {
+        Ok(None) => "installed",
+        Ok(Some(old)) if old == plugin.as_bytes() => "already up to date:",
+        Ok(Some(old)) if lua::is_plugin(&old) => "replaced",
+        Ok(Some(_)) => bail!("{shown} is not a plugin that sinckit wrote; move it away first"),
+        Err(error) => return Err(error).with_context(|| format!("cannot read {shown}")),
+    };
+    if !done.starts_with("already") {
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+        files::write_text(&path, &plugin)?;
+    }
+    tell(format_args!("{done} {shown}, for the profile {}", lab.profile.name));
+    tell("restart Wireshark, or choose Analyze > Reload Lua Plugins");
+    if is_personal && belongs_to_root(&path) {
+        tell(
+            "warning: run by root, Wireshark may skip personal plugins; if so, install with --dir \
+             into the \"Global Lua Plugins\" folder of `tshark -G folders`",
+        );
+    }
+    Ok(())
+}
+
+/// Where Wireshark looks for one user's Lua plugins. On macOS that is the same as on Linux.
+fn personal_folder(windows: bool, variable: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
+    if !windows {
+        return Some(variable("HOME")?.join(".local/lib/wireshark/plugins"));
+    }
+    let settings = variable("WIRESHARK_CONFIG_DIR")
+        .or_else(|| variable("WIRESHARK_APPDATA"))
+        .or_else(|| Some(variable("APPDATA")?.join("Wireshark")))?;
+    Some(settings.join("plugins"))
+}
+
+/// `None` if nothing has that name. What is no regular file reads as empty.
+fn start_of(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut start = Vec::new();
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(error) => return Err(error),
+        Ok(_) if path.is_file() => File::open(path)?.take(limit as u64).read_to_end(&mut start)?,
+        Ok(_) => 0,
+    };
+    Ok(Some(start))
+}
+
+#[cfg(unix)]
+fn belongs_to_root(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::uid(&file) == 0)
+}
+
+#[cfg(not(unix))]
+fn belongs_to_root(_: &Path) -> bool {
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder(windows: bool, names: &[&str]) -> Option<PathBuf> {
+        personal_folder(windows, |name| names.contains(&name).then(|| name.into()))
+    }
+
+    #[test]
+    fn the_personal_folder_is_the_one_that_wireshark_reads() {
+        let path = |parts: &[&str]| Some(parts.iter().collect::<PathBuf>());
+        let all = ["HOME", "APPDATA", "WIRESHARK_APPDATA", "WIRESHARK_CONFIG_DIR"];
+        assert_eq!(folder(false, &all), path(&["HOME", ".local", "lib", "wireshark", "plugins"]));
+        assert_eq!(folder(true, &all[..2]), path(&["APPDATA", "Wireshark", "plugins"]));
+        assert_eq!(folder(true, &all[..3]), path(&["WIRESHARK_APPDATA", "plugins"]));
+        assert_eq!(folder(true, &all), path(&["WIRESHARK_CONFIG_DIR", "plugins"]));
+        assert_eq!(folder(true, &all[..1]), None);
+        assert_eq!(folder(false, &all[1..]), None);
+    }
+}
