@@ -99,7 +99,7 @@ traffic:
 
   # Telemetry reports
   - packet: {headers: [ip, udp, report, ethernet, ip, udp, int]}
-  - packet: {headers: [ip, udp, {report: {metadata: 0x7F81, keep: 64}}, ip, udp, int], payload: 100}
+  - packet: {headers: [ip, udp, {report: {metadata: 0x7F81, keep: 80}}, ip, udp, int], payload: 100}
   - packet: {headers: [ip, udp, {report: {metadata: 0x5000, ds_words: 1, tlv: true}}, ipv6, tcp], payload: 8}
   - packet: {headers: [ip, udp, {report: {metadata: 0x2000, count: 3}}, ip, udp, {int: {mode: mx}}], payload: 4}
   - packet: {headers: [ip, udp, {report: {metadata: 0x0001}}], payload: 0, fields: {p4report.d: 1}}

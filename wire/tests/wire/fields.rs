@@ -1,6 +1,6 @@
 use crate::assert_says;
 use crate::samples::{self, PROFILE, hex, patched, walk, walk_cut};
-use sinckit_wire::{Bits, FieldTable, LayerKind, Profile, Slot};
+use sinckit_wire::{Bits, FieldTable, Profile, Slot};
 use std::process::Command;
 
 fn slot(table: &FieldTable, frame: &[u8], name: &str, occurrence: usize) -> Option<Slot> {
@@ -54,7 +54,8 @@ fn every_field_reads_what_scapy_was_given() {
 #[test]
 fn occurrences_come_in_wire_order() {
     let table = FieldTable::compile(&PROFILE);
-    assert_eq!(values(&table, &samples::ipv6(), "vlan.id"), [100, 4095]);
+    assert_eq!(values(&table, &patched(samples::ipv6(), 12, "8100"), "vlan.id"), [100, 4095]);
+    assert_eq!(values(&table, &samples::ipv6(), "ieee8021ad.id"), [100]);
     assert_eq!(values(&table, &samples::odd_length(), "sinc.value"), [1, 0xFFFF_FFFE]);
     for absent in ["vlan.id", "ipv6.src", "sinc.key"] {
         assert_eq!(values(&table, &samples::ipv4(), absent), [], "{absent}");
@@ -119,9 +120,11 @@ fn standard_headers_use_wiresharks_names() {
     let listing = String::from_utf8_lossy(&output.stdout);
     let known: Vec<&str> = listing.lines().filter_map(|line| line.split('\t').nth(2)).collect();
     let table = FieldTable::compile(&PROFILE);
-    let standard = table.fields().iter().filter(|field| field.layer != LayerKind::Sinc);
+    let standard = table.fields().iter().filter(|field| !field.layer.is_ours());
     let ours: Vec<_> =
         standard.map(|field| field.name).filter(|name| !known.contains(name)).collect();
-    // Wireshark has only `ip.hdr_len`, which counts bytes where the field counts words.
-    assert_eq!(ours, ["ip.ihl"]);
+    // Wireshark scales these lengths, and has no name, or several, for the others.
+    let lacking = "ip.ihl tcp.data_offset vxlan.gpe_flags geneve.options_words geneve.option.words \
+        geneve.option.data roce.fecn roce.becn roce.cnp.reserved roce.icrc.status";
+    assert_eq!(ours.join(" "), lacking);
 }

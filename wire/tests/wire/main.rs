@@ -1,11 +1,17 @@
 mod arbitrary;
 mod build;
+mod corpus;
+mod craft;
 mod fields;
+mod formats;
+mod int;
 mod integrity;
 mod merge;
 mod message;
 mod profile;
+mod report;
 mod samples;
+mod seen;
 mod units;
 mod walk;
 mod yaml;

@@ -1,5 +1,7 @@
 use crate::samples::{self, MESSAGE, PROFILE, hex, patched, walk, walk_cut};
-use sinckit_wire::LayerKind::{self, Ethernet, Ipv4, Ipv6, Ipv6Extension, Sinc, Udp, Vlan};
+use sinckit_wire::LayerKind::{
+    self, Ethernet, Ipv4, Ipv6, Ipv6Extension, ServiceVlan, Sinc, Udp, Vlan,
+};
 use sinckit_wire::{Cause, Frame, LinkType, Packet, Stop};
 
 /// Each header, with the offsets of its start and of its payload.
@@ -27,7 +29,14 @@ fn layouts() -> [(Vec<u8>, Headers); 4] {
         ),
         (
             samples::ipv6(),
-            starting(&[(Ethernet, 0), (Vlan, 14), (Vlan, 18), (Ipv6, 22), (Udp, 62), (Sinc, 70)]),
+            starting(&[
+                (Ethernet, 0),
+                (ServiceVlan, 14),
+                (Vlan, 18),
+                (Ipv6, 22),
+                (Udp, 62),
+                (Sinc, 70),
+            ]),
         ),
         (samples::ipv6_extensions(), starting(&extended)),
     ]
@@ -95,7 +104,7 @@ fn a_malformed_header_is_explained() {
     ] {
         assert_eq!(walk(&patched(samples::ipv4(), at, patch)).stop.unwrap().to_string(), expected);
     }
-    let tags = [vec![0; 12], hex("8100 0001").repeat(40)].concat();
+    let tags = [vec![0; 12], hex("8100 0001").repeat(600)].concat();
     assert_eq!(walk(&tags).stop.unwrap().cause, Cause::TooDeep);
 }
 
