@@ -193,7 +193,7 @@ impl Run {
                 Item::Frame(frame) => {
                     let (mut record, details) = (Record::from(frame), reader.details());
                     (record.bytes, record.wire_len) = (details.bytes, details.wire_len);
-                    (record.is_timed, record.is_packet) = (details.is_timed, details.is_packet);
+                    (record.time, record.is_packet) = (details.time, details.is_packet);
                     record.interface = details.interface;
                     self.left -= u64::from(self.decoder.write(&record, &mut self.out));
                 }

@@ -1,5 +1,6 @@
 //! Every name that a column or a filter can use: the field table, and what only a decoder knows.
 
+use super::reading::Reading;
 use sinckit_wire::{Base, Field, FieldKind, FieldTable, LayerKind, NoteKind, Profile, text};
 use std::ops::Index;
 
@@ -157,12 +158,15 @@ pub struct Entry {
     pub width: Option<u32>,
     pub labels: Vec<(u64, String)>,
     pub source: Source,
+    /// By kind of layer, after [`Catalog::prepare`]; empty if the field table is to be asked.
+    pub readings: Vec<Option<Reading>>,
 }
 
 impl Entry {
     fn new(name: &'static str, title: String, kind: Kind, source: Source) -> Self {
         let protocol = name.split('.').next().unwrap_or(name);
-        Self { name, title, protocol, kind, width: None, labels: Vec::new(), source }
+        let (labels, readings) = (Vec::new(), Vec::new());
+        Self { name, title, protocol, kind, width: None, labels, source, readings }
     }
 
     fn of_field(index: usize, field: &Field) -> Self {
@@ -216,6 +220,16 @@ impl Catalog {
             entries.push(Entry::new(note.id(), title, Kind::Presence, Source::Note(note)));
         }
         Self { table, entries }
+    }
+
+    /// Finds a quicker way to an entry's values, if there is one.
+    pub fn prepare(&mut self, index: usize) {
+        let Source::Field(field) = self.entries[index].source else { return };
+        let readings = LayerKind::ALL.iter().map(|&kind| Reading::new(field, kind, &self.table));
+        let readings: Vec<_> = readings.collect();
+        if readings.iter().flatten().all(Reading::is_quick) {
+            self.entries[index].readings = readings;
+        }
     }
 
     /// The error names the nearest.

@@ -6,6 +6,7 @@ mod columns;
 mod filter;
 mod json;
 mod put;
+mod reading;
 mod reference;
 mod summary;
 mod tree;
@@ -18,7 +19,7 @@ use advice::Advice;
 use catalog::Catalog;
 use filter::Filter;
 use put::Put;
-use sinckit_wire::{Frame, Nanos, Note, Packet, Profile, text};
+use sinckit_wire::{Frame, Note, Packet, Profile, text};
 use std::cell::Cell;
 use summary::Summary;
 use view::{Times, View};
@@ -86,7 +87,8 @@ pub struct Record<'a> {
     pub bytes: &'a [u8],
     pub wire_len: u32,
     pub interface: Option<u32>,
-    pub is_timed: bool,
+    /// Nanoseconds since 1970, of any size.
+    pub time: Option<i128>,
     /// Wireshark also numbers some records that are not.
     pub is_packet: bool,
 }
@@ -95,7 +97,14 @@ impl<'a> From<Frame<'a>> for Record<'a> {
     #[inline]
     fn from(frame: Frame<'a>) -> Self {
         let Frame { bytes, wire_len, .. } = frame;
-        Self { frame, bytes, wire_len, interface: None, is_timed: true, is_packet: true }
+        Self {
+            frame,
+            bytes,
+            wire_len,
+            interface: None,
+            time: Some(frame.time.into()),
+            is_packet: true,
+        }
     }
 }
 
@@ -111,7 +120,7 @@ pub struct Decoder {
     advice: Advice,
     file: String,
     /// The times of the file's first frame and of the latest.
-    clock: Option<(Nanos, Nanos)>,
+    clock: Option<(i128, i128)>,
     packet: Packet,
     notes: Vec<Note>,
     scratch: Cell<Vec<u8>>,
@@ -119,7 +128,7 @@ pub struct Decoder {
 
 impl Decoder {
     pub fn new(profile: &Profile, options: &Options) -> Result<Self, Error> {
-        let catalog = Catalog::new(profile);
+        let mut catalog = Catalog::new(profile);
         let mut names: Vec<&str> = options.fields.iter().map(String::as_str).collect();
         if names.is_empty() {
             names = SUMMARY_COLUMNS.into();
@@ -141,6 +150,7 @@ impl Decoder {
         });
         let filter = filter.transpose()?;
         let asked = columns.iter().chain(filter.iter().flat_map(|filter| &filter.fields));
+        asked.clone().for_each(|&index| catalog.prepare(index));
         Ok(Self {
             advice: Advice::new(&catalog, asked.copied()),
             summary: Summary::new(&catalog.table, profile),
@@ -180,8 +190,7 @@ impl Decoder {
             true => self.packet.rewalk(&record.frame, &self.profile),
             false => self.packet = Packet::default(),
         }
-        let times = record.is_timed.then(|| {
-            let now = record.frame.time;
+        let times = record.time.map(|now| {
             let (first, latest) = self.clock.unwrap_or((now, now));
             self.clock = Some((first, now));
             Times { relative: now - first, delta: now - latest }

@@ -23,12 +23,29 @@ const OCTETS: [([u8; 4], u8); 256] = {
     table
 };
 
+/// Short text, kept so that it is quick to copy.
+pub struct Word([u8; 32], usize);
+
+impl Word {
+    /// `text` has at most 32 bytes.
+    pub fn new(text: &str) -> Self {
+        let mut bytes = [0; 32];
+        bytes[..text.len()].copy_from_slice(text.as_bytes());
+        Self(bytes, text.len())
+    }
+}
+
 pub trait Put {
     fn buffer(&mut self) -> &mut Vec<u8>;
 
     #[inline(always)]
     fn text(&mut self, text: &str) {
         self.buffer().extend_from_slice(text.as_bytes());
+    }
+
+    #[inline(always)]
+    fn word(&mut self, word: &Word) {
+        self.part(word.0, word.1);
     }
 
     /// For what is rare, or has no faster way.
@@ -89,14 +106,19 @@ pub trait Put {
 
     /// Nanoseconds as seconds, with the whole ones aligned to `width` unless they are negative.
     #[inline(always)]
-    fn seconds(&mut self, nanos: i64, width: usize) {
-        if nanos < 0 {
-            self.text("-");
-        }
-        let (whole, fraction) = (nanos.unsigned_abs() / SECOND, nanos.unsigned_abs() % SECOND);
-        self.aligned(whole, if nanos < 0 { 0 } else { width });
+    fn seconds(&mut self, nanos: i128, width: usize) {
+        let Ok(nanos) = u64::try_from(nanos) else { return self.odd_seconds(nanos) };
+        let (whole, fraction) = (nanos / SECOND, nanos % SECOND);
+        self.aligned(whole, width);
         self.part([b'.', b'0' + (fraction / EIGHT_DIGITS) as u8], 2);
         self.part((digits(fraction % EIGHT_DIGITS) | ZEROS).to_le_bytes(), 8);
+    }
+
+    #[cold]
+    fn odd_seconds(&mut self, nanos: i128) {
+        let (sign, size) = (if nanos < 0 { "-" } else { "" }, nanos.unsigned_abs());
+        let second = u128::from(SECOND);
+        self.display(format_args!("{sign}{}.{:09}", size / second, size % second));
     }
 
     /// At least `least` digits, and no `0x`.
@@ -120,11 +142,13 @@ pub trait Put {
 
     #[inline]
     fn ipv4(&mut self, address: u32) {
-        for octet in address.to_be_bytes() {
-            let (text, length) = OCTETS[usize::from(octet)];
-            self.part(text, length.into());
+        let (mut text, mut end) = (0u128, 0);
+        for octet in address.to_le_bytes() {
+            let (digits, length) = OCTETS[usize::from(octet)];
+            text = text << (8 * length % 64) | u128::from(u32::from_le_bytes(digits));
+            end += usize::from(length);
         }
-        self.buffer().pop();
+        self.part(text.to_le_bytes(), end - 1);
     }
 
     /// As `inet_ntop` does it, and so Wireshark.

@@ -61,9 +61,9 @@ fn put_frame(view: &View<'_>, out: &mut Vec<u8>) {
         out.text(" on interface ");
         out.number(interface.into());
     }
-    if record.is_timed {
+    if let Some(time) = record.time {
         out.text(" at ");
-        out.seconds(record.frame.time, 0);
+        out.seconds(time, 0);
     }
     out.text("\n");
 }

@@ -66,7 +66,7 @@ impl Value<'_> {
 
     fn put_rare(self, kind: Kind, out: &mut Vec<u8>) {
         match (self, kind) {
-            (Self::Integer(nanos), Kind::Time) => out.seconds(nanos as i64, 0),
+            (Self::Integer(nanos), Kind::Time) => out.seconds(nanos, 0),
             (Self::Integer(number), Kind::Hex(digits)) => {
                 out.text("0x");
                 out.hex(number as u64, digits);

@@ -6,14 +6,14 @@ use super::filter::Values;
 use super::put::Put;
 use super::summary::Summary;
 use super::value::Value;
-use sinckit_wire::{Cause, Field, Nanos, Note, Packet, Stop};
+use sinckit_wire::{Cause, Field, Note, Packet, Stop};
 use std::cell::Cell;
 use std::ptr;
 
 #[derive(Clone, Copy)]
 pub struct Times {
-    pub relative: Nanos,
-    pub delta: Nanos,
+    pub relative: i128,
+    pub delta: i128,
 }
 
 pub struct View<'a> {
@@ -75,9 +75,9 @@ impl View<'_> {
         let record = self.record;
         let integer = match fact {
             Fact::Number => Some(record.frame.origin.number.into()),
-            Fact::Epoch => record.is_timed.then_some(record.frame.time.into()),
-            Fact::Relative => self.times.map(|times| times.relative.into()),
-            Fact::Delta => self.times.map(|times| times.delta.into()),
+            Fact::Epoch => record.time,
+            Fact::Relative => self.times.map(|times| times.relative),
+            Fact::Delta => self.times.map(|times| times.delta),
             Fact::Length => Some(record.wire_len.into()),
             Fact::Captured => Some(record.bytes.len() as i128),
             Fact::Interface => record.interface.map(i128::from),
@@ -148,8 +148,17 @@ impl View<'_> {
 impl Values for View<'_> {
     #[inline]
     fn each(&self, field: usize, mut visit: impl FnMut(Value<'_>)) {
-        let table = &self.catalog.table;
-        match self.catalog[field].source {
+        let (table, entry) = (&self.catalog.table, &self.catalog[field]);
+        match entry.source {
+            Source::Field(_) if !entry.readings.is_empty() => {
+                for (index, layer) in self.packet.layers().iter().enumerate() {
+                    if let Some(reading) = &entry.readings[layer.kind as usize]
+                        && let Some(value) = reading.get(self, index)
+                    {
+                        visit(value);
+                    }
+                }
+            }
             Source::Field(index) => {
                 let field = &table.fields()[index];
                 table.values(field, self.packet, self.bytes, |value| visit(value.into()));

@@ -4,7 +4,7 @@ use super::Problem;
 use super::block::Block;
 use crate::format::pcapng::{IF_FCSLEN, IF_TSOFFSET, IF_TSRESOL};
 use sinckit_wire::units::SECOND;
-use sinckit_wire::{Frame, LinkType, Nanos, Port};
+use sinckit_wire::{LinkType, Nanos, Port};
 
 const NANOS_PER_SECOND: u128 = SECOND as u128;
 
@@ -57,15 +57,14 @@ impl Interface {
         NANOS_PER_SECOND.div_ceil(self.ticks_per_second) as Nanos
     }
 
-    /// `None` for a time that no frame can have.
+    /// In nanoseconds since 1970.
     #[inline]
-    pub fn time(&self, ticks: u64) -> Option<Nanos> {
+    pub fn time(&self, ticks: u64) -> i128 {
         let nanos = match self.whole_tick {
             Some(tick) => u128::from(ticks) * u128::from(tick),
             None => u128::from(ticks) * NANOS_PER_SECOND / self.ticks_per_second,
         };
-        let time = Nanos::try_from(nanos as i128 + self.offset).ok();
-        time.filter(|time| (0..=Frame::LATEST).contains(time))
+        nanos as i128 + self.offset
     }
 
     /// Notes the drops since the packet before. Gives how many of them are news.

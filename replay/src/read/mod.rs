@@ -46,7 +46,8 @@ pub struct Details<'a> {
     pub bytes: &'a [u8],
     /// Likewise with the frame check sequence.
     pub wire_len: u32,
-    pub is_timed: bool,
+    /// Nanoseconds since 1970 as the file has them, even if a [`Frame`] cannot.
+    pub time: Option<i128>,
     /// The interface's number within its section of a pcapng.
     pub interface: Option<u32>,
     /// False only after [`Reader::keep_other_records`].
@@ -91,6 +92,8 @@ struct Record {
     link: LinkType,
     time: Nanos,
     is_untimed: bool,
+    /// What an untimed frame claims.
+    odd_time: Option<i128>,
     port: Port,
     direction: Direction,
 }
@@ -192,9 +195,10 @@ impl Reader {
 
     #[inline]
     pub fn details(&self) -> Details<'_> {
-        let Record { wire_len, is_untimed, interface, is_other, .. } = self.record;
+        let Record { wire_len, time, is_untimed, odd_time, interface, is_other, .. } = self.record;
+        let time = if is_untimed { odd_time } else { Some(time.into()) };
         let bytes = self.input.taken(self.record.place.clone());
-        Details { bytes, wire_len, is_timed: !is_untimed, interface, is_packet: !is_other }
+        Details { bytes, wire_len, time, interface, is_packet: !is_other }
     }
 
     /// Whether the next `advance` may have to wait for the writer of a pipe.

@@ -6,7 +6,7 @@ use super::interface::Interface;
 use super::{Drops, Problem, Record, Step};
 use crate::format::pcapng::*;
 use crate::marks::{Marks, Tally};
-use sinckit_wire::{Direction, Nanos, Port};
+use sinckit_wire::{Direction, Frame, Nanos, Port};
 
 /// Bounds the memory that one section can claim.
 const MOST_INTERFACES: usize = 1 << 16;
@@ -126,7 +126,7 @@ impl Pcapng {
         record.locate(block, fixed.len(), order.u32(fixed, 12), order.u32(fixed, 16))?;
         (record.port, record.link, record.fcs) = (interface.port, interface.link, interface.fcs);
         record.interface = Some(id);
-        record.set_time(interface.time(ticks));
+        record.set_time(Some(interface.time(ticks)));
         record.direction = Direction::Unknown;
         block.options(record.place.end.next_multiple_of(4), |code, value| {
             match (code, value.len()) {
@@ -178,9 +178,11 @@ impl Pcapng {
 impl Record {
     /// A frame without a time keeps that of the frame before, which disturbs no timer.
     #[inline]
-    fn set_time(&mut self, time: Option<Nanos>) {
-        self.time = time.unwrap_or(self.time);
-        self.is_untimed = time.is_none();
+    fn set_time(&mut self, time: Option<i128>) {
+        match time.filter(|time| (0..=Frame::LATEST.into()).contains(time)) {
+            Some(time) => (self.time, self.is_untimed) = (time as Nanos, false),
+            None => (self.odd_time, self.is_untimed) = (time, true),
+        }
     }
 
     /// Places the frame in the body of its block.

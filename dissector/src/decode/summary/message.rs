@@ -1,7 +1,7 @@
 //! What the summary says of a SINC message.
 
 use crate::decode::catalog::Kind;
-use crate::decode::put::Put;
+use crate::decode::put::{Put, Word};
 use crate::decode::value::Value;
 use crate::decode::view::View;
 use sinckit_ops::{Mode, Operation};
@@ -13,12 +13,13 @@ const ELEMENTS_SHOWN: usize = 4;
 pub struct Messages {
     profile: SincProfile,
     /// In the order of their codes.
-    operations: Vec<(u16, Operation, String)>,
+    operations: Vec<(u16, Operation, Word)>,
 }
 
 impl Messages {
     pub fn new(profile: &SincProfile) -> Self {
-        let named = profile.operations.iter().map(|(code, op)| (code, op, op.to_string()));
+        let named =
+            profile.operations.iter().map(|(code, op)| (code, op, Word::new(&op.to_string())));
         let mut operations: Vec<_> = named.collect();
         operations.sort_by_key(|(code, ..)| *code);
         Self { profile: profile.clone(), operations }
@@ -42,7 +43,7 @@ impl Messages {
         let known = self.operations.binary_search_by_key(&inner.op, |(code, ..)| *code);
         let known = known.ok().map(|at| &self.operations[at]);
         match known {
-            Some((_, _, name)) => out.text(name),
+            Some((_, _, name)) => out.word(name),
             None => {
                 out.text("operation ");
                 out.number(inner.op.into());

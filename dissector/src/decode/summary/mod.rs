@@ -3,12 +3,13 @@
 mod message;
 mod phrase;
 
-use super::catalog::Kinds;
+use super::catalog::{Kind, Kinds};
 use super::put::Put;
+use super::reading::Reading;
 use super::value::Value;
 use super::view::View;
 use message::Messages;
-use phrase::{Phrase, Reading};
+use phrase::Phrase;
 use sinckit_wire::{FieldTable, Layer, LayerKind, Note, NoteKind, Profile};
 
 /// That of the longest IPv4 address.
@@ -69,17 +70,17 @@ impl Style {
             (Nsh, _) => (1, "NSH"),
             _ => (0, ""),
         };
-        let first = |names: &[&str]| names.iter().find_map(|name| Reading::new(name, kind, table));
-        let own = |names: &[&str]| first(names).filter(|_| !kind.is_hop());
-        let source = own(&["ip.src", "ipv6.src", "eth.src"]);
-        let destination = own(&["ip.dst", "ipv6.dst", "eth.dst"]);
+        let first =
+            |names: &[&str]| names.iter().find_map(|name| Reading::named(name, kind, table));
+        let source = first(&["ip.src", "ipv6.src", "eth.src"]);
+        let destination = first(&["ip.dst", "ipv6.dst", "eth.dst"]);
         Self {
             rank,
             name,
             subject: Phrase::new(phrase::subject(kind), kind, table),
             route: Phrase::new(phrase::route(kind), kind, table),
             addresses: source.zip(destination).map(Into::into),
-            next: own(&NEXT_FIELDS),
+            next: first(&NEXT_FIELDS),
             node: first(&["p4int.hop.node_id"]),
             is_int: kind.protocol() == "p4int",
         }
@@ -153,13 +154,16 @@ impl Summary {
         self.put_address_of(view, self.addressed(view), side, out);
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_address_of(&self, view: &View<'_>, at: Option<usize>, side: usize, out: &mut Vec<u8>) {
         if let Some(index) = at
             && let Some(readings) = &self.style(&view.packet.layers()[index]).addresses
             && let Some(address) = readings[side].get(view, index)
         {
-            address.put(readings[side].kind, out);
+            match (address, readings[side].kind) {
+                (Value::Address(address), Kind::Ipv4) => out.ipv4(address as u32),
+                (_, kind) => address.put(kind, out),
+            }
         }
     }
 
@@ -188,7 +192,9 @@ impl Summary {
             // Each kind of extension has its own name for its first byte.
             return layer.header(view.bytes).first().map(|&code| (code.into(), true));
         }
-        let Value::Integer(code) = self.style(layer).next?.get(view, last)? else { return None };
+        let Value::Integer(code) = self.style(layer).next.as_ref()?.get(view, last)? else {
+            return None;
+        };
         Some((code, layer.kind.is_ip() || layer.kind == LayerKind::Authentication))
     }
 
@@ -256,7 +262,9 @@ impl Summary {
         let mut behind = layers[1..].iter().filter(|layer| !self.style(layer).is_int);
         match layers[0].kind {
             LayerKind::Udp | LayerKind::Tcp => {
-                behind.next().is_some_and(|next| next.start() < layers[0].end())
+                // What follows a quoted packet may be the next report.
+                let is_inside = |next: &Layer| next.is_quoted() || !layers[0].is_quoted();
+                behind.next().is_some_and(is_inside)
             }
             LayerKind::Bth => behind.next().is_some_and(|next| next.kind == LayerKind::Sinc),
             _ => false,
@@ -273,7 +281,7 @@ impl Summary {
         }
         let mut separator = " path=";
         for index in (header + 1..=header + hops).rev() {
-            let reading = self.style(&layers[index]).node;
+            let reading = self.style(&layers[index]).node.as_ref();
             if let Some(Value::Integer(node)) = reading.and_then(|node| node.get(view, index)) {
                 out.text(std::mem::replace(&mut separator, ">"));
                 out.integer(node);
@@ -291,6 +299,9 @@ impl Summary {
             Some((code, false)) => {
                 out.text("type 0x");
                 out.hex(code as u64, 4);
+            }
+            None if self.protocol(view) == "Ethernet" && view.packet.stop.is_none() => {
+                out.text("IEEE 802.3");
             }
             None => {}
         }

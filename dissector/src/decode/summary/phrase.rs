@@ -1,11 +1,10 @@
 //! What the summary says of each kind of layer.
 
-use crate::decode::catalog::Kind;
-use crate::decode::put::Put;
+use crate::decode::put::{Put, Word};
+use crate::decode::reading::Reading;
 use crate::decode::value::Value;
 use crate::decode::view::View;
-use sinckit_wire::{Bits, FieldTable, Layer, LayerKind, Place};
-use std::ptr;
+use sinckit_wire::{FieldTable, LayerKind};
 
 /// `{field}` stands for its value or label, and `{field?}` for nothing. Either takes the text
 /// before it along if the field is absent, and the second also if it is zero. `{}` keeps the text
@@ -74,7 +73,7 @@ pub fn route(kind: LayerKind) -> Template {
 pub struct Phrase(Vec<Part>);
 
 struct Part {
-    text: &'static str,
+    text: Word,
     reading: Option<Reading>,
     is_flag: bool,
 }
@@ -83,9 +82,9 @@ impl Phrase {
     pub fn new(template: Template, kind: LayerKind, table: &FieldTable) -> Self {
         let parts = template.split_terminator('}').map(|part| {
             let (text, name) = part.split_once('{').unwrap_or((part, ""));
-            let reading = Reading::new(name.trim_end_matches('?'), kind, table);
+            let reading = Reading::named(name.trim_end_matches('?'), kind, table);
             debug_assert_eq!(name.is_empty(), reading.is_none(), "{kind:?} has no {name}");
-            Part { text, reading, is_flag: name.ends_with('?') }
+            Part { text: Word::new(text), reading, is_flag: name.ends_with('?') }
         });
         Self(parts.collect())
     }
@@ -98,15 +97,15 @@ impl Phrase {
     pub fn put(&self, view: &View<'_>, layer: usize, out: &mut Vec<u8>) {
         for Part { text, reading, is_flag } in &self.0 {
             let Some(reading) = reading else {
-                out.text(text);
+                out.word(text);
                 continue;
             };
             match reading.get(view, layer) {
                 None => {}
                 Some(Value::Integer(0)) if *is_flag => {}
-                Some(_) if *is_flag => out.text(text),
+                Some(_) if *is_flag => out.word(text),
                 Some(value) => {
-                    out.text(text);
+                    out.word(text);
                     let field = &view.catalog.table.fields()[reading.field];
                     match value.label(field) {
                         Some(label) => out.text(label),
@@ -115,50 +114,5 @@ impl Phrase {
                 }
             }
         }
-    }
-}
-
-/// One field of one kind of layer.
-#[derive(Clone, Copy)]
-pub struct Reading {
-    field: usize,
-    pub kind: Kind,
-    /// Where it always is if the layer has one of the items, or if those are none.
-    fixed: Option<(Bits, u16)>,
-}
-
-impl Reading {
-    pub fn new(name: &str, layer: LayerKind, table: &FieldTable) -> Option<Self> {
-        let field = table.fields().iter().position(|field| field.name == name)?;
-        let (layout, kind) = (table.layout(layer), Kind::of(&table.fields()[field]));
-        let position = layout.iter().position(|entry| entry.field == field);
-        let fixed = match position.map(|at| (at, layout[at].place, layout[at].when)) {
-            Some((_, Place::Header(bits), None)) => Some((bits, 0)),
-            Some((0, Place::Item { mask, width }, None)) => Some((Bits::new(0, width), mask)),
-            None if layer != LayerKind::IntHopCustom => return None,
-            _ => None,
-        };
-        Some(Self { field, kind, fixed })
-    }
-
-    #[inline]
-    pub fn get<'a>(&self, view: &View<'a>, index: usize) -> Option<Value<'a>> {
-        let Some((bits, mask)) = self.fixed else { return self.search(view, index) };
-        let layer: &Layer = &view.packet.layers()[index];
-        let bytes = layer.header(view.bytes).get(bits.bytes())?;
-        (mask == 0 || layer.items & mask != 0).then(|| match self.kind {
-            Kind::Mac | Kind::Ipv4 | Kind::Ipv6 => Value::address(bytes),
-            _ => Value::Integer(Bits::new(bits.offset % 8, bits.width).get(bytes).into()),
-        })
-    }
-
-    fn search<'a>(&self, view: &View<'a>, index: usize) -> Option<Value<'a>> {
-        let (table, mut value) = (&view.catalog.table, None);
-        table.visit_layer(view.packet, index, view.bytes, |field, found| {
-            if ptr::eq(field, &table.fields()[self.field]) {
-                value = Some(found.value.into());
-            }
-        });
-        value
     }
 }
