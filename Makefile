@@ -11,6 +11,7 @@ demo:
 test:
 	@scripts/test.sh
 
+# For one part: make bench ONLY=decode, or ONLY=verify
 # For a short run: make bench BENCH_FLAGS='--packets 100000 --runs 1'
 bench:
-	@scripts/bench.sh $(BENCH_FLAGS)
+	@scripts/bench.sh $(if $(ONLY),--only $(ONLY)) $(BENCH_FLAGS)

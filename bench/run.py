@@ -1,4 +1,4 @@
-"""Measures sinckit against tshark and scapy in one run. See docs/performance.md."""
+"""Measures sinckit against tshark, tcpdump and scapy in one run. See docs/performance.md."""
 
 import argparse
 import json
@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import with_scapy
+from decoding import FRAMES, Decoding
+from table import Row, judge_ratio, outcome, show, show_heading, timed
 from workloads import SOURCES, WORKLOADS, Workload
 
 PACKETS = 1_000_000
@@ -19,19 +21,6 @@ FRAME_BYTES = 90
 GEN_TARGET = 2000
 VERIFY_TARGET = 50
 MEMORY_TARGET_MB = 128
-
-Row = tuple[str, ...]
-
-
-def timed(*command: str | Path, stdout: int = subprocess.PIPE) -> float:
-    """The seconds that a command takes. It must succeed."""
-    start = time.perf_counter()
-    done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True, check=False)
-    seconds = time.perf_counter() - start
-    if done.returncode != 0:
-        line = " ".join(map(str, command))
-        sys.exit(f"{line} ended with status {done.returncode}:\n{done.stdout or ''}{done.stderr}")
-    return seconds
 
 
 @dataclass(frozen=True)
@@ -114,43 +103,42 @@ class Bench:
         yield self.memory(10 * self.packets)
 
 
-def outcome(is_met: bool) -> str:
-    return "met" if is_met else "MISS"
-
-
-def judge_ratio(ratio: float, target: int) -> Row:
-    return f"{int(ratio):,}x", f"{target:,}x", outcome(ratio >= target)
-
-
-def show(*cells: str) -> None:
-    widths = [9, 18, 16, 17, 7, 8, 6]
-    print("|", " | ".join(map(str.ljust, cells, widths)), "|", flush=True)
+def meant_for(given: int, usual: int) -> str:
+    return "" if given == usual else f" The targets are meant for {usual:,}."
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sinckit", type=Path, help="the program to measure")
+    parser.add_argument("--only", choices=["verify", "decode"], help="one part; verify has gen")
+    parser.add_argument("--frames", type=int, default=FRAMES, help="to decode")
     parser.add_argument("--packets", type=int, default=PACKETS, help="into the switch")
     parser.add_argument("--scapy-packets", type=int, default=10_000, help="that scapy builds")
     parser.add_argument("--runs", type=int, default=5, help="of sinckit; the median counts")
     args = parser.parse_args()
     if min(args.packets, args.scapy_packets, args.runs) < 1 or args.packets % SOURCES:
         parser.error(f"counts must be above 0, and --packets a multiple of {SOURCES}")
+    if args.frames < 1 or args.frames % (2 * SOURCES):
+        parser.error(f"--frames must be a multiple of {2 * SOURCES}")
     scapy_packets = min(args.scapy_packets, args.packets)
 
-    print(f"{args.packets:,} packets of {FRAME_BYTES} bytes; scapy builds {scapy_packets:,}.")
-    if args.packets != PACKETS:
-        print(f"The targets are meant for {PACKETS:,} packets.")
-    print()
-    show("Traffic", "Measure", "sinckit", "Against", "Ratio", "Target", "Result")
-    show(*["---"] * 7)
     sinckit = args.sinckit.resolve()
     # Beside the program, because /tmp may be memory and the files reach gigabytes.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=sinckit.parent) as folder:
-        bench = Bench(sinckit, Path(folder), args.packets, scapy_packets, args.runs)
-        for workload in WORKLOADS:
-            for row in bench.measure(workload):
-                show(workload.name, *row)
+        if args.only in (None, "verify"):
+            show_heading(
+                f"{args.packets:,} packets of {FRAME_BYTES} bytes; scapy builds {scapy_packets:,}."
+                + meant_for(args.packets, PACKETS)
+            )
+            bench = Bench(sinckit, Path(folder), args.packets, scapy_packets, args.runs)
+            for workload in WORKLOADS:
+                for row in bench.measure(workload):
+                    show(workload.name, *row)
+            print()
+        if args.only in (None, "decode"):
+            show_heading(f"{args.frames:,} frames to decode." + meant_for(args.frames, FRAMES))
+            for row in Decoding(sinckit, Path(folder), args.frames, args.runs).measure():
+                show(*row)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Measures against tshark and scapy; see docs/performance.md.
+# Measures against tshark, tcpdump and scapy; see docs/performance.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/tools.sh
 source scripts/tools.sh
 
-need tshark tshark /usr/bin/time time
+need tshark tshark tcpdump tcpdump /usr/bin/time time
 build_sinckit
 
 has_scapy() { "$1" -c 'import scapy' &>/dev/null; }

@@ -1,0 +1,106 @@
+"""Measures `decode` against tshark and tcpdump, and what the plugin costs tshark."""
+
+import filecmp
+import math
+import os
+import statistics
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from table import Row, judge_ratio, outcome, timed
+from workloads import WORKLOADS
+
+FRAMES = 250_000
+COLUMNS_TARGET = 100
+SUMMARY_TARGET = 5
+PLUGIN_TARGET = 2
+
+SINC_FIELDS = ["frame.number", "sinc.done", "sinc.group", "sinc.source", "sinc.seq", "sinc.op"]
+INT_FIELDS = ["frame.number", "p4report.seq", "p4int.hop.node_id", "p4int.hop.latency"]
+# For tshark without the plugin, which knows none of those.
+UDP_FIELDS = ["frame.number", "udp.srcport", "udp.dstport", "udp.length"]
+
+REPORTS = """traffic:
+  - packet:
+      headers: [ip, udp, report, ethernet, ip, udp, {int: {hops: 3, bitmap: 0xF000}}]
+      payload: 16
+      count: COUNT
+      fields: {p4report.seq: {increment: {start: 0}}, p4int.hop.latency: random}
+"""
+
+
+def columns(fields: list[str]) -> list[str]:
+    return [word for field in fields for word in ("-e", field)]
+
+
+@dataclass(frozen=True)
+class Decoding:
+    sinckit: Path
+    folder: Path
+    frames: int
+    runs: int
+
+    @property
+    def capture(self) -> Path:
+        return self.folder / "decode.pcapng"
+
+    def gen(self, scenario: str, capture: Path) -> None:
+        path = self.folder / "scenario.yaml"
+        path.write_text(scenario)
+        timed(self.sinckit, "gen", path, "-o", capture)
+
+    def make_sinc(self) -> None:
+        """Requests and their results, so that the plugin has pairs to link."""
+        requests, results = self.folder / "requests.pcapng", self.folder / "results.pcapng"
+        workload = next(each for each in WORKLOADS if each.is_sum and each.loopback)
+        self.gen(workload.scenario(self.frames // 2), requests)
+        timed(self.sinckit, "switch", "--in", requests, "-o", results)
+        timed("mergecap", "-w", self.capture, requests, results)
+
+    def run(self, *command: str | Path, output: Path = Path(os.devnull)) -> float:
+        # An empty home keeps an installed plugin, and the user's preferences, out of tshark.
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.folder)}
+        with output.open("wb") as file:
+            return timed(*command, stdout=file.fileno(), env=env)
+
+    def median(self, *command: str | Path, output: Path = Path(os.devnull)) -> float:
+        return statistics.median(self.run(*command, output=output) for _ in range(self.runs))
+
+    def against_others(self, fields: list[str]) -> Iterator[Row]:
+        plugin = self.folder / "sinckit.lua"
+        timed(self.sinckit, "dissector", "-o", plugin)
+        decode: list[str | Path] = [self.sinckit, "decode", self.capture]
+        plain: list[str | Path] = ["tshark", "-n", "-r", self.capture]
+        extended = [*plain, "-X", f"lua_script:{plugin}"]
+
+        our_file, their_file = self.folder / "decode.tsv", self.folder / "tshark.tsv"
+        ours = self.median(*decode, *columns(fields), output=our_file)
+        theirs = self.run(*extended, "-T", "fields", *columns(fields), output=their_file)
+        if not filecmp.cmp(our_file, their_file, shallow=False):
+            sys.exit("decode and the plugin printed different columns")
+        if not all(our_file.read_text().splitlines()[-1].split("\t")):
+            sys.exit("a column is empty")
+        shown = f"{ours:.3f} s", f"plugin {theirs:.2f} s"
+        yield ("decode -e", *shown, *judge_ratio(theirs / ours, COLUMNS_TARGET))
+
+        ours, tcpdump = self.median(*decode), self.median("tcpdump", "-n", "-r", self.capture)
+        shown = f"{ours:.3f} s", f"tcpdump {tcpdump:.3f} s"
+        yield ("decode, lines", *shown, *judge_ratio(tcpdump / ours, SUMMARY_TARGET))
+
+        without = self.run(*plain, "-T", "fields", *columns(UDP_FIELDS), output=their_file)
+        yield ("plugin, -e", *judge_cost(theirs, without))
+        yield ("plugin, lines", *judge_cost(self.run(*extended), self.run(*plain)))
+
+    def measure(self) -> Iterator[Row]:
+        self.make_sinc()
+        yield from (("SINC", *row) for row in self.against_others(SINC_FIELDS))
+        self.gen(REPORTS.replace("COUNT", str(self.frames)), self.capture)
+        yield from (("reports", *row) for row in self.against_others(INT_FIELDS))
+
+
+def judge_cost(seconds: float, without: float) -> Row:
+    ratio = seconds / without
+    shown = f"{seconds:.2f} s", f"without {without:.2f} s", f"{math.ceil(100 * ratio) / 100:.2f}x"
+    return (*shown, f"<= {PLUGIN_TARGET}x", outcome(ratio <= PLUGIN_TARGET))
