@@ -200,7 +200,7 @@ impl FieldTable {
 
 fn can_encode(header: &sinc::Header, parameters: &[u8]) -> bool {
     let (k, m) = (u64::from(header.sources), header::sinc::PARITIES.get(parameters));
-    // A tunnel's inner header says nothing of D, so a parity's index is in range either way.
+    // D is stale in a tunnel's inner header, so a parity's index passes on a request too.
     m >= 1 && k + m <= 256 && header::sinc::INDEX.get(parameters) < k + m
 }
 

@@ -2,8 +2,9 @@
 //! fill themselves in.
 
 mod inner;
+mod int;
 mod network;
-mod telemetry;
+mod report;
 mod tunnel;
 
 use crate::{BuildError, Envelope, FieldTable, LinkType};
@@ -49,8 +50,8 @@ enum Kind {
     Nsh(tunnel::Nsh),
     Lisp,
     Copy,
-    Int(telemetry::Int),
-    Report(telemetry::Report),
+    Int(int::Int),
+    Report(report::Report),
 }
 
 impl Header {
@@ -113,7 +114,7 @@ impl Envelope {
         if headers.iter().take(1).any(|header| matches!(header.0, Kind::Pause | Kind::Pfc)) {
             frame[..network::PAUSE_ADDRESS.len()].copy_from_slice(&network::PAUSE_ADDRESS);
         }
-        telemetry::finish(&mut frame, LinkType::ETHERNET, table);
+        int::finish(&mut frame, LinkType::ETHERNET, table);
         Ok(frame)
     }
 }
