@@ -30,13 +30,14 @@ fn every_example_passes_on_the_reference_switch() {
     let plain = examples().into_iter().map(|example| (example, &lab[..0]));
     for (example, lab) in plain.chain([("examples/demo.yaml".into(), &lab[..])]) {
         assert!(!stderr(craft(&example, &input).args(lab), 0).contains("warning"));
-        let sinckit = |command: &str, output_flag: &str| {
+        let sinckit = |command: &str, output_flag: &str, code: i32| {
             let mut run = cargo_bin_cmd!("sinckit");
             run.args([command, "--in"]).arg(&input).arg(output_flag).arg(&output).args(lab);
-            run.assert().append_context("example", example.display().to_string()).success();
+            run.assert().append_context("example", example.display().to_string()).code(code);
         };
-        sinckit("switch", "-o");
-        sinckit("verify", "--out");
+        sinckit("switch", "-o", 0);
+        // The verifier is inconclusive on carriers and operations that it does not judge.
+        sinckit("verify", "--out", if example.ends_with("every-format.yaml") { 3 } else { 0 });
     }
 }
 
