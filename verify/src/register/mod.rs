@@ -31,13 +31,18 @@ struct Register {
     untouched_until: Option<Nanos>,
     /// The first value that it showed.
     first_value: Option<u64>,
+    last_used: Nanos,
+    /// In its group's list, and in the list of those to search.
+    is_listed: bool,
     is_active: bool,
 }
 
 #[derive(Debug, Default)]
 struct Group {
+    /// Those that an `end` would change.
     registers: Vec<RegisterId>,
-    last_end: Option<Step>,
+    last_end: Option<Box<Step>>,
+    slowest_end: Nanos,
 }
 
 #[derive(Debug, Default)]
@@ -61,8 +66,11 @@ impl Registers {
         let mut registers = Self { next_round: CHUNK, credit: CREDIT, ..Self::default() };
         for (group, given) in setup.registers() {
             let id = RegisterId { group, key: given.key, element: given.element };
-            let state = State { value: Some(given.value), ..State::default() };
-            registers.registers.insert(id, Register { state, ..Register::unknown(false) });
+            let state = State { value: Some(given.value), writer: None };
+            registers.registers.insert(
+                id,
+                Register { state, untouched_until: None, is_listed: true, ..Register::new() },
+            );
             registers.groups.entry(group).or_default().registers.push(id);
         }
         registers
@@ -123,35 +131,40 @@ impl Registers {
 
     fn end_group(&mut self, end: Step) {
         let group = self.groups.entry(end.register.group).or_default();
-        group.last_end = Some(end);
+        group.last_end = Some(Box::new(end));
+        group.slowest_end = group.slowest_end.max(end.left - end.entered);
+        let settled = end.entered - 2 * group.slowest_end;
         let mut ids = std::mem::take(&mut group.registers);
-        // A register at rest starts again from `last_end` if it is ever used.
-        ids.retain(|id| {
-            let rests = end.effect == Effect::Certain && self.registers[id].search.is_none();
-            !(rests && self.registers.remove(id).is_some())
+        // Further ends change nothing for a register that this one leaves at 0 for certain.
+        ids.retain(|&id| {
+            self.push(id, Step { register: id, ..end });
+            let Some(register) = self.registers.get_mut(&id) else { return false };
+            register.is_listed = end.effect != Effect::Certain || register.last_used >= settled;
+            register.is_listed
         });
-        ids.iter().for_each(|&id| self.push(id, Step { register: id, ..end }));
         self.groups.entry(end.register.group).or_default().registers = ids;
     }
 
     #[inline]
     fn push(&mut self, id: RegisterId, step: Step) {
-        let mut last_end = None;
-        let register = self.registers.entry(id).or_insert_with(|| {
-            let group = self.groups.entry(id.group).or_default();
-            group.registers.push(id);
-            last_end = group.last_end;
-            Register::unknown(last_end.is_none())
-        });
+        let register = self.registers.entry(id).or_insert_with(Register::new);
         let search = register.search.get_or_insert_with(|| {
             let mut search = self.spare.pop().unwrap_or_default();
             search.start(&register.state);
             search
         });
-        if let Some(end) = last_end {
-            search.push(Step { register: id, ..end });
+        if !std::mem::replace(&mut register.is_listed, true) {
+            let group = self.groups.entry(id.group).or_default();
+            group.registers.push(id);
+            if let Some(end) = &group.last_end {
+                search.push(Step { register: id, ..**end });
+                register.untouched_until = None;
+            }
         }
         search.push(step);
+        if step.action.is_some() {
+            register.last_used = step.left;
+        }
         if step.effect == Effect::Possible || step.old.is_none() {
             register.untouched_until = register.untouched_until.map(|time| time.min(step.entered));
         }
@@ -167,7 +180,7 @@ impl Registers {
         let steps = &self.steps;
         loop {
             let failure = search.run(safe, &mut register.state, &mut self.credit);
-            if let Some(step) = register.state.trusted.take()
+            if let Some(step) = search.trusted.take()
                 && register.untouched_until.take().is_some_and(|time| time > step.left)
                 && step.old.is_some_and(|old| old != 0)
             {
@@ -216,11 +229,13 @@ impl Registers {
 }
 
 impl Register {
-    fn unknown(untouched: bool) -> Self {
+    fn new() -> Self {
         Self {
             state: State::default(),
             search: None,
-            untouched_until: untouched.then_some(Nanos::MAX),
+            untouched_until: Some(Nanos::MAX),
+            last_used: Nanos::MIN,
+            is_listed: false,
             first_value: None,
             is_active: false,
         }

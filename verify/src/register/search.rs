@@ -41,8 +41,6 @@ pub(super) struct State {
     /// `None` accepts whatever comes first.
     pub value: Option<u64>,
     pub writer: Option<Step>,
-    /// The step whose result was first accepted on trust, until someone takes it.
-    pub trusted: Option<Step>,
 }
 
 #[derive(Debug)]
@@ -74,6 +72,8 @@ struct Position {
 
 #[derive(Debug, Default)]
 pub(super) struct Search {
+    /// The step whose result was first accepted on trust, until someone takes it.
+    pub trusted: Option<Step>,
     certain: VecDeque<Entry>,
     possible: VecDeque<Entry>,
     at: Position,
@@ -302,7 +302,7 @@ impl Search {
         if let Some(&(pick, Position { value: None, .. })) =
             self.trail.front().filter(|_| count > 0)
         {
-            state.trusted.get_or_insert(self.entry(pick).step);
+            self.trusted = self.trusted.or(Some(self.entry(pick).step));
         }
         let lefts = self.trail.range(..count).map(|&(pick, _)| self.entry(pick).step.left);
         self.forgotten = self.forgotten.max(lefts.max());

@@ -13,7 +13,8 @@ use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, text};
 use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
 
-const MOST_UNMATCHED: usize = 1024;
+/// An input is compared with this many of the outputs that equal no input.
+const MOST_COMPARED: usize = 256;
 const MOST_PAIRS: usize = 1 << 18;
 const SAMPLES: usize = 10;
 
@@ -64,9 +65,6 @@ impl Transit {
             return self.waiting.push_back(datagram);
         }
         let Some(copies) = self.copies.get_mut(&datagram.print) else {
-            if self.unmatched.len() == MOST_UNMATCHED {
-                self.unmatched.pop_front();
-            }
             return self.unmatched.push_back(datagram);
         };
         copies.matched = copies.sent.min(copies.matched + 1);
@@ -94,6 +92,13 @@ impl Transit {
             let input = *input;
             self.waiting.pop_front();
             self.judge(&input, edges, ledger);
+        }
+        self.forget_unmatched(now - edges.horizon);
+    }
+
+    fn forget_unmatched(&mut self, before: Nanos) {
+        while self.unmatched.front().is_some_and(|output| output.time < before) {
+            self.unmatched.pop_front();
         }
     }
 
@@ -123,13 +128,24 @@ impl Transit {
         if came_out {
             return;
         }
+        self.forget_unmatched(input.time);
         let window = input.time..=input.time + edges.horizon;
         let near = |output: &Datagram| window.contains(&output.time) && output.resembles(input);
-        if input.is_elusive || self.unmatched.iter().any(|output| output.is_elusive && near(output))
+        if input.is_elusive
+            || self
+                .unmatched
+                .iter()
+                .take(MOST_COMPARED)
+                .any(|output| output.is_elusive && near(output))
         {
             return;
         }
-        let candidates = self.unmatched.iter().enumerate().filter(|(_, output)| near(output));
+        let candidates = self
+            .unmatched
+            .iter()
+            .take(MOST_COMPARED)
+            .enumerate()
+            .filter(|(_, output)| near(output));
         let twin = candidates.min_by_key(|(_, output)| output.distance(input)).map(|(at, _)| at);
         if let Some(output) = twin.and_then(|at| self.unmatched.remove(at)) {
             let may_be_gone =

@@ -116,7 +116,8 @@ impl<'t> Trial<'t, '_> {
         let by_address = || {
             self.members.iter().copied().filter(serves).min_by_key(|&at| self.variants[at].results)
         };
-        let served = named.filter(serves).or_else(by_address);
+        let is_astray = self.charged & 1 << Rule::Loopback as u32 != 0 && named.is_some();
+        let served = named.filter(serves).or_else(|| if is_astray { None } else { by_address() });
         let index = named.or(served).unwrap_or(self.members[0]);
         let request = self.variants[index];
         self.variants[served.unwrap_or(index)].results += 1;

@@ -106,13 +106,16 @@ impl<'t> Trial<'t, '_> {
                 }
                 let (expected, actual) =
                     (damage.format(damage.expected), damage.format(damage.actual));
-                let stale = self.inputs.iter().any(|input| input.checksum == damage.actual);
-                let why = match damage.field() {
-                    "udp.checksum" if damage.actual == 0 => Some("over IPv6 it must not be zero"),
-                    "udp.checksum" if stale => Some("it is still the request's"),
-                    _ => None,
-                };
+                let inputs = self.inputs;
                 self.charge(charge, output, || {
+                    let stale = inputs.iter().any(|input| input.checksum == damage.actual);
+                    let why = match damage.field() {
+                        "udp.checksum" if damage.actual == 0 => {
+                            Some("over IPv6 it must not be zero")
+                        }
+                        "udp.checksum" if stale => Some("it is still the request's"),
+                        _ => None,
+                    };
                     let mismatch = Mismatch::new(damage.field(), expected, actual);
                     Detail::of("an output is damaged", mismatch).why(why.map(Into::into))
                 });
