@@ -121,11 +121,15 @@ pub trait Put {
         self.display(format_args!("{sign}{}.{:09}", size / second, size % second));
     }
 
-    /// At least `least` digits, and no `0x`.
+    /// At least `least` digits, which is 16 at most, and no `0x`.
+    #[inline]
     fn hex(&mut self, number: u64, least: u8) {
-        let count = (number.checked_ilog2().unwrap_or(0) / 4 + 1).max(least.into());
-        let digit = |place: u32| HEX[number.unbounded_shr(4 * place) as usize & 0xF];
-        self.buffer().extend((0..count).rev().map(digit));
+        let count = (number.checked_ilog2().unwrap_or(0) / 4 + 1).clamp(least.into(), 16);
+        let (mut text, mut rest) = ([0; 16], number << (64 - 4 * count));
+        for digit in &mut text[..count as usize] {
+            (*digit, rest) = (HEX[(rest >> 60) as usize], rest << 4);
+        }
+        self.part(text, count as usize);
     }
 
     fn hex_bytes(&mut self, bytes: &[u8]) {
@@ -234,8 +238,9 @@ mod tests {
     #[test]
     fn ipv6_drops_the_first_longest_run_of_zeros() {
         for zeros in (0..=255u8).filter(|zeros| zeros & 0x7F != 0x3F) {
-            let groups = std::array::from_fn(|at| if zeros >> at & 1 == 1 { 0 } else { 0xA << at });
-            let address = Ipv6Addr::from(groups as [u16; 8]);
+            let groups: [u16; 8] =
+                std::array::from_fn(|at| if zeros >> at & 1 == 1 { 0 } else { 0xA << at });
+            let address = Ipv6Addr::from(groups);
             assert_eq!(put(|out| out.ipv6(address.to_bits())), address.to_string());
         }
         assert_eq!(put(|out| out.ipv6(0x0102_0304)), "::1.2.3.4");

@@ -3,7 +3,7 @@
 use super::catalog::Kind;
 use super::value::Value;
 use super::view::View;
-use sinckit_wire::{Bits, FieldTable, LayerKind, Occurrence, Place};
+use sinckit_wire::{Bits, FieldTable, Layer, LayerKind, Occurrence, Place};
 use std::cell::Cell;
 use std::ptr;
 
@@ -25,6 +25,26 @@ enum Way {
 
 /// A layer's items, its detail, and the captured length of its header.
 type Shape = (u16, u8, u32);
+
+/// A layer of a frame, ready for several readings.
+#[derive(Clone, Copy)]
+pub struct Spot<'v, 'a> {
+    view: &'v View<'a>,
+    index: usize,
+    layer: &'a Layer,
+    header: &'a [u8],
+    /// The frame from the header on, in which a number can be loaded as one word.
+    onward: &'a [u8],
+}
+
+impl<'v, 'a> Spot<'v, 'a> {
+    #[inline(always)]
+    pub fn new(view: &'v View<'a>, index: usize) -> Self {
+        let layer = &view.packet.layers()[index];
+        let (header, onward) = (layer.header(view.bytes), &view.bytes[layer.start()..]);
+        Self { view, index, layer, header, onward }
+    }
+}
 
 impl Reading {
     pub fn named(name: &str, layer: LayerKind, table: &FieldTable) -> Option<Self> {
@@ -59,8 +79,12 @@ impl Reading {
     /// The value in `view.packet.layers()[index]`.
     #[inline(always)]
     pub fn get<'a>(&self, view: &View<'a>, index: usize) -> Option<Value<'a>> {
-        let layer = &view.packet.layers()[index];
-        let header = layer.header(view.bytes);
+        self.get_at(&Spot::new(view, index))
+    }
+
+    #[inline(always)]
+    pub fn get_at<'a>(&self, spot: &Spot<'_, 'a>) -> Option<Value<'a>> {
+        let Spot { view, index, layer, header, onward } = *spot;
         let bits = match &self.way {
             Way::Fixed(bits) => *bits,
             Way::Learned(last) => {
@@ -80,7 +104,7 @@ impl Reading {
         if matches!(self.kind, Kind::Mac | Kind::Ipv4 | Kind::Ipv6) {
             return Some(Value::address(own));
         }
-        let number = match view.bytes[layer.start() + bits.bytes().start..].first_chunk() {
+        let number = match onward[bits.bytes().start..].first_chunk() {
             Some(&word) => u64::from_be_bytes(word) << (bits.offset % 8) >> (64 - bits.width),
             None => bits.get(header),
         };

@@ -2,9 +2,12 @@
 
 use super::Problem;
 use super::unpack::{Unpacker, is_packed};
-use std::io::{self, Cursor, ErrorKind, Read};
+use crate::error::is_standard;
+use std::fs::File;
+use std::io::{self, Cursor, ErrorKind, IsTerminal, Read};
 use std::mem;
 use std::ops::Range;
+use std::path::Path;
 
 /// Small enough to stay in the processor's cache between the read and the parse.
 const WINDOW: usize = 128 << 10;
@@ -92,6 +95,22 @@ impl Input {
     pub fn position(&self) -> u64 {
         self.base + self.unread.start as u64
     }
+}
+
+/// Also gives the size, if it is a regular file.
+pub fn open_stream(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {
+    if !is_standard(path) {
+        if path.is_dir() {
+            return Err(io::Error::other("it is a folder, not a capture file"));
+        }
+        let file = File::open(path)?;
+        let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        return Ok((Box::new(file), size));
+    }
+    if io::stdin().is_terminal() {
+        return Err(io::Error::other("it is a terminal; pipe a capture in, or name a file"));
+    }
+    Ok((Box::new(io::stdin()), None))
 }
 
 /// A whole word: stored as a byte and loaded with its padding, it stalls every block.

@@ -8,16 +8,15 @@ mod pcap;
 mod pcapng;
 mod unpack;
 
-use crate::error::{Error, is_standard, name_of};
+use crate::error::{Error, name_of};
 use crate::format::pcapng::SECTION_HEADER;
 use crate::gauge::{Gauge, Gauged};
 use crate::marks::{Marks, Tally};
-use input::Input;
+use input::{Input, open_stream};
 use pcap::Pcap;
 use pcapng::Pcapng;
 use sinckit_wire::{Direction, Frame, Item, LinkType, Nanos, Origin, Port, Source, text};
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::{fmt, mem};
@@ -338,22 +337,6 @@ impl Source for Reader {
         let bytes = &bytes[..bytes.len().min(wire_len as usize)];
         Item::Frame(Frame { bytes, wire_len, link, time, port, direction, origin: self.origin })
     }
-}
-
-/// Also gives the size, if it is a regular file.
-fn open_stream(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {
-    if !is_standard(path) {
-        if path.is_dir() {
-            return Err(io::Error::other("it is a folder, not a capture file"));
-        }
-        let file = File::open(path)?;
-        let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        return Ok((Box::new(file), size));
-    }
-    if io::stdin().is_terminal() {
-        return Err(io::Error::other("it is a terminal; pipe a capture in, or name a file"));
-    }
-    Ok((Box::new(io::stdin()), None))
 }
 
 /// Whether `start`, however short, agrees with a magic number.

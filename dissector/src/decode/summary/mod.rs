@@ -201,18 +201,17 @@ impl Summary {
     #[inline]
     pub fn put_info(&self, view: &View<'_>, out: &mut Vec<u8>, mut noted: impl FnMut(Note)) {
         let (start, layers) = (out.len(), view.packet.layers());
-        let separate = |separator: &str, out: &mut Vec<u8>| {
-            if out.len() > start {
-                out.text(separator);
-            }
-        };
+        let separate = |out: &mut Vec<u8>| out.part(*b"; ", 2 * usize::from(out.len() > start));
         for (index, layer) in layers.iter().enumerate() {
             let style = self.style(layer);
             if layer.kind == LayerKind::Sinc {
-                separate("; ", out);
+                separate(out);
                 self.messages.put(view, index, out);
             } else if !style.subject.is_empty() && !self.only_carries(&layers[index..]) {
-                separate(if layer.is_quoted() && style.rank == 1 { " " } else { "; " }, out);
+                match layer.is_quoted() && style.rank == 1 {
+                    true => out.text(" "),
+                    false => separate(out),
+                }
                 style.subject.put(view, index, out);
                 self.put_path(view, index, out);
             } else if layer.is_quoted() && layer.kind.is_ip() {
@@ -226,7 +225,7 @@ impl Summary {
             self.put_unread(view, out);
         }
         if view.kinds.meets(self.with_route) {
-            separate("; ", out);
+            separate(out);
             out.text("via");
             for (index, layer) in layers.iter().enumerate() {
                 if self.with_route.has(layer.kind) {
@@ -279,11 +278,14 @@ impl Summary {
             out.text(" hops=");
             out.number(hops as u64);
         }
-        let mut separator = " path=";
+        let mut is_first = true;
         for index in (header + 1..=header + hops).rev() {
             let reading = self.style(&layers[index]).node.as_ref();
             if let Some(Value::Integer(node)) = reading.and_then(|node| node.get(view, index)) {
-                out.text(std::mem::replace(&mut separator, ">"));
+                match std::mem::take(&mut is_first) {
+                    true => out.text(" path="),
+                    false => out.text(">"),
+                }
                 out.integer(node);
             }
         }

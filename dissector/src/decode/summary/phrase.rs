@@ -1,7 +1,7 @@
 //! What the summary says of each kind of layer.
 
 use crate::decode::put::{Put, Word};
-use crate::decode::reading::Reading;
+use crate::decode::reading::{Reading, Spot};
 use crate::decode::value::Value;
 use crate::decode::view::View;
 use sinckit_wire::{FieldTable, LayerKind};
@@ -95,12 +95,13 @@ impl Phrase {
     }
 
     pub fn put(&self, view: &View<'_>, layer: usize, out: &mut Vec<u8>) {
+        let spot = Spot::new(view, layer);
         for Part { text, reading, is_flag } in &self.0 {
             let Some(reading) = reading else {
                 out.word(text);
                 continue;
             };
-            match reading.get(view, layer) {
+            match reading.get_at(&spot) {
                 None => {}
                 Some(Value::Integer(0)) if *is_flag => {}
                 Some(_) if *is_flag => out.word(text),
