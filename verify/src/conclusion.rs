@@ -22,6 +22,8 @@ struct Conclusion<'a> {
     at_edges: u64,
     in_gaps: u64,
     with_past: u64,
+    /// Some of them lie where one file of a side has no frames.
+    has_short_file: bool,
 }
 
 pub(crate) fn conclude(
@@ -52,8 +54,15 @@ pub(crate) fn conclude(
         warnings: evidence.cut.iter().chain(&observed.clocks).cloned().collect(),
         notes: Vec::new(),
     };
-    let mut conclusion =
-        Conclusion { report, options, observed: &observed, at_edges: 0, in_gaps: 0, with_past: 0 };
+    let mut conclusion = Conclusion {
+        report,
+        options,
+        observed: &observed,
+        at_edges: 0,
+        in_gaps: 0,
+        with_past: 0,
+        has_short_file: false,
+    };
     if sinc_in > 0 || sinc_out > 0 && evidence.excerpt {
         conclusion.weigh(&mut ledger, evidence);
         for (rule, reason) in tallied.inconclusive {
@@ -64,7 +73,9 @@ pub(crate) fn conclude(
         conclusion.account_for_edges(ledger.settled, edges.is_all_edge(), horizon);
     } else {
         conclusion.report.rules.iter_mut().for_each(|rule| rule.checked = 0);
-        if observed.in_other_carriers.values().all(|&packets| packets == 0) {
+        if !observed.has_cut_header
+            && observed.in_other_carriers.values().all(|&packets| packets == 0)
+        {
             conclusion.leave_open(&[], observed.survey.explain(profile.sinc.udp_port));
         }
     }
@@ -102,6 +113,9 @@ impl Conclusion<'_> {
         let gaps = Doubt::INPUT_GAP.when(has_gaps(Side::In))
             | Doubt::OUTPUT_GAP.when(has_gaps(Side::Out))
             | Doubt::SNAP;
+        let files = (Doubt::INPUT_FILE.when(!whole[0]) | Doubt::OUTPUT_FILE.when(!whole[1]))
+            .when(!evidence.excerpt);
+        let gaps = gaps | files;
         let rejects_reserved = ledger
             .accounts
             .keys()
@@ -119,6 +133,7 @@ impl Conclusion<'_> {
                 } else {
                     rule.verdict = RuleVerdict::Inconclusive;
                     self.in_gaps += account.count;
+                    self.has_short_file |= kind.doubt.meets(files);
                 }
             } else if !kind.doubt.meets(Doubt::RESERVED.when(rejects_reserved)) {
                 match kind.waiver {
@@ -259,6 +274,9 @@ impl Conclusion<'_> {
             let text = format!("{cases} at the edges of the captures went unchecked; {advice}");
             self.report.warnings.push(text);
         }
+        if settled > 0 && self.report.operations.is_empty() {
+            self.report.warnings.push("no request was executable, so nothing shows that the switch computes; check that the profile and the setup fit the traffic, and that batches are whole".into());
+        }
         if self.with_past > 0 {
             let registers = count(self.with_past, "register");
             self.report.notes.push(format!(
@@ -292,6 +310,9 @@ impl Conclusion<'_> {
             gaps.push(format!(
                 "time steps back by {step} at {frame}; sort the file with reordercap"
             ));
+        }
+        if self.has_short_file {
+            gaps.push("one port's file starts later or ends earlier than the others; trim them to the time that all cover or, if they hold the whole run, say so with --complete".into());
         }
         if evidence.untimed > 0 {
             gaps.push(format!("{} had no time in the file", count(evidence.untimed, "frame")));

@@ -1,6 +1,7 @@
 //! What the captures may have missed.
 
 use crate::Side;
+use crate::lanes::Overlap;
 use sinckit_wire::Nanos;
 use std::ops::{BitAnd, BitOr};
 
@@ -9,7 +10,7 @@ use std::ops::{BitAnd, BitOr};
 /// Whether they hold is known only at the end: a file records its drops, and that it is whole,
 /// after its frames.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Doubt(u8);
+pub(crate) struct Doubt(u16);
 
 impl Doubt {
     pub const NONE: Self = Self(0);
@@ -25,6 +26,10 @@ impl Doubt {
     pub const SNAP: Self = Self(32);
     /// The request had reserved bits, so `sinc.reserved-ignored` may name the cause.
     pub const RESERVED: Self = Self(64);
+
+    /// One file of a side did not cover the time, although another did.
+    pub const INPUT_FILE: Self = Self(128);
+    pub const OUTPUT_FILE: Self = Self(256);
 
     pub const EDGES: Self = Self(Self::INPUT_EDGE.0 | Self::OUTPUT_EDGE.0);
 
@@ -60,6 +65,8 @@ pub(crate) struct Edges {
     pub first: [Nanos; 2],
     /// Later than any time until the side has ended.
     pub last: [Nanos; 2],
+    /// What all files of a side cover.
+    pub overlap: [[Nanos; 2]; 2],
     /// `timeout` + `slack`: the longest that anything is waited for.
     pub horizon: Nanos,
     pub retain: Nanos,
@@ -67,12 +74,20 @@ pub(crate) struct Edges {
 
 impl Edges {
     pub fn new(horizon: Nanos, retain: Nanos) -> Self {
-        Self { first: [Nanos::MAX; 2], last: [Nanos::MAX; 2], horizon, retain }
+        Self {
+            first: [Nanos::MAX; 2],
+            last: [Nanos::MAX; 2],
+            overlap: [Overlap::ALL; 2],
+            horizon,
+            retain,
+        }
     }
 
     /// What excuses an output at `time` that lacks an input.
     pub fn of_missing_input(&self, time: Nanos) -> Doubt {
-        Doubt::INPUT_GAP | Doubt::INPUT_EDGE.when(self.leaves(Side::In, time - self.horizon, time))
+        Doubt::INPUT_GAP
+            | Doubt::INPUT_EDGE.when(self.leaves(Side::In, time - self.horizon, time))
+            | Doubt::INPUT_FILE.when(self.leaves_a_file(Side::In, time - self.horizon, time))
     }
 
     /// When the input behind an output at `time` can have gone in, if the capture lacks it.
@@ -84,7 +99,9 @@ impl Edges {
     /// What excuses inputs from `first` to `last` that lack an output.
     pub fn of_missing_output(&self, first: Nanos, last: Nanos) -> Doubt {
         let outside = self.leaves(Side::Out, first, last + self.horizon);
-        Doubt::OUTPUT_GAP | Doubt::OUTPUT_EDGE.when(outside)
+        Doubt::OUTPUT_GAP
+            | Doubt::OUTPUT_EDGE.when(outside)
+            | Doubt::OUTPUT_FILE.when(self.leaves_a_file(Side::Out, first, last + self.horizon))
     }
 
     /// Whether the switch may still hold inputs from before the capture.
@@ -107,6 +124,11 @@ impl Edges {
     pub fn is_all_edge(&self) -> bool {
         let (first, last) = (self.first[0].min(self.first[1]), self.last[0].max(self.last[1]));
         last.saturating_sub(first) < self.horizon
+    }
+
+    pub fn leaves_a_file(&self, side: Side, from: Nanos, to: Nanos) -> bool {
+        let [first, last] = self.overlap[side as usize];
+        from < first || to > last
     }
 
     fn leaves(&self, side: Side, from: Nanos, to: Nanos) -> bool {

@@ -87,6 +87,7 @@ pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
 /// What a source sent before an individual request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Follows {
+    /// Nothing with an earlier SeqNum, as far as the captures show.
     Nothing,
     Itself,
     Other,

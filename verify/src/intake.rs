@@ -3,6 +3,7 @@
 use crate::Side;
 use crate::clock::Clock;
 use crate::episode::{Follows, Name, Seen, fingerprint};
+use crate::lanes::Overlap;
 use crate::mirror::Mirrors;
 use crate::survey::{self, Observations};
 use crate::transit::Datagram;
@@ -30,6 +31,8 @@ pub(crate) enum Event {
     Began(Side, Nanos),
     /// The latest time that a side had.
     Ended(Side, Nanos),
+    /// The time that every file of a side covers.
+    Overlap(Side, [Nanos; 2]),
     /// A frame's time lies so far before its predecessor's.
     SteppedBack(Nanos),
 }
@@ -49,10 +52,14 @@ pub(crate) struct Intake<'a> {
     /// The walk through every tunnel, of the latest frame that is not plain SINC.
     deep: Packet,
     mirrors: Mirrors,
+    /// By side, with what was last reported.
+    overlaps: [(Overlap, [Nanos; 2]); 2],
+    /// The source ports of requests with L=1. A result may go to one that the profile passes over.
+    asking_ports: Vec<bool>,
 }
 
 impl<'a> Intake<'a> {
-    pub fn new(profile: &'a Profile, clock: Clock) -> Self {
+    pub fn new(profile: &'a Profile, clock: Clock, overlaps: [Overlap; 2]) -> Self {
         let observed = Observations { clocks: clock.warning(), ..Observations::default() };
         Self {
             profile,
@@ -61,6 +68,8 @@ impl<'a> Intake<'a> {
             parcel: Parcel::default(),
             deep: Packet::default(),
             mirrors: Mirrors::default(),
+            overlaps: overlaps.map(|overlap| (overlap, Overlap::ALL)),
+            asking_ports: vec![false; 1 << 16],
         }
     }
 
@@ -111,6 +120,11 @@ impl<'a> Intake<'a> {
         source: &mut S,
         latest: Nanos,
     ) -> Result<Option<Nanos>, S::Error> {
+        let (overlap, reported) = &mut self.overlaps[side as usize];
+        if std::mem::replace(reported, overlap.get()) != *reported {
+            let on_clock = |time| if side == Side::In { time } else { self.clock.shifted(time) };
+            self.parcel.events.push(Event::Overlap(side, reported.map(on_clock)));
+        }
         while source.advance()? {
             match source.item() {
                 Item::Frame(frame) if side == Side::In => return Ok(Some(frame.time)),
@@ -135,7 +149,7 @@ impl<'a> Intake<'a> {
     #[inline]
     fn event(&mut self, side: Side, frame: &Frame<'_>, may_be_mirror: bool) -> Option<Event> {
         let packet = Packet::walk_outer(frame, self.profile);
-        let message = packet.message(frame.bytes);
+        let message = packet.message(frame.bytes).or_else(|| self.answer(side, frame, &packet));
         match message.filter(|message| message.bytes.len() >= HEADER_LEN.min(message.wire_len)) {
             Some(message) => self.sinc(side, frame, &packet, message),
             None => self.other(side, frame, &packet, may_be_mirror),
@@ -168,6 +182,7 @@ impl<'a> Intake<'a> {
             wire_len: message.wire_len as u32,
         };
         self.parcel.bytes.extend_from_slice(message.bytes);
+        self.asking_ports[usize::from(seen.ends.src_port)] |= header.loopback && side == Side::In;
         self.observed.sinc[side as usize] += 1;
         self.observed.done[side as usize] += u64::from(header.done);
         let operator = self.profile.sinc.operations.get(header.op).map(|op| op.operator());
@@ -178,6 +193,20 @@ impl<'a> Intake<'a> {
             source: (!is_batch).then_some(header.source),
         };
         Some(Event::Sinc { side, name, operator, seen })
+    }
+
+    /// A result with L=1 for a source whose port is a low one, or one of a tunnel.
+    fn answer<'f>(&self, side: Side, frame: &Frame<'f>, packet: &Packet) -> Option<Message<'f>> {
+        let (udp, ends) = (packet.udp()?, packet.endpoints(frame.bytes)?);
+        let is_answer = side == Side::Out
+            && ends.src_port == self.profile.sinc.udp_port
+            && self.asking_ports[usize::from(ends.dst_port)];
+        is_answer.then(|| {
+            Message::new(
+                &udp.bytes(frame.bytes)[udp.payload() - udp.start()..],
+                udp.end() - udp.payload(),
+            )
+        })
     }
 
     #[inline(never)]

@@ -101,6 +101,13 @@ impl<'a> Ledger<'a> {
         rules.iter().for_each(|&rule| self.checked[rule as usize] += count as u64);
     }
 
+    /// Takes one check of each rule back.
+    pub fn uncheck(&mut self, rules: &[Rule]) {
+        for &rule in rules {
+            self.checked[rule as usize] = self.checked[rule as usize].saturating_sub(1);
+        }
+    }
+
     pub fn skip(&mut self, why: Unjudged, count: usize) {
         if count > 0 {
             *self.unjudged.entry(why).or_default() += count as u64;

@@ -10,6 +10,7 @@ mod edges;
 mod episode;
 mod finding;
 mod intake;
+mod lanes;
 mod ledger;
 mod loose_ends;
 mod memory;

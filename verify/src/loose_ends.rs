@@ -184,7 +184,9 @@ fn charge_renamed(debt: &LooseEnd, stray: &LooseEnd, ledger: &mut Ledger<'_>) {
 fn charge_late(debt: &LooseEnd, stray: &LooseEnd, horizon: Nanos, ledger: &mut Ledger<'_>) {
     let is_held = debt.name.source.is_none();
     let rule = if is_held { Rule::BatchTimeout } else { Rule::Lost };
-    let doubt = debt.charge.doubt & Doubt::OUTPUT_EDGE | stray.charge.doubt;
+    let doubt = debt.charge.doubt
+        & (Doubt::OUTPUT_EDGE | Doubt::INPUT_EDGE.when(stray.packet.header.done))
+        | stray.charge.doubt;
     let count = if is_held { 1 } else { debt.charge.count };
     ledger.charge(Charge { rule, doubt, count, ..debt.charge }, || {
         let message = format!(

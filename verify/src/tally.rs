@@ -108,7 +108,7 @@ impl Tally {
                 true => &[plain][..],
                 false => &[plain, reserved][..],
             };
-            rates.judge_fallback(counted, performed, options.max_fallback);
+            rates.judge_fallback(counted, performed, options);
         }
         result
     }
@@ -149,8 +149,8 @@ impl Rates<'_, '_> {
         true
     }
 
-    fn judge_fallback(&mut self, counted: &[Counts], performed: u64, given: Option<Share>) {
-        let operation = self.operation;
+    fn judge_fallback(&mut self, counted: &[Counts], performed: u64, options: &Options) {
+        let (operation, given) = (self.operation, options.max_fallback);
         let fell_back: u64 = counted.iter().map(Counts::fell_back).sum();
         let all: u64 = counted.iter().map(Counts::all).sum();
         let frames = counted.iter().flat_map(|counts| &counts.samples[1]).copied();
@@ -165,6 +165,16 @@ impl Rates<'_, '_> {
             let charge =
                 Charge::new(Rule::Executes).doubt(doubt).ours(!operation.operator().is_in_draft());
             let message = format!("{operation} was never performed: {requests} came out unchanged");
+            self.charge(charge, Detail::new(message).frames(frames));
+        } else if performed == 0 && all >= ENOUGH && options.max_loss.0 > 0.0 {
+            // Without --max-loss, `sinc.lost` names the cause.
+            let charge = Charge::new(Rule::Executes)
+                .doubt(Doubt::OUTPUT_GAP)
+                .ours(!operation.operator().is_in_draft());
+            let message = format!(
+                "{operation} was never performed: of {all} executable requests, {} never came out",
+                all - fell_back
+            );
             self.charge(charge, Detail::new(message).frames(frames));
         } else if share > most && (given.is_some() || all >= ENOUGH) {
             let message = format!(

@@ -6,7 +6,7 @@ use crate::intake::{Event, Intake, Parcel};
 use crate::survey::Observations;
 use crate::transit::Transit;
 use crate::trial::{self, Court, Scratch};
-use crate::{Evidence, Options, Report, Side, conclusion};
+use crate::{Evidence, Options, Report, Side, conclusion, lanes};
 use sinckit_ops::Operator;
 use sinckit_wire::units::MILLISECOND;
 use sinckit_wire::{Nanos, Profile, Setup, Source};
@@ -26,7 +26,8 @@ pub fn judge<S: Source>(
     setup: &Setup,
     options: &Options,
 ) -> Result<Report, S::Error> {
-    Ok(Verifier::read(inputs, outputs, profile, setup, options)?.finish(&Evidence::default()))
+    Ok(Verifier::read(vec![inputs], vec![outputs], profile, setup, options)?
+        .finish(&Evidence::default()))
 }
 
 /// A run that has been read, and waits for what its files say of themselves.
@@ -45,14 +46,16 @@ pub struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    /// Reads everything in one pass. Each source is in order of time.
+    /// Reads everything in one pass. Each source is one capture, in order of time.
     pub fn read<S: Source>(
-        inputs: S,
-        outputs: S,
+        inputs: Vec<S>,
+        outputs: Vec<S>,
         profile: &'a Profile,
         setup: &'a Setup,
         options: &'a Options,
     ) -> Result<Self, S::Error> {
+        let [(inputs, input_overlap), (outputs, output_overlap)] =
+            [inputs, outputs].map(lanes::merge);
         let inputs = Preview::read(inputs, !options.one_clock)?;
         let outputs = Preview::read(outputs, !options.one_clock)?;
         let clock = Clock::estimate(&inputs, &outputs, profile);
@@ -67,11 +70,14 @@ impl<'a> Verifier<'a> {
                     let _ = to_reader.send(parcel);
                 }
             });
-            Intake::new(profile, clock).read([inputs, outputs], |parcel| {
-                // This fails only after a panic, which the scope passes on.
-                let _ = to_judge.send(parcel);
-                empties.try_recv().unwrap_or_default()
-            })
+            Intake::new(profile, clock, [input_overlap, output_overlap]).read(
+                [inputs, outputs],
+                |parcel| {
+                    // This fails only after a panic, which the scope passes on.
+                    let _ = to_judge.send(parcel);
+                    empties.try_recv().unwrap_or_default()
+                },
+            )
         })?;
         Ok(verifier)
     }
@@ -124,6 +130,7 @@ impl<'a> Verifier<'a> {
                 Event::Tick(time) => self.advance(*time),
                 Event::Began(side, time) => self.court.edges.first[*side as usize] = *time,
                 Event::Ended(side, time) => self.court.edges.last[*side as usize] = *time,
+                Event::Overlap(side, span) => self.court.edges.overlap[*side as usize] = *span,
                 Event::SteppedBack(step) => self.lag = self.lag.max(2 * *step),
             }
         }
@@ -139,7 +146,7 @@ impl<'a> Verifier<'a> {
             let oldest = self.episodes.oldest().unwrap_or(self.now);
             self.court.note_end(self.now, name.group, oldest);
         } else if name.source.is_some() {
-            seen.follows = self.court.note_request(seen, operator);
+            seen.follows = self.court.note_request(seen);
         }
     }
 

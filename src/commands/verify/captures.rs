@@ -5,7 +5,7 @@ use crate::{Lab, files, tell};
 use anyhow::{bail, ensure};
 use sinckit_replay::{Reader, Summary};
 use sinckit_verify::{Evidence, Options, Report, Verifier};
-use sinckit_wire::{Direction, FrameBuf, Item, Merge, Recorded, Source};
+use sinckit_wire::{Direction, FrameBuf, Item, Recorded, Source};
 use std::path::PathBuf;
 
 /// No excerpt comes near this, so a larger file is not worth reading to its end.
@@ -58,17 +58,15 @@ impl Captures {
             let frames = read_excerpt(&mut readers[0], &options.files[0])?;
             return Ok(judge_excerpt(&frames, lab, options));
         };
-        let mut outputs = Merge::new(readers.split_off(inputs.len()));
-        let mut inputs = Merge::new(readers);
-        let verifier =
-            Verifier::read(&mut inputs, &mut outputs, &lab.profile, &lab.setup, options)?;
-        let is_whole =
-            |side: &Merge<Reader>| side.lanes().iter().all(|file| file.summary().marks.complete);
+        let (inputs, outputs) = readers.split_at_mut(inputs.len());
+        let (sent, came) = (inputs.iter_mut().collect(), outputs.iter_mut().collect());
+        let verifier = Verifier::read(sent, came, &lab.profile, &lab.setup, options)?;
+        let is_whole = |side: &[Reader]| side.iter().all(|file| file.summary().marks.complete);
         let summaries: Vec<&Summary> =
-            inputs.lanes().iter().chain(outputs.lanes()).map(Reader::summary).collect();
+            inputs.iter().chain(&*outputs).map(Reader::summary).collect();
         let mut evidence = Evidence::default();
-        evidence.inputs_whole = is_whole(&inputs);
-        evidence.outputs_whole = is_whole(&outputs);
+        evidence.inputs_whole = is_whole(inputs);
+        evidence.outputs_whole = is_whole(outputs);
         evidence.cut = summaries.iter().filter_map(|summary| summary.cut.clone()).collect();
         evidence.untimed = summaries.iter().map(|summary| summary.untimed).sum();
         Ok(verifier.finish(&evidence))
@@ -97,7 +95,7 @@ fn read_excerpt(reader: &mut Reader, name: &str) -> anyhow::Result<Vec<FrameBuf>
 pub fn judge_excerpt(frames: &[FrameBuf], lab: &Lab, options: &Options) -> Report {
     let (inputs, outputs): (Vec<FrameBuf>, Vec<FrameBuf>) =
         frames.iter().cloned().partition(|frame| frame.direction == Direction::In);
-    let (inputs, outputs) = (Recorded::new(&inputs), Recorded::new(&outputs));
+    let (inputs, outputs) = (vec![Recorded::new(&inputs)], vec![Recorded::new(&outputs)]);
     let mut options = options.clone();
     options.one_clock = true;
     let Ok(verifier) = Verifier::read(inputs, outputs, &lab.profile, &lab.setup, &options);

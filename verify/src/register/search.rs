@@ -158,6 +158,8 @@ impl Search {
         let careful = careful || self.at.value.is_none();
         let mut best: Option<(usize, (u64, bool, Nanos))> = None;
         let mut offered = [None; 4];
+        let live = self.possible.partition_point(|entry| entry.step.left < self.at.floor);
+        let next_expiry = self.possible.get(live).map_or(Nanos::MAX, |entry| entry.step.left);
         for (index, entry) in (self.at.head..).zip(self.certain.range(self.at.head..)) {
             if entry.earliest > deadline
                 || best.is_some_and(|(at, _)| !careful && index > at + GLANCE)
@@ -169,8 +171,9 @@ impl Search {
             if !self.can_go(entry, deadline) {
                 continue;
             }
-            // A read that fits now can never be better placed later.
-            if self.at.value.is_some() && step.is_read() {
+            // A read that fits now is never better placed later, unless it would shut a step out.
+            let shuts_out = next_expiry < step.entered;
+            if self.at.value.is_some() && step.is_read() && !shuts_out {
                 return self.is_alive(entry).then_some(Pick::Certain(index));
             }
             let lowest_first = if self.at.value.is_none() { step.old.unwrap_or(0) } else { 0 };
@@ -182,7 +185,7 @@ impl Search {
                 continue;
             }
             offered.rotate_right(1);
-            offered[0] = effect;
+            offered[0] = effect.filter(|_| !shuts_out);
             if best.is_none_or(|(_, best)| rank < best) && self.is_alive(entry) {
                 best = Some((index, rank));
                 if !self.has_reads && !self.by_arrival && self.at.value.is_some() {

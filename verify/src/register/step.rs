@@ -52,8 +52,11 @@ pub(crate) struct Step {
     pub result: Origin,
     /// Requests outside the captures may have overlapped it.
     pub at_edge: bool,
+    /// Some input file does not cover its time.
+    pub beside_file: bool,
     /// It may repeat a request from before the captures.
     pub early: bool,
+    /// Its source has sent no earlier SeqNum in the captures.
     pub first_of_source: bool,
 }
 

@@ -31,7 +31,7 @@ pub(super) fn charge_first(step: Step, context: &[Step], doubt: Doubt, ledger: &
     report(
         &stuck,
         Some(cause.unwrap_or_else(first)),
-        doubt | Doubt::PAST | Doubt::INPUT_GAP,
+        doubt | Doubt::INPUT_FILE.when(step.beside_file) | Doubt::PAST | Doubt::INPUT_GAP,
         ledger,
     );
 }
@@ -51,11 +51,13 @@ pub(super) fn charge(
     let saved_answer = match step.action {
         Some(Atomic::FetchAdd { .. }) if first_value != Some(0) => {
             let follows_first = writer.is_some_and(|w| w.early && w.old == first_value);
-            step.early && (step.old < first_value || follows_first)
+            step.early && (step.old < first_value && step.first_of_source || follows_first)
         }
         Some(Atomic::Cas { .. }) => step.early && step.first_of_source,
         _ => false,
     };
+    let doubt =
+        doubt | Doubt::INPUT_FILE.when(step.beside_file || writer.is_some_and(|w| w.beside_file));
     let excusable = (near_edge || saved_answer) && inquiry.twin().is_none();
     report(
         stuck,
@@ -107,6 +109,7 @@ impl<'a> Inquiry<'a> {
             .or_else(|| self.swapped_regardless(seen))
             .or_else(|| self.not_cleared())
             .or_else(|| self.shared(seen))
+            .or_else(|| self.overtaken())
             .or_else(|| self.arithmetic(seen))
     }
 
@@ -187,6 +190,20 @@ impl<'a> Inquiry<'a> {
         Some(Cause::new(text, Some(culprit)))
     }
 
+    fn overtaken(&self) -> Option<Cause<'a>> {
+        let Stuck { step, value, .. } = self.stuck;
+        let mut later = self
+            .context
+            .iter()
+            .filter(|other| other.entered > step.left && other.register == step.register);
+        let next =
+            later.next().filter(|next| next.old == Some(*value) && next.new_value() == step.old)?;
+        Some(Cause::new(
+            format!("it follows the request of {}, which went in only afterwards", who(next)),
+            Some(next),
+        ))
+    }
+
     fn not_cleared(&self) -> Option<Cause<'a>> {
         let end = self.stuck.writer.as_ref().filter(|writer| writer.action.is_none())?;
         Some(Cause { ours: true, ..Cause::new("`end` did not clear the register", Some(end)) })
@@ -245,6 +262,7 @@ impl<'a> Inquiry<'a> {
             () if element == ElementType::U64 && seen == value & u64::from(u32::MAX) => {
                 "only the low 32 bits were kept".into()
             }
+            () if seen == 0 && writer.is_none() => "it did not start with the setup's value".into(),
             () if seen == 0 => "the register was cleared".into(),
             () if (seen ^ value).is_power_of_two() => {
                 format!("bit {} differs", (seen ^ value).trailing_zeros())

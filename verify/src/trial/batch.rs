@@ -215,6 +215,8 @@ impl<'t> Trial<'t, '_> {
         let first =
             self.variants.iter().filter(|v| v.class.is_request()).min_by_key(|v| v.first().time);
         let leads = is_only_shape || first.and_then(Variant::shape) == Some(shape);
+        let is_sure = is_sure
+            && (outcome == Outcome::FellBack || !self.may_predate_captures(self.inputs[0].time));
         if attempt.is_some() && is_sure && leads && self.taint.is_none() {
             self.tally_batch(shape, outcome);
             // Batches from before the captures may have filled the table.
@@ -327,7 +329,11 @@ impl<'t> Trial<'t, '_> {
             return;
         }
         let early = all - late;
-        let restarted = if shape.loopback { answered } else { answered * shape.sources };
+        let restarted = if shape.loopback {
+            answered.next_multiple_of(shape.sources)
+        } else {
+            answered * shape.sources
+        };
         let (rule, fate) = match pin {
             ContributionRepeat::Drop if answered + forwarded > early => {
                 (Rule::Spurious, "came out")

@@ -11,7 +11,11 @@ use crate::ledger::{Charge, Unjudged};
 use crate::memory::Fate;
 use crate::tally::Outcome;
 use crate::value::{Cause, Fit, Suspect};
+use sinckit_ops::Overflow;
 use sinckit_wire::text;
+
+/// In a batch of up to so many, each source is tried as the one too many.
+const MOST_TRIED: usize = 512;
 
 impl<'t> Trial<'t, '_> {
     #[inline]
@@ -38,6 +42,10 @@ impl<'t> Trial<'t, '_> {
         if saved.is_none() && self.members.len() > shape.sources && !self.pick_members(shape, first)
         {
             return self.give_up(Unjudged::ExtraSources);
+        }
+        if self.results_name_outsiders(saved) {
+            self.fate = (Fate::AnsweredUnknown, 0);
+            return self.excuse_members();
         }
         let mut judged: Option<&[u8]> = None;
         let mut is_constant = true;
@@ -87,19 +95,76 @@ impl<'t> Trial<'t, '_> {
             (variant.first().time > first.time, variant.kept() == 0, variant.first().time)
         };
         self.members.sort_by_key(rank);
-        let others = self.members.split_off(shape.sources);
+        let mut others = self.members.split_off(shape.sources);
         self.members.sort_unstable();
-        let is_out = |&index: &usize| variants[index].kept() == 0;
-        let is_plain = others.iter().all(is_out);
         let data = self.data_of(first);
-        let inputs = self.members.iter().map(|&index| variants[index].data());
-        let fits = self.court.checker.check(shape.operation, inputs, data) == Fit::Right;
-        let all_named =
-            self.results.iter().all(|result| self.member(result.header.source).is_some());
+        let mut fits = |members: &[usize]| {
+            let inputs = members.iter().map(|&index| variants[index].data());
+            self.court.checker.check(shape.operation, inputs, data) == Fit::Right
+        };
+        let is_rival = |&at: &usize| {
+            variants[others[at]].kept() > 0 && variants[others[at]].first().time <= first.time
+        };
+        let rivals: Vec<usize> = (0..others.len()).filter(is_rival).collect();
+        let is_known = match rivals[..] {
+            // The others may have made a second batch.
+            _ if others.len() >= shape.sources
+                && self.results.len() > if shape.loopback { shape.sources } else { 1 } =>
+            {
+                false
+            }
+            _ if rivals.is_empty() || fits(&self.members) => true,
+            [rival] if shape.sources <= MOST_TRIED => {
+                let with_rival = |at: usize| {
+                    [&self.members[..at], &self.members[at + 1..], &[others[rival]]].concat()
+                };
+                if let Some(at) = (0..shape.sources).find(|&at| fits(&with_rival(at))) {
+                    std::mem::swap(&mut self.members[at], &mut others[rival]);
+                    self.members.sort_unstable();
+                }
+                true
+            }
+            _ => false,
+        };
         for &index in &others {
             self.variants[index].excused |= self.variants[index].forwards > 0;
         }
-        is_plain || fits && all_named
+        is_known
+    }
+
+    /// Charges a result that is built from a packet which must not count.
+    #[inline]
+    fn results_name_outsiders(&mut self, saved: Option<Option<u64>>) -> bool {
+        if self.variants.len() == self.members.len() && saved.is_none() {
+            return false;
+        }
+        let outsider = |result: &&'t Seen| {
+            let (source, in_time) =
+                (result.header.source, |&at: &usize| self.variants[at].first().time <= result.time);
+            let index = match self.member(source) {
+                // It came after the result, which an earlier episode had.
+                Some(index) => {
+                    Some(index).filter(|&at| saved.flatten().is_some() && !self.variants[at].known)
+                }
+                None => self
+                    .variants_of(source)
+                    .find(in_time)
+                    .filter(|_| self.past_of(source).is_empty()),
+            };
+            Some((index?, *result))
+        };
+        let Some((index, result)) = self.results.iter().find_map(outsider) else { return false };
+        let (rule, why) = match self.blame(index) {
+            (Rule::BatchComplete, _) => {
+                (Rule::Header, "the batch was whole without it, so it must be forwarded".into())
+            }
+            blamed => blamed,
+        };
+        let message =
+            format!("a result names source {}, which did not contribute", result.header.source);
+        let charge = Charge::new(rule).doubt(self.court.edges.of_missing_input(result.time));
+        self.charge(charge, result, || Detail::new(message).why(Some(why)));
+        true
     }
 
     #[inline]
@@ -116,8 +181,24 @@ impl<'t> Trial<'t, '_> {
         let by_address = || {
             self.members.iter().copied().filter(serves).min_by_key(|&at| self.variants[at].results)
         };
-        let is_astray = self.charged & 1 << Rule::Loopback as u32 != 0 && named.is_some();
-        let served = named.filter(serves).or_else(|| if is_astray { None } else { by_address() });
+        // With L=1 the header says whose result it is, unless all have the same one.
+        let is_shared = || {
+            self.results.len() > 1
+                && self.results.iter().all(|other| other.header.source == result.header.source)
+        };
+        let served = named
+            .filter(serves)
+            .or_else(|| (!shape.loopback || named.is_none() || is_shared()).then(by_address)?);
+        if let Some(own) =
+            served.filter(|&at| shape.loopback && named.is_some_and(|named| named != at))
+        {
+            let mismatch =
+                Mismatch::new("sinc.source", self.variants[own].source(), result.header.source);
+            let detail = || {
+                Detail::of("a result for L=1 is built from another source's contribution", mismatch)
+            };
+            self.charge(Charge::new(Rule::Header), result, detail);
+        }
         let index = named.or(served).unwrap_or(self.members[0]);
         let request = self.variants[index];
         self.variants[served.unwrap_or(index)].results += 1;
@@ -179,7 +260,24 @@ impl<'t> Trial<'t, '_> {
                 return self.charge(charge, result, || Detail::new(message));
             }
         }
-        let inputs = self.members.iter().map(|&index| self.variants[index].data());
+        let mut order = Vec::new();
+        if self.court.checker.arithmetic.overflow == Overflow::Saturate {
+            // Not every order of a saturating sum can be tried, and that of arrival is the likeliest.
+            order.clone_from(&self.members);
+            order.sort_by_key(|&index| {
+                (self.variants[index].first().time, self.variants[index].first().origin)
+            });
+            if self.court.checker.reference(
+                shape.operation,
+                self.members.iter().map(|&index| self.variants[index].data()),
+            ) == data
+            {
+                order.clear();
+            }
+        }
+        let inputs = if order.is_empty() { &self.members } else { &order }
+            .iter()
+            .map(|&index| self.variants[index].data());
         match self.court.checker.check(shape.operation, inputs.clone(), data) {
             Fit::Wrong(element) => self.charge_value(shape, result, data, element),
             Fit::Undecided => self.court.ledger.skip(Unjudged::SumBudget, 1),
@@ -197,8 +295,7 @@ impl<'t> Trial<'t, '_> {
         self.court.recent.push(self.name, data.unwrap_or_default());
         let since = self.members().map(|member| member.latest(first.time).time).min();
         self.check_held(since.unwrap_or(first.time), first);
-        let data_is_right =
-            self.charged & (1 << Rule::BatchValue as u32 | 1 << Rule::BatchComplete as u32) == 0;
+        let data_is_right = !self.has_charged(Rule::BatchValue);
         if data_is_right && self.members().any(|member| member.kept() == 0) {
             let sources =
                 name_sources(self.members().filter(|m| m.kept() == 0).map(Variant::source));
@@ -232,7 +329,7 @@ impl<'t> Trial<'t, '_> {
         let room = |member: &Variant<'_>| member.kept().max(usize::from(is_first));
         let too_many = match shape.loopback {
             // A result that went to the wrong source is `sinc.loopback` already.
-            true if self.charged & 1 << Rule::Loopback as u32 != 0 => {
+            true if self.has_charged(Rule::Loopback) => {
                 self.results.len() > self.members().map(room).sum()
             }
             true => self.members().any(|member| member.results > room(member)),
@@ -242,9 +339,10 @@ impl<'t> Trial<'t, '_> {
             }
         };
         if let Some(&last) = self.results.last().filter(|_| too_many) {
-            let results = text::count(self.results.len() as u64, "result");
-            let message =
-                format!("{results} came out, more than the batch and its repeats explain");
+            let message = format!(
+                "more results came out ({}) than the batch and its unforwarded repeats explain",
+                self.results.len()
+            );
             let doubt = self.court.edges.of_missing_input(last.time);
             self.charge(Charge::new(Rule::Spurious).doubt(doubt), last, || Detail::new(message));
         }
@@ -283,7 +381,7 @@ impl<'t> Trial<'t, '_> {
         self.charge(Charge::new(rule).ours(ours).doubt(doubt), result, || {
             Detail::of(lead, mismatch).why(why)
         });
-        self.charged |= 1 << Rule::BatchValue as u32;
+        self.preclude(Rule::BatchValue);
     }
 
     /// A packet that must not count, but gives the result if it does.

@@ -120,7 +120,7 @@ impl<'t> Trial<'t, '_> {
                     Detail::of("an output is damaged", mismatch).why(why.map(Into::into))
                 });
                 self.check(&[Rule::Checksum], 1);
-                return !damage.is_length();
+                return !damage.is_length() && output.surplus <= input.surplus;
             }
             (_, Integrity::Offloaded) => {
                 self.court.ledger.skip(Unjudged::Offloaded, 1);
@@ -137,6 +137,7 @@ impl<'t> Trial<'t, '_> {
                     "an output's IP length is {surplus} more than its UDP length needs"
                 ))
             });
+            return false;
         }
         true
     }
@@ -187,6 +188,9 @@ impl<'t> Trial<'t, '_> {
     #[cold]
     pub(super) fn charge_wrong_way(&mut self, request: &Seen, result: &Seen) {
         let (sent, came, loopback) = (request.ends, result.ends, request.header.loopback);
+        if result.header.loopback != loopback {
+            return;
+        }
         let right = if loopback { sent.from() } else { sent.to() };
         let expected = Endpoints { dst: right.ip(), dst_port: right.port(), ..came };
         let expected =

@@ -10,7 +10,7 @@ use crate::register::Registers;
 use crate::tally::Tally;
 use crate::value::{Checker, Recent};
 use foldhash::HashMap;
-use sinckit_ops::Operator;
+use sinckit_wire::sinc::Header;
 use sinckit_wire::{Nanos, Profile, RequestRepeat, Setup};
 use std::collections::VecDeque;
 
@@ -30,8 +30,10 @@ pub(crate) struct Court<'a> {
     pub(super) ends: VecDeque<(Nanos, u32)>,
     /// The SeqNum of each group's first whole batch, near the start of the captures.
     pub(super) first_whole: HashMap<u32, u32>,
-    /// By group and source, the last individual request and when it first came. It is kept only
-    /// for `cas` near the start of the captures, or where the profile pins repeats.
+    /// By group and source, the first individual SeqNum, near the start of the captures.
+    first_seq: HashMap<(u32, u16), u32>,
+    /// By group and source, the last individual request and when it first came, where the profile
+    /// pins repeats.
     last_request: HashMap<u32, HashMap<u16, (u64, Nanos)>>,
 }
 
@@ -54,6 +56,7 @@ impl<'a> Court<'a> {
             ends: VecDeque::new(),
             first_whole: HashMap::default(),
             last_request: HashMap::default(),
+            first_seq: HashMap::default(),
         }
     }
 
@@ -69,23 +72,28 @@ impl<'a> Court<'a> {
 
     /// Notes an individual request as it goes in.
     #[inline]
-    pub fn note_request(&mut self, seen: &Seen, operator: Option<Operator>) -> Follows {
+    pub fn note_request(&mut self, seen: &Seen) -> Follows {
         let is_pinned = self.profile.sinc.repeats.request == RequestRepeat::Answer;
-        if !is_pinned
-            && (operator != Some(Operator::Cas) || !self.edges.may_repeat_unseen(seen.time))
-        {
-            return Follows::Other;
+        let mut follows = Follows::Other;
+        if self.edges.may_repeat_unseen(seen.time) {
+            let Header { group, source, seq, .. } = seen.header;
+            let first = self.first_seq.entry((group, source)).or_insert(seq);
+            if seq.wrapping_sub(*first) as i32 <= 0 {
+                follows = Follows::Nothing;
+            }
+        }
+        if !is_pinned {
+            return follows;
         }
         let sources = self.last_request.entry(seen.header.group).or_default();
         match sources.insert(seen.header.source, (seen.print, seen.time)) {
-            None => Follows::Nothing,
             Some(last @ (print, time))
                 if print == seen.print && seen.time - time < self.edges.retain =>
             {
                 sources.insert(seen.header.source, last);
                 Follows::Itself
             }
-            Some(_) => Follows::Other,
+            _ => follows,
         }
     }
 

@@ -28,14 +28,17 @@ pub(super) fn drop_floods(outputs: &mut Vec<Seen>) -> usize {
     if !suspect {
         return 0;
     }
+    // Of several copies, a damaged one is the one to judge.
+    outputs.sort_by_key(|seen| !seen.integrity.is_damaged());
     let (before, mut on_port, mut most) = (outputs.len(), HashMap::default(), HashMap::default());
     outputs.retain(|seen| {
-        let packet = (seen.print, seen.ends.to(), seen.integrity.is_damaged());
+        let packet = (seen.print, seen.ends.to());
         let here: &mut usize = on_port.entry((packet, port(seen))).or_default();
         let most: &mut usize = most.entry(packet).or_default();
         *here += 1;
         std::mem::replace(most, (*most).max(*here)) < *here
     });
+    outputs.sort_by_key(|seen| seen.time);
     before - outputs.len()
 }
 
@@ -115,7 +118,7 @@ impl<'t> Trial<'t, '_> {
         }
     }
 
-    /// Books an output as a copy of a variant that was not performed. False if there is none left.
+    /// Books an output as a copy of a variant that was not performed. False if it is not one.
     pub(super) fn use_copy(&mut self, index: usize, output: &Seen) -> bool {
         let variant = self.variants[index];
         let doubt = self.court.edges.of_missing_input(output.time);
@@ -133,7 +136,7 @@ impl<'t> Trial<'t, '_> {
             self.variants[index].note_forward(output.time);
             self.court.ledger.settled += 1;
         }
-        true
+        output.time >= copy.time
     }
 
     /// False for an output that may belong to a request from before the captures.

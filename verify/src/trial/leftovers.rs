@@ -78,16 +78,16 @@ impl<'t> Trial<'t, '_> {
         let is_whole = self.fate.0 == Fate::Passed;
         let mut doubt =
             owed.clone().fold(Doubt::NONE, |all, variant| all | self.doubt_of_loss(variant));
-        if is_contribution && (!is_whole || first.first().header.sources == 1) {
+        if is_contribution && self.fate.0 != Fate::Answered {
             // They may be repeats, which may be dropped, of a batch that the capture lacks.
             let predates = self.may_predate_captures(first.first().time);
-            doubt = doubt | Doubt::INPUT_EDGE.when(predates) | Doubt::INPUT_GAP;
+            doubt = doubt | Doubt::INPUT_EDGE.when(predates) | Doubt::INPUT_GAP.when(!is_whole);
         }
         doubt =
             doubt | Doubt::RESERVED.when(self.inputs.iter().any(|seen| seen.header.reserved != 0));
         let sources = name_sources(owed.map(Variant::source));
         let what = match first.class {
-            Class::Request(_) if is_contribution && is_whole => {
+            Class::Request(_) if is_contribution && self.fate.0 != Fate::TimedOut => {
                 format!(
                     "the batch was whole, but what {sources} sent is in no result and was not forwarded"
                 )
@@ -111,6 +111,9 @@ impl<'t> Trial<'t, '_> {
         };
         let charge = Charge::new(Rule::Lost).doubt(doubt).times(missing as u64);
         self.owe(first.first(), charge, what);
+        if is_contribution && self.outputs.is_empty() {
+            self.court.ledger.uncheck(&[Rule::BatchComplete, Rule::BatchOnce]);
+        }
         if self.fate.0 != Fate::Answered || self.name.source.is_some() {
             self.fate = (Fate::Owed, 0);
         }

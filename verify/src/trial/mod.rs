@@ -15,6 +15,7 @@ mod variant;
 
 pub(crate) use court::Court;
 
+use crate::edges::Doubt;
 use crate::episode::{Episode, Name, Seen};
 use crate::finding::Detail;
 use crate::ledger::{Charge, Unjudged};
@@ -232,19 +233,42 @@ impl<'t> Trial<'t, '_> {
         }
     }
 
-    fn about(&self, charge: Charge, seen: &Seen) -> Charge {
+    /// Adds the subject, and the doubts that hang over the episode as a whole.
+    fn about(&self, mut charge: Charge, seen: &Seen) -> Charge {
+        if charge.doubt.meets(Doubt::INPUT_GAP) {
+            // Any of the outputs may be the one whose input is missing.
+            let ends = self.outputs.first().into_iter().chain(self.outputs.last());
+            charge = ends.fold(charge, |charge, end| {
+                charge.doubt(self.court.edges.of_missing_input(end.time))
+            });
+        }
+        // Cut packets may have been paired with the wrong one of two that look alike.
+        let has_twins = self.variants.windows(2).any(|pair| pair[0].source() == pair[1].source())
+            || self.outputs.windows(2).any(|pair| {
+                pair[0].wire_len == pair[1].wire_len && pair[0].captured != pair[1].captured
+            });
+        let is_cut = self.inputs.iter().chain(self.outputs).any(Seen::is_cut);
         let header = &self.inputs.first().unwrap_or(seen).header;
-        charge.on(Some(self.name.group), self.court.profile.sinc.operations.get(header.op))
+        let operation = self.court.profile.sinc.operations.get(header.op);
+        charge.doubt(Doubt::SNAP.when(has_twins && is_cut)).on(Some(self.name.group), operation)
+    }
+
+    fn has_charged(&self, rule: Rule) -> bool {
+        self.charged & 1 << rule as u32 != 0
+    }
+
+    /// Keeps what follows from a fault from being charged as well.
+    fn preclude(&mut self, rule: Rule) {
+        self.charged |= 1 << rule as u32;
     }
 
     /// Charges an output, unless its episode has already broken that rule.
     #[cold]
     fn charge(&mut self, charge: Charge, output: &Seen, detail: impl FnOnce() -> Detail) {
-        let bit = 1 << charge.rule as u32;
-        if self.charged & bit != 0 {
+        if self.has_charged(charge.rule) {
             return;
         }
-        self.charged |= bit;
+        self.preclude(charge.rule);
         let (name, frames) =
             (self.name, [(Side::Out, output.origin)].into_iter().chain(self.frames()));
         let charge = self.about(charge, output);

@@ -2,7 +2,7 @@
 
 use super::Trial;
 use super::variant::{Class, Variant};
-use crate::Rule;
+use crate::{Rule, Side};
 
 use crate::episode::{Follows, Seen};
 use crate::finding::{Detail, Mismatch};
@@ -87,6 +87,7 @@ impl<'t> Trial<'t, '_> {
             request: seen.origin,
             result: Origin::default(),
             at_edge: false,
+            beside_file: self.court.edges.leaves_a_file(Side::In, seen.time, seen.time),
             early: self.court.edges.may_repeat_unseen(seen.time),
             first_of_source: seen.follows == Follows::Nothing,
         })

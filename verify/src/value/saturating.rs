@@ -10,7 +10,7 @@ pub(super) fn accepts(element: ElementType, column: &[u64], actual: u64) -> Opti
     let (least, greatest) = element.bounds();
     let clamp = |value: i128| value.clamp(least, greatest);
     let actual = element.integer(actual);
-    let values = column.iter().map(|&bits| element.integer(bits)).filter(|&value| value != 0);
+    let values = column.iter().map(|&bits| element.integer(bits));
     let positive: i128 = values.clone().filter(|&value| value > 0).sum();
     let negative: i128 = values.clone().filter(|&value| value < 0).sum();
     // The most is lost at one end when all addends of that sign come first.
@@ -26,11 +26,20 @@ pub(super) fn accepts(element: ElementType, column: &[u64], actual: u64) -> Opti
         clamp(positive + negative),
         values.iter().rev().copied().fold(0, add),
         pairwise(&values, &add),
+        halves(&values, &add),
     ];
     if usual.contains(&actual) {
         return Some(true);
     }
+    let values: Vec<i128> = values.into_iter().filter(|&value| value != 0).collect();
     (values.len() <= MOST_SEARCHED).then(|| every_sum(&values, &add).contains(&actual))
+}
+
+fn halves(values: &[i128], add: &impl Fn(i128, i128) -> i128) -> i128 {
+    match values.split_at(values.len() / 2) {
+        ([], rest) => rest.iter().sum(),
+        (left, right) => add(halves(left, add), halves(right, add)),
+    }
 }
 
 fn pairwise(values: &[i128], add: &impl Fn(i128, i128) -> i128) -> i128 {

@@ -115,9 +115,7 @@ impl<'a> Suspect<'a> {
                 "it was computed byte-swapped, against the profile's byte order",
             ),
         ];
-        let fitting = choices
-            .into_iter()
-            .find(|&(arithmetic, _)| self.follows_from(&mut Checker::new(arithmetic), self.data()));
+        let fitting = choices.into_iter().find(|&(arithmetic, _)| self.follows_under(arithmetic));
         if let Some((_, text)) = fitting {
             return Some(text.into());
         }
@@ -125,6 +123,27 @@ impl<'a> Suspect<'a> {
         let swapped: Vec<u8> = elements.flat_map(|element| element.iter().rev().copied()).collect();
         self.fits(&mut Checker::new(ours), self.operation, self.data(), &swapped)
             .then(|| "the result is byte-swapped, against the profile's byte order".into())
+    }
+
+    fn follows_under(&self, other: Arithmetic) -> bool {
+        let (ours, operation) = (&mut Checker::new(self.arithmetic), self.operation);
+        let checker = &mut Checker::new(other);
+        let is_likely = if other.rounding != self.arithmetic.rounding {
+            // Truncation pulls towards zero.
+            let reference = ours.reference(operation, self.data()).to_vec();
+            let float = operation.element().and_then(ElementType::float);
+            let size = |data| {
+                float.map(|float| float.value(ours.element(operation, data, self.wrong)).abs())
+            };
+            size(self.actual) < size(&reference)
+                || checker.reference(operation, self.data()) == self.actual
+        } else {
+            // Any one input is the minimum in some order, by chance.
+            other.byte_order == self.arithmetic.byte_order
+                || self.elements() > 1
+                || operation.operator() == Operator::Sum
+        };
+        is_likely && self.follows_from(checker, self.data())
     }
 
     fn other_operation(&self) -> Option<String> {
@@ -135,7 +154,7 @@ impl<'a> Suspect<'a> {
         let checker = &mut Checker::new(self.arithmetic);
         others
             .filter_map(|(operator, element)| Operation::new(operator, Some(element)).ok())
-            .find(|&other| self.fits(checker, other, self.data(), self.actual))
+            .find(|&other| checker.reference(other, self.data()) == self.actual)
             .map(|other| format!("it is the result of {other}"))
     }
 
@@ -154,7 +173,9 @@ impl<'a> Suspect<'a> {
             .collect();
         let repeated = twice.iter().find(|input| input.1);
         // Twice is the same as never for XOR, and small equal values fit any source.
-        let only = twice.first().filter(|_| twice.len() == 1 && operator == Operator::Sum);
+        let only = twice
+            .first()
+            .filter(|_| twice.len() == 1 && operator == Operator::Sum && self.elements() > 1);
         if let Some((source, ..)) = repeated.or(only) {
             return Some(Cause::CountedTwice(format!("source {source} was counted twice")));
         }
@@ -164,6 +185,16 @@ impl<'a> Suspect<'a> {
                 .filter(move |&(index, _)| index != skipped)
                 .map(|(_, data)| data)
         };
+        for &(source, _, data) in self.inputs.iter().filter(|input| input.1).take(4) {
+            if let Some(at) =
+                (0..count).find(|&at| self.follows_from(checker, without(at).chain([data])))
+            {
+                let other = self.inputs[at].0;
+                return Some(Cause::CountedTwice(format!(
+                    "the repeat of source {source} was counted in place of source {other}"
+                )));
+            }
+        }
         let missing: Vec<u16> = (0..count)
             .filter(|&skipped| count > 1 && self.follows_from(checker, without(skipped)))
             .map(|index| self.inputs[index].0)
@@ -175,7 +206,8 @@ impl<'a> Suspect<'a> {
             }
             (true, false) => {
                 let sources = name_sources(twice.iter().map(|input| input.0));
-                format!("it is as if one of {sources} was counted twice")
+                let any = if twice.len() > 1 { "one of " } else { "" };
+                format!("it is as if {any}{sources} was counted twice")
             }
             (true, true) => return None,
         };

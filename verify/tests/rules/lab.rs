@@ -173,7 +173,8 @@ impl Lab {
                 drops,
                 has_ended: false,
             });
-        let verifier = Verifier::read(inputs, outputs, &self.profile, &self.setup, &self.options);
+        let verifier =
+            Verifier::read(vec![inputs], vec![outputs], &self.profile, &self.setup, &self.options);
         verifier.unwrap().finish(&self.evidence)
     }
 }

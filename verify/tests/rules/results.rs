@@ -220,7 +220,7 @@ fn lost() {
 fn spurious() {
     let sent = batch(0, 1);
     let result = total(&sent);
-    judge(&sent, &[result.clone(), result.after(MS)]).fails("sinc.spurious", "2 results");
+    judge(&sent, &[result.clone(), result.after(MS)]).fails("sinc.spurious", "more results came out (2)");
     judge(&sent, &[result.clone(), result.after(300 * MS)])
         .fails("sinc.spurious", "came out again");
     judge(&sent, &[result.clone(), total(&batch(9, 2))])

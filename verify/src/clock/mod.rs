@@ -1,0 +1,82 @@
+//! Puts the outputs on the inputs' clock.
+
+mod delays;
+mod preview;
+
+pub(crate) use preview::Preview;
+
+use crate::finding::about;
+use sinckit_wire::units::{MICROSECOND, MILLISECOND};
+use sinckit_wire::{Frame, Nanos, Profile};
+
+/// Fewer outputs than this, early or late, are faults rather than another clock.
+const FEWEST_PAIRS: usize = 3;
+
+#[derive(Debug, Default)]
+pub(crate) struct Clock {
+    /// How far the outputs' clock seems to be ahead, if it is another one.
+    offset: Option<Nanos>,
+    /// What is added to the time of an output, and the most by which it is then too late.
+    shift: Nanos,
+    blur: Nanos,
+    /// Some output has a time finer than a microsecond.
+    is_fine: bool,
+}
+
+impl Clock {
+    /// One clock, unless outputs precede their inputs, or all of them come late.
+    pub fn estimate<S>(inputs: &Preview<S>, outputs: &Preview<S>, profile: &Profile) -> Self {
+        let (delays, is_prompt) = delays::between(inputs.frames(), outputs.frames(), profile);
+        let Some(&median) = delays.get(delays.len() / 2).filter(|_| delays.len() >= FEWEST_PAIRS)
+        else {
+            return Self::default();
+        };
+        let (slack, horizon) =
+            (profile.sinc.slack.0, profile.sinc.timeout.0 + profile.sinc.slack.0);
+        // An output far ahead of the rest belongs to an earlier copy of its input.
+        let reach = if (0..=2 * horizon).contains(&median) { median + slack / 5 } else { horizon };
+        let delays = &delays[delays.partition_point(|&delay| delay < median - reach)..];
+        let (least, early) = (delays[0], delays.partition_point(|&delay| delay <= -MICROSECOND));
+        // It covers the latency that the least delay hides, and some minutes of drift.
+        let margin = if least.abs() < MILLISECOND { MILLISECOND } else { slack / 5 };
+        let (shift, blur) = match least {
+            _ if early < FEWEST_PAIRS && is_prompt => return Self::default(),
+            _ if early >= FEWEST_PAIRS || least > 2 * horizon => (margin - least, 2 * margin),
+            // So little may also be true latency, which a shift would turn into early outputs.
+            _ if least > slack => (0, least),
+            _ => return Self::default(),
+        };
+        Self { offset: Some(least), shift, blur, is_fine: false }
+    }
+
+    /// The most by which [`Self::output_time`] is later than the truth.
+    pub fn blur(&self) -> Nanos {
+        MICROSECOND + self.blur
+    }
+
+    /// The latest that an output can have left. A file in microseconds rounds down, which could
+    /// otherwise put a result before its request.
+    #[inline]
+    pub fn output_time(&mut self, recorded: Nanos) -> Nanos {
+        self.is_fine = self.is_fine || recorded % MICROSECOND != 0;
+        let rounding = if self.is_fine { 0 } else { MICROSECOND - 1 };
+        self.shifted(recorded + rounding).clamp(0, Frame::LATEST)
+    }
+
+    #[inline]
+    pub fn shifted(&self, recorded: Nanos) -> Nanos {
+        recorded.saturating_add(self.shift)
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        self.offset.map(|offset| {
+            format!(
+                "the output's clock seems to be {} {} the input's; that is allowed for, and the \
+                 time limits are {} wider. If both captures have one clock, say so with --one-clock",
+                about(offset.abs()),
+                if offset < 0 { "behind" } else { "ahead of" },
+                about(self.blur)
+            )
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! The files of one side as one source, and the time that all of them cover.
+
+use sinckit_wire::{Item, Merge, Nanos, Source};
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// From the latest first frame to the earliest last one, as far as is known.
+#[derive(Clone, Debug)]
+pub(crate) struct Overlap(Rc<Cell<[Nanos; 2]>>);
+
+impl Overlap {
+    pub const ALL: [Nanos; 2] = [Nanos::MIN, Nanos::MAX];
+
+    #[inline]
+    pub fn get(&self) -> [Nanos; 2] {
+        self.0.get()
+    }
+}
+
+pub(crate) struct Lane<S> {
+    source: S,
+    latest: Option<Nanos>,
+    /// `None` for the only file of its side.
+    overlap: Option<Overlap>,
+}
+
+pub(crate) fn merge<S: Source>(sources: Vec<S>) -> (Merge<Lane<S>>, Overlap) {
+    let overlap = Overlap(Rc::new(Cell::new(Overlap::ALL)));
+    let shared = (sources.len() > 1).then(|| overlap.clone());
+    let lanes =
+        sources.into_iter().map(|source| Lane { source, latest: None, overlap: shared.clone() });
+    (Merge::new(lanes.collect()), overlap)
+}
+
+impl<S: Source> Source for Lane<S> {
+    type Error = S::Error;
+
+    #[inline]
+    fn advance(&mut self) -> Result<bool, S::Error> {
+        let has_item = self.source.advance()?;
+        if let Some(Overlap(overlap)) = &self.overlap {
+            let [from, to] = overlap.get();
+            if !has_item {
+                overlap.set([from, self.latest.map_or(to, |latest| to.min(latest))]);
+            } else if let Item::Frame(frame) = self.source.item()
+                && self.latest.replace(frame.time).is_none()
+            {
+                overlap.set([from.max(frame.time), to]);
+            }
+        }
+        Ok(has_item)
+    }
+
+    #[inline]
+    fn item(&self) -> Item<'_> {
+        self.source.item()
+    }
+}
