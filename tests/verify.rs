@@ -249,3 +249,25 @@ fn independent_captures_get_their_verdicts() {
     }
     assert!(judged > 100);
 }
+
+#[test]
+fn what_one_port_file_does_not_cover_is_no_failure() {
+    let folder = Folder(TempDir::new().unwrap());
+    let tickets = |file: &str, group: u32, requests: u32| {
+        let entry = format!(
+            "sequencer: {{group: {group}, sources: 1, requests: {requests}, interval: 20ms}}"
+        );
+        folder.write("s.yaml", format!("traffic: [{entry}]"));
+        folder.run(&format!("gen s.yaml -o {file}.pcap")).is(0, "");
+        folder.run(&format!("switch --in {file}.pcap -o {file}.out.pcap")).is(0, "");
+    };
+    tickets("a", 1, 30);
+    tickets("b", 2, 30);
+    tickets("short", 2, 15);
+    let inputs = "verify --in a.pcap --in b.pcap --out a.out.pcap";
+    folder.run(&format!("{inputs} --out b.out.pcap")).is(0, "PASS");
+    folder.run(&format!("{inputs} --out short.out.pcap")).is(3, "ends earlier than the others");
+    folder
+        .run(&format!("{inputs} --out short.out.pcap --complete"))
+        .is(1, "sinc.lost (15 violations)");
+}

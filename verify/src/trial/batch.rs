@@ -3,14 +3,13 @@
 use super::Trial;
 use super::variant::{Class, Variant};
 use crate::Rule;
-use crate::edges::Doubt;
 use crate::episode::Seen;
 use crate::ledger::Unjudged;
 use crate::memory::Fate;
 use crate::tally::Outcome;
 use crate::value::Fit;
 use sinckit_ops::Operation;
-use sinckit_wire::{ContributionRepeat, Nanos};
+use sinckit_wire::Nanos;
 
 /// A name with more shapes than this is not judged.
 const MOST_SHAPES: usize = 8;
@@ -289,69 +288,5 @@ impl<'t> Trial<'t, '_> {
         let is_newer = |&first: &u32| (self.name.seq.wrapping_sub(first) as i32) > 0;
         self.court.edges.may_repeat_unseen(time)
             && !self.court.first_whole.get(&self.name.group).is_some_and(is_newer)
-    }
-
-    /// Whether the switch must still have had the result when the last input came. A repeat renews
-    /// our memory, but not the switch's.
-    fn is_within_retain(&self) -> bool {
-        let first = self.inputs.iter().map(|seen| seen.time).min().unwrap_or(self.now);
-        let age = self.past.iter().map(|past| past.age(self.now)).max().unwrap_or(self.now - first);
-        age < self.court.edges.retain
-            && !self.past.iter().any(|past| past.is_renewed)
-            && !self.court.was_ended(self.name.group, Nanos::MIN, self.now)
-    }
-
-    /// Holds the repeats that came after the result to the profile's choice, and excuses them.
-    /// `answered` is how many results they got.
-    pub(super) fn check_pinned_repeats(&mut self, shape: Shape, answered: usize) {
-        let pin = self.court.profile.sinc.repeats.contribution;
-        let done = self
-            .results
-            .first()
-            .filter(|_| self.saved_result().is_none())
-            .map(|result| result.time);
-        let (mut late, mut all, mut forwarded) = (0, 0, 0);
-        for &index in &self.members {
-            let variant = &mut self.variants[index];
-            let after = |copy: &&Seen| done.is_none_or(|time| copy.time > time);
-            if variant.known || done.is_some() && variant.excused {
-                late += variant.copies.iter().filter(after).count();
-                all += variant.copies.len() - usize::from(done.is_some());
-                forwarded += variant.forwards;
-            }
-            variant.excused |= variant.known || variant.forwards > 0;
-        }
-        if pin == ContributionRepeat::Any
-            || late == 0
-            || self.taint.is_some()
-            || !self.is_within_retain()
-        {
-            return;
-        }
-        let early = all - late;
-        let restarted = if shape.loopback {
-            answered.next_multiple_of(shape.sources)
-        } else {
-            answered * shape.sources
-        };
-        let (rule, fate) = match pin {
-            ContributionRepeat::Drop if answered + forwarded > early => {
-                (Rule::Spurious, "came out")
-            }
-            ContributionRepeat::Forward if answered > early => (Rule::Spurious, "was answered"),
-            ContributionRepeat::Forward if forwarded < late => (Rule::Lost, "was not forwarded"),
-            ContributionRepeat::Answer if answered < late => (Rule::Lost, "was not answered"),
-            ContributionRepeat::Restart if restarted > all => (Rule::Spurious, "was answered"),
-            ContributionRepeat::Restart if answered + forwarded == 0 => (Rule::Lost, "was dropped"),
-            _ => return,
-        };
-        let last = self.inputs.iter().map(|seen| seen.time).max().unwrap_or(self.now);
-        let doubt: Doubt = self.court.edges.of_missing_output(last, last) | Doubt::INPUT_GAP;
-        let pin = format!("{pin:?}").to_lowercase();
-        self.charge_inputs(
-            rule,
-            doubt,
-            format!("a repeat after the result {fate}, but the profile says {pin}"),
-        );
     }
 }

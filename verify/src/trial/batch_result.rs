@@ -1,21 +1,18 @@
 //! The rules for a batch that has a result.
 
+use super::Trial;
 use super::batch::Shape;
-use super::variant::{Class, Variant};
-use super::{Trial, compare};
+use super::variant::Variant;
 use crate::Rule;
 use crate::edges::Doubt;
 use crate::episode::{Seen, fingerprint};
-use crate::finding::{Detail, Mismatch, about, name_sources};
+use crate::finding::{Detail, Mismatch, name_sources};
 use crate::ledger::{Charge, Unjudged};
 use crate::memory::Fate;
 use crate::tally::Outcome;
-use crate::value::{Cause, Fit, Suspect};
+use crate::value::Fit;
 use sinckit_ops::Overflow;
 use sinckit_wire::text;
-
-/// In a batch of up to so many, each source is tried as the one too many.
-const MOST_TRIED: usize = 512;
 
 impl<'t> Trial<'t, '_> {
     #[inline]
@@ -76,7 +73,7 @@ impl<'t> Trial<'t, '_> {
     }
 
     #[inline]
-    fn members(&self) -> impl Iterator<Item = &Variant<'t>> + Clone {
+    pub(super) fn members(&self) -> impl Iterator<Item = &Variant<'t>> + Clone {
         self.members.iter().map(|&index| &self.variants[index])
     }
 
@@ -85,90 +82,8 @@ impl<'t> Trial<'t, '_> {
         self.members.iter().for_each(|&index| self.variants[index].excused = true);
     }
 
-    /// More sources sent than the batch has. Keeps those that the result must be made of, and
-    /// returns false if the captures do not tell.
-    #[cold]
-    fn pick_members(&mut self, shape: Shape, first: &Seen) -> bool {
-        let variants = &self.variants;
-        let rank = |&index: &usize| {
-            let variant = &variants[index];
-            (variant.first().time > first.time, variant.kept() == 0, variant.first().time)
-        };
-        self.members.sort_by_key(rank);
-        let mut others = self.members.split_off(shape.sources);
-        self.members.sort_unstable();
-        let data = self.data_of(first);
-        let mut fits = |members: &[usize]| {
-            let inputs = members.iter().map(|&index| variants[index].data());
-            self.court.checker.check(shape.operation, inputs, data) == Fit::Right
-        };
-        let is_rival = |&at: &usize| {
-            variants[others[at]].kept() > 0 && variants[others[at]].first().time <= first.time
-        };
-        let rivals: Vec<usize> = (0..others.len()).filter(is_rival).collect();
-        let is_known = match rivals[..] {
-            // The others may have made a second batch.
-            _ if others.len() >= shape.sources
-                && self.results.len() > if shape.loopback { shape.sources } else { 1 } =>
-            {
-                false
-            }
-            _ if rivals.is_empty() || fits(&self.members) => true,
-            [rival] if shape.sources <= MOST_TRIED => {
-                let with_rival = |at: usize| {
-                    [&self.members[..at], &self.members[at + 1..], &[others[rival]]].concat()
-                };
-                if let Some(at) = (0..shape.sources).find(|&at| fits(&with_rival(at))) {
-                    std::mem::swap(&mut self.members[at], &mut others[rival]);
-                    self.members.sort_unstable();
-                }
-                true
-            }
-            _ => false,
-        };
-        for &index in &others {
-            self.variants[index].excused |= self.variants[index].forwards > 0;
-        }
-        is_known
-    }
-
-    /// Charges a result that is built from a packet which must not count.
     #[inline]
-    fn results_name_outsiders(&mut self, saved: Option<Option<u64>>) -> bool {
-        if self.variants.len() == self.members.len() && saved.is_none() {
-            return false;
-        }
-        let outsider = |result: &&'t Seen| {
-            let (source, in_time) =
-                (result.header.source, |&at: &usize| self.variants[at].first().time <= result.time);
-            let index = match self.member(source) {
-                // It came after the result, which an earlier episode had.
-                Some(index) => {
-                    Some(index).filter(|&at| saved.flatten().is_some() && !self.variants[at].known)
-                }
-                None => self
-                    .variants_of(source)
-                    .find(in_time)
-                    .filter(|_| self.past_of(source).is_empty()),
-            };
-            Some((index?, *result))
-        };
-        let Some((index, result)) = self.results.iter().find_map(outsider) else { return false };
-        let (rule, why) = match self.blame(index) {
-            (Rule::BatchComplete, _) => {
-                (Rule::Header, "the batch was whole without it, so it must be forwarded".into())
-            }
-            blamed => blamed,
-        };
-        let message =
-            format!("a result names source {}, which did not contribute", result.header.source);
-        let charge = Charge::new(rule).doubt(self.court.edges.of_missing_input(result.time));
-        self.charge(charge, result, || Detail::new(message).why(Some(why)));
-        true
-    }
-
-    #[inline]
-    fn data_of(&self, result: &Seen) -> &'t [u8] {
+    pub(super) fn data_of(&self, result: &Seen) -> &'t [u8] {
         let start = self.court.profile.sinc.offset.data_start(result.header.offset);
         self.bytes_of(result).get(start..).unwrap_or_default()
     }
@@ -320,6 +235,7 @@ impl<'t> Trial<'t, '_> {
                 return;
             };
             self.owe(request, Charge::new(Rule::Loopback).doubt(doubt), message);
+            self.preclude(Rule::Loopback);
         }
     }
 
@@ -344,122 +260,13 @@ impl<'t> Trial<'t, '_> {
                 self.results.len()
             );
             let doubt = self.court.edges.of_missing_input(last.time);
-            self.charge(Charge::new(Rule::Spurious).doubt(doubt), last, || Detail::new(message));
+            let is_culprit = |v: &Variant<'_>| {
+                v.class.breaks_integrity() && v.open() > 0 && v.source() == last.header.source
+            };
+            let culprit = self.variants.iter().position(is_culprit);
+            let (rule, why) = culprit.map(|index| self.blame(index)).unzip();
+            let charge = Charge::new(rule.unwrap_or(Rule::Spurious)).doubt(doubt);
+            self.charge(charge, last, || Detail::new(message).why(why));
         }
-    }
-
-    #[cold]
-    fn charge_value(&mut self, shape: Shape, result: &Seen, data: &[u8], wrong: usize) {
-        let operation = shape.operation;
-        let len = self.members().map(|member| member.data().len()).fold(data.len(), usize::min);
-        let input = |member: &Variant<'t>| {
-            (member.source(), member.copies.len() > 1, &member.data()[..len])
-        };
-        let (arithmetic, inputs) =
-            (self.court.checker.arithmetic, self.members().map(input).collect());
-        let suspect =
-            Suspect { name: self.name, operation, arithmetic, inputs, actual: &data[..len], wrong };
-        let (rule, ours, why) = match self.intruder(&suspect) {
-            Some((rule, why)) => (rule, false, Some(why)),
-            None => match suspect.cause(&self.court.recent) {
-                Some(Cause::CountedTwice(why)) => (Rule::BatchOnce, false, Some(why)),
-                Some(Cause::OtherChoice(why)) => (Rule::BatchValue, true, Some(why)),
-                cause => (Rule::BatchValue, false, cause.map(Cause::text)),
-            },
-        };
-        let ours = ours || rule == Rule::BatchValue && !operation.operator().is_in_draft();
-        let expected = self.court.checker.reference(operation, suspect.data());
-        let at = wrong * operation.element_size();
-        let byte = |data: &[u8]| text::hex(&data[at..=at]);
-        let mismatch = compare::element(operation, &self.court.profile.sinc, at, expected, data)
-            .unwrap_or_else(|| {
-                Mismatch::new(format_args!("sinc.data[{at}]"), byte(expected), byte(data))
-            });
-        // A further source that the capture dropped may have stood in for a forwarded one.
-        let doubt = Doubt::INPUT_GAP.when(self.members().any(|member| member.kept() == 0));
-        let lead = format!("wrong {operation} of {}", text::count(shape.sources as u64, "source"));
-        self.charge(Charge::new(rule).ours(ours).doubt(doubt), result, || {
-            Detail::of(lead, mismatch).why(why)
-        });
-        self.preclude(Rule::BatchValue);
-    }
-
-    /// A packet that must not count, but gives the result if it does.
-    fn intruder(&mut self, suspect: &Suspect<'_>) -> Option<(Rule, String)> {
-        let len = suspect.actual.len();
-        let outsiders = self
-            .variants
-            .iter()
-            .enumerate()
-            .filter(|(_, v)| !v.class.is_request() && v.data().len() >= len);
-        let (index, _) = outsiders.take(16).find(|(_, outsider)| {
-            let (checker, extra) = (&mut self.court.checker, &outsider.data()[..len]);
-            let others = suspect.inputs.iter().filter(|input| input.0 != outsider.source());
-            suspect.follows_from(checker, others.map(|input| input.2).chain([extra]))
-                || suspect.follows_from(checker, suspect.data().chain([extra]))
-        })?;
-        Some(self.blame(index))
-    }
-
-    /// A result came out when only `present` of its sources had sent.
-    #[cold]
-    fn charge_incomplete(&mut self, shape: Shape, result: &'t Seen, present: usize) {
-        let in_time = |variant: &&Variant<'t>| variant.first().time <= result.time;
-        let data = self.data_of(result);
-        let inputs = self.members.iter().map(|&index| &self.variants[index]).filter(in_time);
-        let fit =
-            self.court.checker.check(shape.operation, inputs.clone().map(Variant::data), data);
-        let is_partial = present > 0 && fit == Fit::Right;
-        let is_absent = |v: &&Variant<'t>| {
-            self.member(v.source()).is_none_or(|at| !in_time(&&self.variants[at]))
-        };
-        let outsider =
-            self.variants.iter().position(|v| !is_partial && in_time(&v) && is_absent(&v));
-        let own = self.member(result.header.source).map(|index| &self.variants[index]);
-        let late: Vec<&Variant<'t>> = self.members().filter(|member| !in_time(member)).collect();
-        let copies: usize =
-            inputs.map(|v| v.copies.iter().filter(|c| c.time <= result.time).count()).sum();
-        let (rule, why) = if let Some(outsider) = outsider {
-            let (rule, why) = self.blame(outsider);
-            (rule, Some(why))
-        } else if present > 1 && !is_partial && own.is_some_and(|own| own.data() == data) {
-            (Rule::Unchanged, Some("it is a contribution that was marked done".into()))
-        } else if copies >= shape.sources {
-            (Rule::BatchComplete, Some("a repeat was counted as another source".into()))
-        } else if let Some(next) = late.iter().map(|member| member.first().time).min() {
-            let sources = name_sources(late.iter().map(|member| member.source()));
-            (
-                Rule::BatchComplete,
-                Some(format!("{sources} came {} later", about(next - result.time))),
-            )
-        } else {
-            (Rule::BatchComplete, is_partial.then(|| "it is the partial result of those".into()))
-        };
-        // A saved result can equal that of a part, but then each repeat has one.
-        let may_be_saved = !is_partial || self.results.len() >= present;
-        let predates = may_be_saved && self.may_predate_captures(result.time);
-        let doubt =
-            self.court.edges.of_missing_input(result.time) | Doubt::INPUT_EDGE.when(predates);
-        let message = format!(
-            "a result came out when {present} of {} sources had contributed",
-            shape.sources
-        );
-        self.charge(Charge::new(rule).doubt(doubt), result, || Detail::new(message).why(why));
-    }
-}
-
-impl Trial<'_, '_> {
-    /// The cause of a result that a packet went into which must not count. It is not owed as well.
-    fn blame(&mut self, index: usize) -> (Rule, String) {
-        let outsider = &mut self.variants[index];
-        outsider.excused = true;
-        let (rule, reason) = match outsider.class {
-            Class::Request(_) => {
-                (Rule::BatchComplete, "it differs from the batch in its header or length".into())
-            }
-            class if class.breaks_integrity() => (Rule::Integrity, class.to_string()),
-            class => (Rule::Unchanged, class.to_string()),
-        };
-        (rule, format!("the packet of source {} was counted although {reason}", outsider.source()))
     }
 }

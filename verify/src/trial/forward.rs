@@ -173,7 +173,9 @@ impl<'t> Trial<'t, '_> {
     /// An output that is a variant, changed, although it is no result.
     pub(super) fn charge_altered(&mut self, index: usize, output: &'t Seen) {
         let variant = self.variants[index];
-        self.use_copy(index, output);
+        if !self.use_copy(index, output) {
+            return;
+        }
         self.check(&[Rule::Unchanged], 1);
         if !self.check_integrity(variant.first(), output) {
             return;
@@ -189,8 +191,7 @@ impl<'t> Trial<'t, '_> {
         let charge = Charge::new(rule).ours(was_performed && rests_on_profile);
         // The output may belong to a sound twin that the capture lacks.
         let doubt = self.court.edges.of_missing_input(output.time);
-        let doubt = doubt
-            .when(matches!(variant.class, Class::Damaged(_)) || output.time < variant.first().time);
+        let doubt = doubt.when(matches!(variant.class, Class::Damaged(_)));
         let packet = self.call(variant.source());
         self.charge(charge.doubt(doubt), output, || {
             let lead = match was_performed {

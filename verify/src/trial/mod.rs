@@ -4,12 +4,15 @@
 //! of an individual request must explain. What is then left over on either side is a loose end.
 
 mod batch;
+mod batch_cause;
 mod batch_result;
 mod compare;
 mod court;
 mod forward;
 mod individual;
 mod leftovers;
+mod outsiders;
+mod repeats;
 mod steps;
 mod variant;
 

@@ -165,3 +165,23 @@ fn a_source_too_many_is_forwarded() {
     judge(&inputs, &[sent[0].after(1), extra.result(words(&[14, 140]))]).passes();
     judge(&inputs, &[total(&sent)]).fails("sinc.lost", "source 4");
 }
+
+#[test]
+fn a_source_too_many_hides_no_fault() {
+    let sent = batch(0, 1);
+    for delay in [0, 5 * MS, 300 * MS] {
+        let extra = request(2 + delay, SUM, 4, 1, words(&[8, 80]));
+        let inputs = [&sent[..], std::slice::from_ref(&extra)].concat();
+        judge(&inputs, &[sent[2].result(words(&[7, 0])), extra.after(1)]).fails("batch.value", "");
+        judge(&inputs, &[total(&sent), extra.result(words(&[7, 70]))])
+            .fails("sinc.header", "names source 4");
+    }
+}
+
+#[test]
+fn a_damaged_repeat_gets_no_saved_result() {
+    let sent = batch(0, 1);
+    let repeat = sent[0].after(MS).damaged();
+    let outputs = [total(&sent), repeat.result(words(&[7, 70]))];
+    judge(&[&sent[..], &[repeat]].concat(), &outputs).fails("sinc.integrity", "it is damaged");
+}

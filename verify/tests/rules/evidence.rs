@@ -169,3 +169,34 @@ fn erspan_is_looked_through() {
     });
     truncated.is_inconclusive("snap length");
 }
+
+#[test]
+fn a_clock_that_is_only_just_behind_is_allowed_for() {
+    let batches: Vec<Vec<Pkt>> = (0..20).map(|seq| batch(100 * i64::from(seq), seq)).collect();
+    let delay = |at: usize| if at.is_multiple_of(4) { -20 } else { 30 };
+    let outputs: Vec<Pkt> =
+        batches.iter().enumerate().map(|(at, batch)| total(batch).after(delay(at))).collect();
+    let mut lab = Lab::new("");
+    lab.options.one_clock = false;
+    let report = lab.judge(&batches.concat(), &outputs);
+    report.passes();
+    assert!(report.warnings[0].contains("19us behind"), "{:?}", report.warnings);
+}
+
+#[test]
+fn other_traffic_tells_a_slow_switch_from_another_clock() {
+    let ((inputs, outputs), mut lab) = (run(), Lab::new(""));
+    lab.options.one_clock = false;
+    let late: Vec<Pkt> = outputs.iter().map(|output| output.after(500 * MS)).collect();
+    lab.judge(&inputs, &late).passes();
+    let other = [inputs[0].with(|p| p.ends.dst_port = 9)];
+    let report = lab.judge(&[&inputs[..], &other].concat(), &[&late[..], &other].concat());
+    assert_eq!(report.rule(Rule::BatchTimeout).violations, 3);
+}
+
+#[test]
+fn a_run_in_which_nothing_is_executable_says_so() {
+    let sent = batch(0, 1);
+    let report = Lab::with_setup("groups: {70: {}}").judge(&sent, &sent);
+    assert!(report.warnings[0].contains("no request was executable"));
+}

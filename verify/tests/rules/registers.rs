@@ -131,3 +131,16 @@ fn the_first_value_is_free_only_where_the_register_may_have_a_past() {
     answer(&lab, &sent, &[40, 41]).passes();
     answer(&lab, &sent, &[0, 1]).fails("atomic.order", "the register held 40");
 }
+
+#[test]
+fn a_repeat_may_have_been_executed_before_a_read_that_would_fit_without_it() {
+    let take = cas(0, 1, 1, 0, 11);
+    let sent = [
+        take.clone(),
+        cas(10, 1, 2, 11, 0),
+        take.after(20),
+        cas(300, 2, 1, 5, 6),
+        cas(300, 1, 3, 11, 0),
+    ];
+    answer(&Lab::new(""), &sent, &[0, 11, 0, 0, 11]).passes();
+}

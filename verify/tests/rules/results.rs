@@ -220,7 +220,8 @@ fn lost() {
 fn spurious() {
     let sent = batch(0, 1);
     let result = total(&sent);
-    judge(&sent, &[result.clone(), result.after(MS)]).fails("sinc.spurious", "more results came out (2)");
+    judge(&sent, &[result.clone(), result.after(MS)])
+        .fails("sinc.spurious", "more results came out (2)");
     judge(&sent, &[result.clone(), result.after(300 * MS)])
         .fails("sinc.spurious", "came out again");
     judge(&sent, &[result.clone(), total(&batch(9, 2))])
@@ -250,4 +251,32 @@ fn transit() {
     run(&[], &other.with(|p| p.ends.dst = [10, 7, 7, 7].into())).passes();
     let own = other.with(|p| (p.ends.src, p.body) = ([10, 5, 5, 5].into(), vec![6; 30]));
     run(&[other.after(1), own], &other).passes();
+}
+
+#[test]
+fn a_result_may_go_back_to_any_port() {
+    for port in [53, 4789, 33122] {
+        let sent =
+            [fetch_add(0, 1, 1, 1).with(|p| (p.header.loopback, p.ends.src_port) = (true, port))];
+        judge(&sent, &[sent[0].gets(0)]).passes();
+    }
+}
+
+#[test]
+fn with_loopback_each_result_is_built_from_its_own_contribution() {
+    let sent: Vec<Pkt> =
+        batch(0, 1).iter().map(|p| p.with(|p| (p.header.loopback, p.time) = (true, 0))).collect();
+    let alike: Vec<Pkt> =
+        sent.iter().map(|p| p.result(words(&[7, 70])).with(|p| p.header.source = 3)).collect();
+    judge(&sent, &alike).fails("sinc.header", "another source's contribution");
+}
+
+#[test]
+fn lost_requests_do_not_excuse_an_operation_that_is_never_performed() {
+    let mut lab = Lab::new("");
+    lab.options.max_loss = Share(1.0);
+    let late = batch(900 * MS, 99);
+    let early = batch(-MS, 98);
+    let inputs = [&early[..], &tickets(10), &late].concat();
+    lab.judge(&inputs, &[total(&early), total(&late)]).fails("sinc.executes", "10 never came out");
 }

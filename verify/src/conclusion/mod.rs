@@ -1,0 +1,205 @@
+//! Weighs the charges against what the captures may have missed, and gives the verdict.
+
+mod remarks;
+
+use crate::edges::Doubt;
+use crate::ledger::Ledger;
+use crate::survey::Observations;
+use crate::trial::Court;
+use crate::{
+    Evidence, Finding, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic, Verdict,
+    WaiverUse,
+};
+use sinckit_wire::text::count;
+use sinckit_wire::units::{Share, Span};
+use std::collections::BTreeMap;
+
+struct Conclusion<'a> {
+    report: Report,
+    options: &'a Options,
+    observed: &'a Observations,
+    /// Possible violations: at the edges, among gaps, and in registers with a past.
+    at_edges: u64,
+    in_gaps: u64,
+    with_past: u64,
+    /// Some of them lie where one file of a side has no frames.
+    has_short_file: bool,
+}
+
+pub(crate) fn conclude(
+    court: Court<'_>,
+    observed: Observations,
+    options: &Options,
+    evidence: &Evidence,
+) -> Report {
+    let Court { profile, mut ledger, tally, edges, .. } = court;
+    let tallied = tally.finish(options, &mut ledger);
+    let ([frames_in, frames_out], [sinc_in, sinc_out]) = (observed.frames, observed.sinc);
+    let report = Report {
+        schema: 1,
+        verdict: Verdict::Pass,
+        profile: profile.name.clone(),
+        traffic: Traffic { frames_in, frames_out, sinc_in, sinc_out },
+        operations: tallied.operations,
+        rules: Rule::ALL.iter().map(|&rule| blank(rule, &ledger)).collect(),
+        findings: Vec::new(),
+        waived: Vec::new(),
+        waivers: options
+            .waivers
+            .waivers
+            .iter()
+            .map(|w| WaiverUse { waiver: w.clone(), used: 0 })
+            .collect(),
+        inconclusive: Vec::new(),
+        warnings: evidence.cut.iter().chain(&observed.clocks).cloned().collect(),
+        notes: Vec::new(),
+    };
+    let mut conclusion = Conclusion {
+        report,
+        options,
+        observed: &observed,
+        at_edges: 0,
+        in_gaps: 0,
+        with_past: 0,
+        has_short_file: false,
+    };
+    if sinc_in > 0 || sinc_out > 0 && evidence.excerpt {
+        conclusion.weigh(&mut ledger, evidence);
+        for (rule, reason) in tallied.inconclusive {
+            conclusion.leave_open(&[rule], reason);
+        }
+        conclusion.account_for_unjudged(&ledger);
+        let horizon = Span(profile.sinc.timeout.0 + profile.sinc.slack.0);
+        conclusion.account_for_edges(ledger.settled, edges.is_all_edge(), horizon);
+    } else {
+        conclusion.report.rules.iter_mut().for_each(|rule| rule.checked = 0);
+        if !observed.has_cut_header
+            && observed.in_other_carriers.values().all(|&packets| packets == 0)
+        {
+            conclusion.leave_open(&[], observed.survey.explain(profile.sinc.udp_port));
+        }
+    }
+    conclusion.account_for_captures(evidence);
+    conclusion.finish()
+}
+
+fn blank(rule: Rule, ledger: &Ledger<'_>) -> RuleResult {
+    RuleResult {
+        id: rule,
+        level: rule.level(),
+        verdict: RuleVerdict::Unchecked,
+        checked: ledger.checked[rule as usize],
+        violations: 0,
+        waived: 0,
+        unchecked: 0,
+    }
+}
+
+impl Conclusion<'_> {
+    /// Decides which doubts hold, and so the fate of each charge.
+    fn weigh(&mut self, ledger: &mut Ledger<'_>, evidence: &Evidence) {
+        let promised = self.options.complete && evidence.cut.is_empty();
+        let whole = [evidence.inputs_whole, evidence.outputs_whole].map(|whole| whole || promised);
+        let edges = (Doubt::INPUT_EDGE.when(!whole[0]) | Doubt::OUTPUT_EDGE.when(!whole[1]))
+            .when(!evidence.excerpt);
+        let past = Doubt::PAST.when(whole != [true; 2]);
+        let has_gaps = |side: Side| {
+            let Observations { drops, unreadable, disorder, .. } = self.observed;
+            drops[side as usize] > 0
+                || unreadable[side as usize] > 0
+                || disorder.is_some()
+                || evidence.untimed > 0
+        };
+        let gaps = Doubt::INPUT_GAP.when(has_gaps(Side::In))
+            | Doubt::OUTPUT_GAP.when(has_gaps(Side::Out))
+            | Doubt::SNAP;
+        let files = (Doubt::INPUT_FILE.when(!whole[0]) | Doubt::OUTPUT_FILE.when(!whole[1]))
+            .when(!evidence.excerpt);
+        let gaps = gaps | files;
+        let rejects_reserved = ledger
+            .accounts
+            .keys()
+            .any(|kind| kind.rule == Rule::ReservedIgnored && !kind.doubt.meets(gaps));
+        let mut kept: Vec<(usize, Finding)> = Vec::new();
+        for (kind, account) in std::mem::take(&mut ledger.accounts) {
+            let rule = &mut self.report.rules[kind.rule as usize];
+            if kind.doubt.meets(past) {
+                self.with_past += account.count;
+            } else if kind.doubt.meets(edges) || kind.doubt.meets(gaps) && kind.waiver.is_none() {
+                rule.unchecked += account.count;
+                rule.checked = rule.checked.saturating_sub(account.count);
+                if kind.doubt.meets(edges) {
+                    self.at_edges += account.count;
+                } else {
+                    rule.verdict = RuleVerdict::Inconclusive;
+                    self.in_gaps += account.count;
+                    self.has_short_file |= kind.doubt.meets(files);
+                }
+            } else if !kind.doubt.meets(Doubt::RESERVED.when(rejects_reserved)) {
+                match kind.waiver {
+                    Some(waiver) => {
+                        rule.waived += account.count;
+                        self.report.waivers[waiver].used += account.count;
+                    }
+                    None => rule.violations += account.count,
+                }
+                kept.extend(account.kept);
+            }
+        }
+        self.tolerate_loss(&mut kept);
+        self.keep(kept);
+    }
+
+    fn tolerate_loss(&mut self, kept: &mut Vec<(usize, Finding)>) {
+        let (lost, most) = (&mut self.report.rules[Rule::Lost as usize], self.options.max_loss);
+        let share = Share(lost.violations as f64 / lost.checked.max(1) as f64);
+        if lost.violations > 0 && share <= most {
+            let requests = count(std::mem::take(&mut lost.violations), "request");
+            self.report
+                .warnings
+                .push(format!("{requests} never came out ({share}); --max-loss allows {most}"));
+            kept.retain(|(_, finding)| finding.rule != Rule::Lost || finding.waived.is_some());
+        }
+    }
+
+    fn keep(&mut self, mut kept: Vec<(usize, Finding)>) {
+        kept.sort_by_key(|&(order, _)| order);
+        let mut taken: BTreeMap<(Rule, bool), usize> = BTreeMap::new();
+        for (_, finding) in kept {
+            let taken = taken.entry((finding.rule, finding.waived.is_some())).or_default();
+            *taken += 1;
+            match finding.waived {
+                _ if *taken > self.options.max_findings => {}
+                Some(_) => self.report.waived.push(finding),
+                None => self.report.findings.push(finding),
+            }
+        }
+    }
+
+    fn leave_open(&mut self, rules: &[Rule], reason: String) {
+        for &rule in rules {
+            self.report.rules[rule as usize].verdict = RuleVerdict::Inconclusive;
+        }
+        self.report.inconclusive.push(reason);
+    }
+
+    fn finish(self) -> Report {
+        let mut report = self.report;
+        for rule in &mut report.rules {
+            rule.checked = rule.checked.max(rule.violations + rule.waived);
+            rule.verdict = match rule.verdict {
+                _ if rule.violations > 0 => RuleVerdict::Fail,
+                RuleVerdict::Inconclusive => RuleVerdict::Inconclusive,
+                _ if rule.waived > 0 => RuleVerdict::Waived,
+                _ if rule.checked > 0 => RuleVerdict::Pass,
+                _ => RuleVerdict::Unchecked,
+            };
+        }
+        if report.rules.iter().any(|rule| rule.verdict == RuleVerdict::Fail) {
+            report.verdict = Verdict::Fail;
+        } else if !report.inconclusive.is_empty() {
+            report.verdict = Verdict::Inconclusive;
+        }
+        report
+    }
+}
