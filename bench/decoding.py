@@ -13,6 +13,8 @@ from table import Row, judge_ratio, outcome, timed
 from workloads import WORKLOADS
 
 FRAMES = 250_000
+# A report has three times the headers, and takes tshark that much longer or more.
+FRAMES_PER_REPORT = 5
 COLUMNS_TARGET = 100
 SUMMARY_TARGET = 5
 PLUGIN_TARGET = 2
@@ -45,6 +47,10 @@ class Decoding:
     @property
     def capture(self) -> Path:
         return self.folder / "decode.pcapng"
+
+    @property
+    def reports(self) -> int:
+        return self.frames // FRAMES_PER_REPORT
 
     def gen(self, scenario: str, capture: Path) -> None:
         path = self.folder / "scenario.yaml"
@@ -96,7 +102,7 @@ class Decoding:
     def measure(self) -> Iterator[Row]:
         self.make_sinc()
         yield from (("SINC", *row) for row in self.against_others(SINC_FIELDS))
-        self.gen(REPORTS.replace("COUNT", str(self.frames)), self.capture)
+        self.gen(REPORTS.replace("COUNT", str(self.reports)), self.capture)
         yield from (("reports", *row) for row in self.against_others(INT_FIELDS))
 
 

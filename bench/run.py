@@ -136,8 +136,12 @@ def main() -> None:
                     show(workload.name, *row)
             print()
         if args.only in (None, "decode"):
-            show_heading(f"{args.frames:,} frames to decode." + meant_for(args.frames, FRAMES))
-            for row in Decoding(sinckit, Path(folder), args.frames, args.runs).measure():
+            decoding = Decoding(sinckit, Path(folder), args.frames, args.runs)
+            show_heading(
+                f"{decoding.frames:,} SINC frames and {decoding.reports:,} reports to decode."
+                + meant_for(args.frames, FRAMES)
+            )
+            for row in decoding.measure():
                 show(*row)
 
 
