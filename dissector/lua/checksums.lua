@@ -38,7 +38,8 @@ end
 
 local function is_wrong_segment(walk, header)
     local bytes, ip = walk.bytes, header.ip
-    if not ip or header.stop > header.captured then
+    -- Behind an impossible length there is no telling what a checksum covers.
+    if not ip or header.stop > header.captured or walk.problem and walk.problem.is_length then
         return false
     end
     local stored, is_udp = STORED[header.kind](bytes, header.start), header.kind == Udp
@@ -127,7 +128,10 @@ end
 
 -- Notes each wrong checksum on the first layer of ours.
 function checksums.check(walk)
-    local header = walk.checked
+    local header
+    for _, layer in ipairs(walk.layers) do
+        header = header or layer.kind.ours and walk.checked
+    end
     while header do
         local kind, id = header.kind, nil
         if kind == Ipv4 then

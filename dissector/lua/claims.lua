@@ -77,8 +77,8 @@ end
 
 local function state(name, code)
     local known = states[name] or {}
-    states[name] = known
     if not known[code] then
+        states[name] = known
         local current = holder(name, code)
         known[code] = current and "taken" or "free"
         for _, claim in ipairs(held) do
@@ -104,7 +104,8 @@ function claims.return_borrowed()
 end
 
 -- Sees to it that Wireshark calls us at a layer's code point, or at its two ports, of which it
--- tries the lower first. Returns false if the user has given one of ours to another protocol.
+-- tries the lower first. Returns "held" or "borrowed"; or nothing, if the user has given one of
+-- ours to another protocol.
 function claims.lead_to(layer, protocol)
     local name, low, high = layer.table, layer.code, layer.other or layer.code
     if low > high then
@@ -112,11 +113,12 @@ function claims.lead_to(layer, protocol)
     end
     local at_low, at_high = state(name, low), state(name, high)
     if at_low == "overruled" or at_high == "overruled" then
-        return false
+        return
     elseif at_low ~= "ours" and (at_low ~= "free" or at_high ~= "ours") then
         borrowed = take(name, low > 0 and low or high, protocol)
+        return "borrowed"
     end
-    return true
+    return "held"
 end
 
 return claims

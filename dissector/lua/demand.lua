@@ -1,42 +1,78 @@
 -- Which fields anyone will look at. Adding a field to the tree costs more than all else we do.
+--
+-- A demand is a set of field names. It also holds `any`, if a field or an expert item of ours is
+-- asked for; `checksums`, if those need checking; and `labels`, if someone will read the tree.
+-- It is `bare` if only values are printed, so that columns and positions do not matter, and
+-- `unlinked` if requests and results need not be matched.
 
 local registry = require("registry")
 
 local demand = {}
 
-local EVERYTHING = setmetatable({ any = true, labels = true }, { __index = function() return true end })
-local NOTHING = {}
+local EVERYTHING = setmetatable({ bare = false, unlinked = false }, { __index = function() return true end })
 
 local is_gui = gui_enabled()
 local first_pass
 
-local function ask(tree)
-    if tree.visible then
-        return EVERYTHING
+local function command_line()
+    local file = io.open("/proc/self/cmdline", "rb")
+    local text = file and file:read("*a")
+    return file and file:close() and text and text:gsub("\0", " "):match("tshark( .*)") or ""
+end
+
+local LINKS = { "sinc.request_in", "sinc.result_in", "sinc.repeat_of", "sinc.response_time", "sinc.incomplete" }
+
+-- `tshark -T fields` prints a few values, but does not tell a script so, and up to 4.0 it says that
+-- it wants the whole tree. Their names are on its command line, which Linux lets us read.
+local function named_on_command_line()
+    local line, prefs = command_line(), registry.protocols.sinc.prefs
+    -- Statistics, colours, columns, macros, raw bytes and long options can bring in anything.
+    if not line:find(" %-T ?fields") or line:find(" %-%a-z") or line:find(" %-%-") or line:find("_ws%.")
+        or line:find("[$@]") or prefs.all_fields then
+        return
     end
-    local wanted = NOTHING
-    for name in pairs(registry.protocols) do
-        if tree:referenced(Dissector.get(name)) then
-            wanted = { any = true }
+    local wanted = { bare = true, unlinked = not prefs.print_groups }
+    for word in line:gsub(" %-[eYR]", " "):gmatch("[%w_.]+") do
+        if registry.protocols[word] then
+            return
+        elseif registry.fields[word] or registry.experts[word] then
+            wanted[word], wanted.any = true, true
+            wanted.checksums = wanted.checksums or not registry.protocols[word:match("^[^.]*")]
         end
     end
-    if wanted.any then
-        for name, field in pairs(registry.fields) do
-            wanted[name] = tree:referenced(field)
-        end
+    for _, name in ipairs(LINKS) do
+        wanted.unlinked = wanted.unlinked and not wanted[name]
     end
     return wanted
 end
 
--- A set of field names. It also holds `any`, if a field or an expert item of ours is asked for, and
--- `labels`, if someone will read the tree.
-function demand.of(tree, is_visited)
-    -- Within tshark's first pass the answer cannot change.
-    if is_gui or is_visited then
-        return ask(tree)
+local function referenced(tree)
+    local wanted = { checksums = is_gui or tree:referenced(Dissector.get("sinckit")) }
+    for name in pairs(registry.protocols) do
+        wanted.any = wanted.any or tree:referenced(Dissector.get(name))
     end
-    first_pass = first_pass or ask(tree)
-    return first_pass
+    if not wanted.any then
+        return wanted
+    end
+    return setmetatable(wanted, {
+        __index = function(_, name)
+            wanted[name] = registry.fields[name] and wanted.tree:referenced(registry.fields[name]) or false
+            return wanted[name]
+        end,
+    })
+end
+
+function demand.of(tree, is_visited)
+    local wanted
+    if is_gui or is_visited then
+        wanted = tree.visible and EVERYTHING or referenced(tree)
+    else
+        -- Within tshark's first pass the answer cannot change.
+        first_pass = first_pass or named_on_command_line() or tree.visible and EVERYTHING or referenced(tree)
+        wanted = first_pass
+    end
+    wanted.tree = tree
+    return wanted
 end
 
 function demand.reset()

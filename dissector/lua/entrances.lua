@@ -4,6 +4,7 @@ local Walk = require("walk.init")
 local claims = require("claims")
 local codes = require("walk.codes")
 local frames = require("frames")
+local onward = require("onward")
 local packets = require("walk.packets")
 local profile = require("profile")
 local protocols = require("registry").protocols
@@ -75,22 +76,18 @@ local function dissect(name, tvb, pinfo, tree)
     if is_held and not frames.has_declined(tvb) and frames.claim(tvb, pinfo, HELD[claim.table]) then
         return
     end
-    local finished, length = true, 0
-    if claim.displaced then
-        finished, length = pcall(claim.displaced.call, claim.displaced, tvb, pinfo, tree)
-    end
-    return finished and length or nil
+    return claim.displaced and onward.call(claim.displaced, tvb, pinfo, tree) or 0
 end
 
-local function heuristic(step)
+local function heuristic(name, step)
     return function(tvb, pinfo, tree)
-        return frames.show_expected(tvb, pinfo, tree)
+        return frames.show_expected(name, tvb, pinfo, tree)
             or profile.int.by_structure and not frames.has_declined(tvb) and frames.claim(tvb, pinfo, step)
     end
 end
 
 local function int_heuristic(step)
-    return heuristic(function(walk, pinfo)
+    return heuristic("p4int", function(walk, pinfo)
         local signal = walk:transport_signal(0, walk.stop, pinfo.dst_port)
         return signal and step(walk, pinfo, signal)
     end)
@@ -99,7 +96,7 @@ end
 function entrances.open()
     for name, protocol in pairs(protocols) do
         function protocol.dissector(tvb, pinfo, tree)
-            if not frames.show_expected(tvb, pinfo, tree) then
+            if not frames.show_expected(name, tvb, pinfo, tree) then
                 return dissect(name, tvb, pinfo, tree)
             end
         end
@@ -107,12 +104,12 @@ function entrances.open()
     claims.tables["tcp.port"]:add_for_decode_as(protocols.p4int)
     protocols.p4int:register_heuristic("udp", int_heuristic(by_udp))
     protocols.p4int:register_heuristic("tcp", int_heuristic(by_tcp))
-    protocols.p4report:register_heuristic("udp", heuristic(Walk.report_by_structure))
+    protocols.p4report:register_heuristic("udp", heuristic("p4report", Walk.report_by_structure))
     protocols.sinc:register_heuristic("infiniband.payload", function(tvb, pinfo, tree)
-        return frames.show_expected(tvb, pinfo, tree)
+        return frames.show_expected("sinc", tvb, pinfo, tree)
     end)
 
-    local whole = Proto("sinckit", "sinckit: SINC, CCM and INT anywhere in a frame")
+    local whole = require("registry").whole
     whole.dissector = frames.after
     whole:register_heuristic("eth", frames.before)
     register_postdissector(whole)

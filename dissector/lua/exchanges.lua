@@ -54,17 +54,12 @@ local function if_recent(request, now)
     return request and now - time_of[request] <= LIFETIME and request or nil
 end
 
-local function repeated(group, number, earlier)
-    first_of[number] = first_of[earlier] or earlier
-    group.repeats = group.repeats + 1
-end
-
 -- `requests[key]` is the request that a result with this key answers: the first one that is still
 -- unanswered, or else the latest.
 local function add_request(group, requests, key, number, now)
-    local earlier = if_recent(requests[key], now)
+    local earlier = requests[key] and if_recent(requests[key], now)
     if earlier then
-        repeated(group, number, earlier)
+        first_of[number], group.repeats = first_of[earlier] or earlier, group.repeats + 1
     end
     if not earlier or result_of[earlier] then
         requests[key] = number
@@ -74,12 +69,13 @@ end
 local function add_to_batch(group, header, number, now)
     local batch = group.open_batches[header.seq]
     if not batch or now - batch.last > LIFETIME then
-        batch = { last = now, wanted = header.sources, count = 0, requests = {} }
+        -- Its other keys are Source IDs, each with its request.
+        batch = { last = now, wanted = header.sources, count = 0, complete = false }
         group.open_batches[header.seq] = batch
         group.batches = group.batches + 1
     end
     batch.last, batch_of[number] = now, batch
-    local requests, source = batch.requests, header.source
+    local requests, source = batch, header.source
     if header.done == 0 then
         if not requests[source] then
             batch.count = batch.count + 1

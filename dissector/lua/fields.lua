@@ -11,6 +11,12 @@ local proto_fields, is_little = registry.fields, profile.little_endian
 
 local fields = {}
 
+-- The fields that take a Lua number for a value.
+local is_number = {}
+for _, field in ipairs(require("field_table").fields) do
+    is_number[field.name] = field.kind == "number" and not registry.is_wide[field.name]
+end
+
 local readers = {}
 
 local function read_bits(bytes, at, offset, width)
@@ -20,12 +26,11 @@ local function read_bits(bytes, at, offset, width)
 end
 
 local function add_bits(tree, walk, name, at, offset, width)
-    local first = floor(offset / 8)
-    local range = walk.tvb(at + first, ceil((offset + width) / 8) - first)
     if offset % 8 == 0 and width % 8 == 0 then
-        return tree:add(proto_fields[name], range)
+        return tree:add(proto_fields[name], walk.tvb(at + offset / 8, width / 8))
     end
-    local high = math.max(width - 32, 0)
+    local first, high = floor(offset / 8), width > 32 and width - 32 or 0
+    local range = walk.tvb(at + first, ceil((offset + width) / 8) - first)
     local value = read_bits(walk.bytes, at, offset + high, width - high)
     if registry.is_wide[name] then
         value = UInt64.new(value, high > 0 and read_bits(walk.bytes, at, offset, high) or 0)
@@ -82,11 +87,27 @@ local function add_from_message(tree, walk, layer, entry)
     end
 end
 
+-- The entries that are wanted, with those that say where they lie. It is kept with the demand.
+local function selection(kind, wanted)
+    local entries, is_moving = {}, false
+    for index = #kind.entries, 1, -1 do
+        local entry = kind.entries[index]
+        if wanted[entry.field] or is_moving then
+            table.insert(entries, 1, entry)
+            is_moving = is_moving or entry.place == "item" or entry.place == "rest"
+        end
+    end
+    wanted[kind] = entries
+    return entries
+end
+
 function fields.add(tree, walk, layer, wanted)
+    local entries = wanted.labels and layer.kind.entries or rawget(wanted, layer.kind) or selection(layer.kind, wanted)
     local at, bytes = layer.start, walk.bytes
     local length = min(layer.payload, layer.captured) - at
     local taken = 0 -- the bit behind the last field that moves what follows it
-    for _, entry in ipairs(layer.kind.entries) do
+    for index = 1, #entries do
+        local entry = entries[index]
         local place, name, offset, width = entry.place, entry.field, nil, entry.width
         if entry.when and not holds(entry.when, bytes, at, length)
             or entry.mask and band(layer.items, entry.mask) == 0 then
@@ -106,7 +127,11 @@ function fields.add(tree, walk, layer, wanted)
             add_from_message(tree, walk, layer, entry)
         end
         if offset and wanted[name] and offset >= 0 and width > 0 and offset + width <= 8 * length then
-            add_bits(tree, walk, name, at, offset, width)
+            if wanted.bare and entry.read and is_number[name] then
+                tree:add(proto_fields[name], entry.read(bytes, at))
+            else
+                add_bits(tree, walk, name, at, offset, width)
+            end
         end
     end
 end

@@ -13,20 +13,22 @@ local kinds = require("layouts").kinds
 local onward = require("onward")
 local parts = require("parts")
 local protocols = require("registry").protocols
+local shapes = require("shapes")
 
 local frames = {}
 
 -- Lua allows about 200 nested calls through C, and each hand-over takes several.
 local MOST_NESTED = 12
 local MOST_SUMMARIES = 6
+local INCOMPLETE = " [never completed]"
 local IS_MESSAGE = { [kinds.Sinc] = true, [kinds.CcmNotification] = true }
-local COLUMN = { sinc = "SINC", ccm = "CCM", p4int = "INT", p4report = "INT Report" }
+local COLUMN = { sinc = "SINC", ccm = "CCM", p4int = "INT", p4report = "Report" }
 
 local current -- the walk that is being shown
 local claimed -- the walk from a call that `current` did not foresee
 
-local function start(tvb, step, pinfo)
-    local walk = Walk.new(tvb:raw(), tvb:reported_len())
+local function start(tvb, step, pinfo, bytes)
+    local walk = Walk.new(bytes or tvb:raw(), tvb:reported_len())
     walk.is_finished = walk:attempt(step, pinfo)
     if not walk.is_finished then
         walk.problem = walk.problem or walk.halted
@@ -46,7 +48,8 @@ local function prepare(walk)
     for index = walk.next, #walk.parts do
         local layer = walk.parts[index][1]
         if layer.table then
-            if not claims.lead_to(layer, protocols[layer.kind.protocol]) then
+            walk.way = claims.lead_to(layer, protocols[layer.kind.protocol])
+            if not walk.way then
                 for later = #walk.parts, index, -1 do
                     walk.parts[later] = nil
                 end
@@ -95,7 +98,8 @@ end
 -- A message ends a frame, so it takes the Info column; before any other packet we only put a word.
 local function fill_columns(walk, pinfo)
     local text, protocol, last
-    for index, part in ipairs(walk.parts) do
+    for index = 1, #walk.parts do
+        local part = walk.parts[index]
         last = part[#part]
         if part.summary and (index <= MOST_SUMMARIES or index == #walk.parts) then
             text = text and text .. " | " .. part.summary or part.summary
@@ -113,7 +117,7 @@ local function fill_columns(walk, pinfo)
         columns.protocol = COLUMN[protocol]
     end
     if last.shortfall then
-        text = text .. " [never completed]"
+        text = text .. INCOMPLETE
     end
     if is_message then
         columns.info = text
@@ -122,13 +126,34 @@ local function fill_columns(walk, pinfo)
     end
 end
 
+-- The same for a frame whose one part is a SINC message, at our own port.
+local function show_plain(walk, pinfo, tree)
+    local part, is_visited = walk.parts[1], pinfo.visited
+    walk.next, walk.number, walk.is_visited = 2, pinfo.number, is_visited
+    parts.show(walk, part, pinfo, tree, demand.of(tree, is_visited))
+    if part.summary then
+        local columns = pinfo.cols
+        columns.protocol = COLUMN.sinc
+        columns.info = walk.last.shortfall and part.summary .. INCOMPLETE or part.summary
+    end
+end
+
 local function finish(walk, pinfo, tree)
-    current = walk
-    if has_parts(walk) then
-        if walk.parts[walk.next] then
-            show(walk, walk.next, pinfo, tree)
+    for _ = 1, MOST_NESTED do
+        current = walk
+        if walk and has_parts(walk) then
+            if walk.parts[walk.next] then
+                walk.show_until = nil -- an exception may have cut a hand-over short
+                show(walk, walk.next, pinfo, tree)
+            end
+            if not walk.wanted.bare then
+                fill_columns(walk, pinfo)
+            end
         end
-        fill_columns(walk, pinfo)
+        walk, claimed = claimed, nil
+        if not walk then
+            return
+        end
     end
 end
 
@@ -144,8 +169,15 @@ end
 -- Wireshark asks this heuristic before it dissects an Ethernet header. It never says yes.
 function frames.before(tvb)
     if not current and tvb:offset() == 0 then
-        current = start(tvb, Walk.ethernet)
-        if current.parts then
+        local bytes, wire_length = tvb:raw(), tvb:reported_len()
+        current = shapes.recall(bytes, wire_length)
+        if current then
+            current.tvb = tvb
+        else
+            current = start(tvb, Walk.ethernet, nil, bytes)
+            shapes.remember(current, wire_length)
+        end
+        if current.parts and current.way ~= "held" then
             prepare(current)
         end
     end
@@ -153,40 +185,40 @@ function frames.before(tvb)
 end
 
 function frames.after(tvb, pinfo, tree)
+    if current and current.is_plain and current.way == "held" and current.next > 1 then
+        current = nil
+        return
+    end
     claims.return_borrowed()
     local walk = current
     if not walk then
         walk = start(tvb, Walk.other_link)
         local is_confirmed = claimed and part_at(walk, claimed.tvb:offset())
-        claimed = not is_confirmed and not walk.is_icmp and claimed or nil
+        claimed = not is_confirmed and not walk.is_closed and claimed or nil
         -- Short of an IP header, nothing proves that we took the link for what it is.
         walk = (is_confirmed or walk.ip) and walk
     end
-    local finished, problem = pcall(function()
-        for _ = 1, MOST_NESTED do
-            if walk then
-                finish(walk, pinfo, tree)
-            end
-            walk, claimed = claimed, nil
-            if not walk then
-                return
-            end
-        end
-    end)
+    -- Whatever happens, the next frame must not find this one's walk.
+    local finished, problem = pcall(finish, walk, pinfo, tree)
     current, claimed = nil, nil
     if not finished then
         error(problem, 0)
     end
 end
 
--- Shows the part that the walk found at this place, if there is one.
-function frames.show_expected(tvb, pinfo, tree)
-    local index = current and part_at(current, tvb:offset() - (current.base or 0))
-    if index then
-        claims.return_borrowed()
-        show(current, index, pinfo, tree)
+-- Shows the part that the walk found at this place, if there is one of this protocol.
+function frames.show_expected(protocol, tvb, pinfo, tree)
+    if current and current.is_plain and current.way == "held" and protocol == "sinc" then
+        show_plain(current, pinfo, tree)
+        return true
     end
-    return index ~= nil
+    local index = current and part_at(current, tvb:offset() - (current.base or 0))
+    if not index or current.parts[index][1].kind.protocol ~= protocol then
+        return false
+    end
+    claims.return_borrowed()
+    show(current, index, pinfo, tree)
+    return true
 end
 
 -- Whether the walk has already judged these bytes not to be ours.
@@ -199,7 +231,7 @@ function frames.has_declined(tvb)
         -- A reassembled datagram lies in a buffer of its own, with no headers before it.
         return offset >= current.at
     end
-    return current.problem or current.is_icmp or offset <= current.at
+    return current.problem or current.is_closed or offset <= current.at
 end
 
 -- Claims the bytes if `step` finds a part at their start.

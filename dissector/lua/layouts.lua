@@ -18,6 +18,11 @@ function layouts.bits(offset, width)
             local high, low = byte(bytes, at + first, at + last)
             return high * 256 + low
         end
+    elseif is_whole and width == 32 then
+        return function(bytes, at)
+            local a, b, c, d = byte(bytes, at + first, at + last)
+            return ((a * 256 + b) * 256 + c) * 256 + d
+        end
     elseif first == last then
         return function(bytes, at)
             local word = byte(bytes, at + first)

@@ -8,6 +8,7 @@ local exchanges = require("exchanges")
 local preferences = require("preferences")
 local profile = require("profile")
 local protocols = require("registry").protocols
+local shapes = require("shapes")
 local statistics = require("statistics")
 
 set_plugin_info({
@@ -17,6 +18,7 @@ set_plugin_info({
 
 local function apply_preferences()
     preferences.apply()
+    shapes.reset()
     entrances.hold_code_points()
     if protocols.sinc.prefs.print_groups and not gui_enabled() then
         statistics.print_at_end()
@@ -33,6 +35,7 @@ protocols.p4int.prefs_changed = apply_preferences
 -- Wireshark calls this before each first pass.
 function protocols.sinc.init()
     claims.reset()
+    shapes.reset()
     demand.reset()
     exchanges.reset()
     if gui_enabled() then

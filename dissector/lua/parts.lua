@@ -14,6 +14,12 @@ local Sinc, proto_fields, experts = kinds.Sinc, registry.fields, registry.expert
 
 local parts = {}
 
+-- For each kind, one of the same name with no fields.
+local EMPTY = {}
+for _, kind in pairs(kinds) do
+    EMPTY[kind] = { protocol = kind.protocol, title = kind.title, entries = {}, checked = {} }
+end
+
 local function joins(layer, last)
     return last and last.index + 1 == layer.index and last.kind.protocol == layer.kind.protocol
         and not last.behind and last.kind ~= kinds.SincCopy and last.kind ~= kinds.CcmTag
@@ -35,7 +41,7 @@ local function place_problem(walk, problem)
     local start = problem.at
     local is_entry = start == walk.entry_at
     local empty = {
-        kind = { protocol = kind.protocol, title = kind.title, entries = {}, checked = {} },
+        kind = EMPTY[kind] or EMPTY[kinds.IntHopCustom],
         index = walk.count, problem = problem, start = start, payload = start, captured = walk.captured,
         table = is_entry and walk.entry_table or nil, code = walk.entry_code, other = walk.entry_other,
     }
@@ -72,6 +78,10 @@ local function duration(seconds)
 end
 
 local function add_links(tree, walk, layer, wanted)
+    if not (wanted["sinc.request_in"] or wanted["sinc.response_time"] or wanted["sinc.repeat_of"]
+        or wanted["sinc.result_in"]) then
+        return
+    end
     local number, range = walk.number, nil
     local function add(name, value)
         if value and wanted[name] then
@@ -116,12 +126,14 @@ end
 local function build(walk, part, tree, wanted)
     local first, last = part[1], part[#part]
     local stop = last.kind == Sinc and min(last.stop, last.captured) or last.payload
-    local root = tree:add(registry.protocols[first.kind.protocol], span(walk, first.start, stop))
+    local protocol = registry.protocols[first.kind.protocol]
+    local root = wanted.bare and tree or tree:add(protocol, span(walk, first.start, stop))
     if wanted.labels then
         root:append_text(", " .. (part.summary or heading(walk, first)))
     end
     local has_headings = wanted.labels and #part > 1 and first.kind.protocol:find("^p4")
-    for _, layer in ipairs(part) do
+    for index = 1, #part do
+        local layer = part[index]
         local item = root
         if has_headings then
             item = root:add(span(walk, layer.start, layer.payload), heading(walk, layer))
@@ -152,22 +164,23 @@ end
 
 function parts.show(walk, part, pinfo, tree, wanted)
     local is_needed = wanted.any
-    if wanted.any and part[1] == walk.layers[1] then
+    if wanted.checksums and part[1] == walk.layers[1] then
         checksums.check(walk)
     end
     for index = 1, #part do
         local layer = part[index]
-        if layer.kind == Sinc then
-            message.read(walk, layer)
-            -- A report's copy of a request is no second request.
-            if layer.header and not layer.quoted then
-                track(walk, layer, pinfo)
-            end
+        local is_message = layer.kind == Sinc
+        if not (is_message and message.read(walk, layer)) then
+            fields.check(walk, layer)
+            layer.is_clean = is_message and not layer.notes and layer.operation and not layer.operation.has_chunk
         end
-        fields.check(walk, layer)
+        -- A report's copy of a request is no second request.
+        if is_message and layer.header and not layer.quoted and not wanted.unlinked then
+            track(walk, layer, pinfo)
+        end
         is_needed = is_needed or layer.notes or layer.problem or layer.shortfall
     end
-    part.summary = summary.of(walk, part)
+    part.summary = not wanted.bare and summary.of(walk, part)
     if is_needed then
         build(walk, part, tree, wanted)
     end

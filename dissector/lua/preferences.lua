@@ -63,6 +63,8 @@ function preferences.declare()
     end
     sinc.colors = Pref.bool("Colour SINC, CCM and INT packets", true,
         "Uses those of the ten conversation colours that are free")
+    sinc.all_fields = Pref.bool("Build every field (tshark)", false,
+        "For `-T fields`, when another script reads fields that are not named")
     sinc.print_groups = Pref.bool("Print the table of groups (tshark)", false, "At the end of the run")
 end
 

@@ -16,10 +16,12 @@ for name, title in pairs(TITLES) do
     registry.protocols[name], fields_of[name], experts_of[name] = Proto(name, title), {}, {}
 end
 
--- Notes on standard headers, such as a wrong checksum, belong to none of ours by their names.
+-- It walks whole frames, and owns the notes on standard headers, such as a wrong checksum.
+registry.whole, experts_of.sinckit = Proto("sinckit", "sinckit: SINC, CCM and INT anywhere in a frame"), {}
+
 local function owner(name)
     local prefix = name:match("^[^.]*")
-    return TITLES[prefix] and prefix or "sinc"
+    return TITLES[prefix] and prefix or "sinckit"
 end
 
 local function add_field(name, field)
@@ -79,5 +81,6 @@ add_expert("sinc.incomplete", "WARN", "the batch never completed", expert.group.
 for name, protocol in pairs(registry.protocols) do
     protocol.fields, protocol.experts = fields_of[name], experts_of[name]
 end
+registry.whole.experts = experts_of.sinckit
 
 return registry

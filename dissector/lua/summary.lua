@@ -38,22 +38,30 @@ local function operand(walk, layer, name)
     return format(" %s=%s", name:match("%w+$"), length == 8 and tostring(number) or format("%d", number))
 end
 
+-- All but the group, the SeqNum, the source and the operands.
+local function template(layer, header, operation)
+    local is_batch = operation and operation.batch and layer.data
+    return format("%s %s group=%%d seq=%%d source=%%d%s%s%s",
+        operation and operation.name or format("operation 0x%04x", header.op),
+        header.done == 1 and "result" or "request",
+        is_batch and format(" sources=%d", header.sources) or "",
+        header.loopback == 1 and " loopback" or "",
+        is_batch and format(" %s=%d", operation.has_elements and "elements" or "bytes",
+            math.floor((layer.stop - layer.data) / operation.size)) or "")
+end
+
 local function sinc(walk, layer)
     local header, operation = layer.header, layer.operation
     if not header then
         return "Incomplete header"
     end
-    local role, loopback = header.done == 1 and "result" or "request", header.loopback == 1 and " loopback" or ""
-    if operation and operation.batch and layer.data then
-        return format("%s %s group=%d seq=%d source=%d sources=%d%s %s=%d", operation.name, role,
-            header.group, header.seq, header.source, header.sources, loopback,
-            operation.has_elements and "elements" or "bytes", math.floor((layer.stop - layer.data) / operation.size))
+    layer.template = layer.template or template(layer, header, operation)
+    local text = format(layer.template, header.group, header.seq, header.source)
+    if operation and operation.operands and layer.data then
+        return text .. operand(walk, layer, "sinc.key")
+            .. (header.done == 1 and operand(walk, layer, "sinc.result") or "")
     end
-    local operands = operation and operation.operands and layer.data
-        and operand(walk, layer, "sinc.key") .. (header.done == 1 and operand(walk, layer, "sinc.result") or "")
-    return format("%s %s group=%d seq=%d source=%d%s%s",
-        operation and operation.name or format("operation 0x%04x", header.op), role,
-        header.group, header.seq, header.source, loopback, operands or "")
+    return text
 end
 
 local function tag(walk, layer)

@@ -22,17 +22,21 @@ function Walk.new(bytes, wire_length)
         ip = false, -- the innermost IP header
         checked = false, -- the innermost header with a checksum; each links to the one `before`
         dscp = false,
+        is_closed = false, -- whether nothing behind the end of the walk can be ours
         -- The dissector table and the code points that lead Wireshark to the offset `entry_at`.
         entry_at = -1, entry_table = false, entry_code = false, entry_other = false,
     }, Walk)
 end
 
--- Keeps the first thing that was wrong. `cause` is "cut" if only the capture is to blame.
-function Walk:complain(kind, cause, text, ...)
-    self.problem = self.problem
-        or { kind = kind, at = self.at, cause = cause, text = string.format(text, ...) }
+-- The walk goes on behind an impossible length. `problem` is the first thing that was wrong.
+function Walk:bad_length(kind, declared, present)
+    self.problem = self.problem or {
+        kind = kind, at = self.at, cause = "malformed", is_length = true,
+        text = string.format("gives a length of %d bytes, the packet has %d", declared, present),
+    }
 end
 
+-- `cause` is "malformed", "deep", or "cut" if only the capture is to blame.
 function Walk:halt(kind, cause, text, ...)
     self.halted = { kind = kind, at = self.at, cause = cause, text = string.format(text, ...) }
     error(HALT)
@@ -132,7 +136,7 @@ function Walk:narrow(kind, declared, least)
     if declared >= least and declared <= present then
         self.stop = self.at + declared
     else
-        self:complain(kind, "malformed", "gives a length of %d bytes, the packet has %d", declared, present)
+        self:bad_length(kind, declared, present)
     end
 end
 

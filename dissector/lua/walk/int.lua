@@ -14,9 +14,9 @@ local tail = layouts.readers(kinds.IntTail, "p4int.tail.")
 local NODE_ID = layouts.entry(kinds.IntHopUnknown, "p4int.hop.node_id").mask
 
 -- Where the walk did not start at the IP header, the DSCP is not known.
-local function has_dscp(walk)
+function Walk:has_int_dscp()
     local mask = int.dscp_mask
-    return walk.dscp and mask ~= 0 and band(walk.dscp, mask) == band(int.dscp, mask)
+    return self.dscp and mask ~= 0 and band(self.dscp, mask) == band(int.dscp, mask)
 end
 
 -- `is_taken` says that the ports announce something else, so that only sound INT counts.
@@ -26,11 +26,11 @@ function Walk:transport_signal(at, stop, dst, is_taken)
     if marker and limit - at >= #marker and bytes:sub(at + 1, at + #marker) == marker then
         return signals.PROBE
     elseif is_taken then
-        return has_dscp(self) and shims.is_sound(bytes, at, limit, stop, "transport") and signals.DSCP
+        return self:has_int_dscp() and shims.is_sound(bytes, at, limit, stop, "transport") and signals.DSCP
     elseif not shims.read(bytes, at, limit, "transport") then
         return false
     end
-    return dst == int.udp_port and signals.PORT or has_dscp(self) and signals.DSCP
+    return dst == int.udp_port and signals.PORT or self:has_int_dscp() and signals.DSCP
         or int.by_structure and shims.is_sound(bytes, at, limit, stop, "transport") and signals.STRUCTURE
 end
 
@@ -49,7 +49,7 @@ function Walk:signalled_int(signal, dst, ip_stop, is_udp)
     self.stop = ip_stop
     if signal == signals.PROBE then
         self:take(kinds.IntProbe, kinds.IntProbe.size)
-        if has_dscp(self) then
+        if self:has_int_dscp() then
             self:note("p4int.two_signals")
         end
     end

@@ -178,7 +178,7 @@ function Walk:ip_payload(protocol)
         return self:ip_payload(ah.next_header(self.bytes, at))
     end
     -- The packet that an ICMP error quotes is no message.
-    self.is_icmp = protocol == protocols.ICMP or protocol == protocols.ICMPV6
+    self.is_closed = protocol == protocols.ICMP or protocol == protocols.ICMPV6
 end
 
 local TUNNELS = {

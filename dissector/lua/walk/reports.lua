@@ -65,7 +65,7 @@ local function quotes(bytes, at, limit, ether_type)
     if ether_type == ether.BRIDGED then
         return packets.is_ethernet(bytes, at, limit)
     end
-    return ether_type and packets.ip_type(bytes, at, limit) == ether_type
+    return ether_type and packets.ip_type(bytes, at, limit) == ether_type and packets.is_everyday_ip(bytes, at)
 end
 
 local function fills(bytes, at, limit, stop)

@@ -32,7 +32,7 @@ function Walk:sinc_over_ethernet()
     if declared <= present then
         self.stop = self.stop - (present - declared)
     else
-        self:complain(kind, "malformed", "gives a length of %d bytes, the packet has %d", declared, present)
+        self:bad_length(kind, declared, present)
     end
     self:take(kind, kind.size)
     return self:sinc(carrier.ETHERNET)

@@ -45,6 +45,7 @@ function Walk:mpls()
     elseif packets.is_ethernet(bytes, start, limit) then
         return self:ethernet()
     end
+    self.is_closed = true
 end
 
 local function nsh_context(walk, at)
@@ -67,7 +68,7 @@ function Walk:nsh()
     local at = self:skip(kind, kind.size)
     local declared = 4 * nsh.length(self.bytes, at)
     if declared < kind.size or declared > present then
-        self:halt(kind, "malformed", "gives a length of %d bytes, the packet has %d", declared, present)
+        return self:bad_length(kind, declared, present)
     end
     self:within(declared - kind.size, nsh_context, at)
     return self:ether_type(NEXT_PROTOCOLS[nsh.nextproto(self.bytes, at)])
@@ -150,6 +151,7 @@ function Walk:geneve()
     elseif self:within(length, geneve_options) then
         return self:ether_type(geneve.proto_type(bytes, at))
     end
+    self.is_closed = true
 end
 
 function Walk:lisp()

@@ -29,7 +29,7 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = &modules! {
     "main" "registry" "preferences" "entrances" "claims" "frames" "onward" "parts" "demand" "fields"
-    "layouts" "message" "element" "checksums" "summary" "exchanges" "statistics" "colors"
+    "layouts" "message" "element" "checksums" "summary" "exchanges" "statistics" "colors" "shapes"
     "walk/init" "walk/cursor" "walk/codes" "walk/packets" "walk/network" "walk/tunnels" "walk/sinc"
     "walk/ccm" "walk/shims" "walk/int" "walk/reports" "walk/report"
 };

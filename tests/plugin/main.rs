@@ -1,0 +1,12 @@
+//! The Wireshark plugin under a real tshark: the one on the PATH, or that of SINCKIT_TSHARK.
+
+mod command;
+mod corpus;
+mod exchanges;
+mod neighbours;
+mod parity;
+mod settings;
+#[allow(dead_code)]
+#[path = "../decode/support.rs"]
+mod support;
+mod tshark;
