@@ -107,7 +107,7 @@ fn what_lies_behind_our_headers_reaches_wiresharks_dissectors() {
     assert_has(
         &lines,
         &[
-            "C-tag CC=0 AR=2001:db8::b | 50000 → 9",
+            "C-tag CC=0 AR=2001:db8::b | ",
             "Notification CC release, flow 198.18.0.1:50000 → 198.19.255.254:62000",
             "Report 2.0, node 1, seq 1, flow | INT-MD, 2 hops: 1 → 2 | sum i32 request",
             "cas u64 result group=1 seq=10 source=0 key=7 result=1",

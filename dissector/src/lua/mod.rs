@@ -34,7 +34,7 @@ const MODULES: &[(&str, &str)] = &modules! {
     "walk/ccm" "walk/shims" "walk/int" "walk/reports" "walk/report"
 };
 
-/// The plugin's source. It runs on Wireshark 3.6 and later.
+/// The plugin's source. It is written for Wireshark 3.6 and later.
 pub fn plugin(profile: &Profile) -> String {
     let mut source = [FIRST_LINE, PREAMBLE].concat();
     let mut add = |name: &str, body: &str| {
