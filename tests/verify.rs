@@ -271,3 +271,17 @@ fn what_one_port_file_does_not_cover_is_no_failure() {
         .run(&format!("{inputs} --out short.out.pcap --complete"))
         .is(1, "sinc.lost (15 violations)");
 }
+
+#[test]
+fn the_first_example_of_the_readme_works() {
+    let folder = Folder(TempDir::new().unwrap());
+    fs::create_dir(folder.path("examples")).unwrap();
+    folder.write("examples/demo.yaml", include_str!("../examples/demo.yaml"));
+    let lines =
+        include_str!("../README.md").lines().filter_map(|line| line.strip_prefix("sinckit "));
+    let run = |line: &str| match line.split_once("# exit 1: ") {
+        Some((command, words)) => folder.run(command).is(1, words.trim_matches('"')),
+        None => folder.run(line).is(0, ""),
+    };
+    assert_eq!(lines.map(run).count(), 4);
+}

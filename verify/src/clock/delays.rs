@@ -81,6 +81,13 @@ fn sinc_delays(inputs: &[Sinc<'_>], outputs: &[Sinc<'_>], profile: &Profile) -> 
     if is_sparse(0) || is_sparse(1) {
         return Vec::new();
     }
+    // So are early outputs at the very start, if most others are not early.
+    let is_early = |&[sent, came]: &[Nanos; 2]| came < sent;
+    if 2 * pairs.iter().filter(|pair| is_early(pair)).count() < pairs.len() {
+        let slowest = pairs.iter().map(|[sent, came]| came - sent).max().unwrap_or(0);
+        let start = inputs[0].time + slowest.min(profile.sinc.slack.0);
+        pairs.retain(|pair| !is_early(pair) || pair[1] > start);
+    }
     pairs.into_iter().map(|[sent, came]| came - sent).collect()
 }
 

@@ -56,6 +56,8 @@ pub(crate) struct Step {
     pub beside_file: bool,
     /// It may repeat a request from before the captures.
     pub early: bool,
+    /// Requests from before the captures may still have been under way, or been repeated.
+    pub near_start: bool,
     /// Its source has sent no earlier SeqNum in the captures.
     pub first_of_source: bool,
 }

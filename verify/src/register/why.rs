@@ -51,7 +51,8 @@ pub(super) fn charge(
     let saved_answer = match step.action {
         Some(Atomic::FetchAdd { .. }) if first_value != Some(0) => {
             let follows_first = writer.is_some_and(|w| w.early && w.old == first_value);
-            step.early && (step.old < first_value && step.first_of_source || follows_first)
+            step.near_start
+                || step.early && (step.old < first_value && step.first_of_source || follows_first)
         }
         Some(Atomic::Cas { .. }) => step.early && step.first_of_source,
         _ => false,

@@ -117,7 +117,10 @@ impl<'t> Trial<'t, '_> {
         let index = named.or(served).unwrap_or(self.members[0]);
         let request = self.variants[index];
         self.variants[served.unwrap_or(index)].results += 1;
-        if served.is_none() {
+        // The result of a source that is not here has no address to be held to.
+        if served.is_none()
+            && (named.is_some() || !shape.loopback || self.members.len() >= shape.sources)
+        {
             self.charge_wrong_way(request.first(), result);
         }
         if named.is_none() && self.past_of(result.header.source).is_empty() {

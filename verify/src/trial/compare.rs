@@ -3,6 +3,7 @@
 use super::Trial;
 use super::variant::Variant;
 use crate::Rule;
+use crate::edges::Doubt;
 use crate::episode::Seen;
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::{Charge, Unjudged};
@@ -106,8 +107,10 @@ impl<'t> Trial<'t, '_> {
                 }
                 let (expected, actual) =
                     (damage.format(damage.expected), damage.format(damage.actual));
+                // A forward may be that of a damaged twin from before the captures.
+                let is_early = !output.header.done && self.court.edges.is_near_start(output.time);
                 let inputs = self.inputs;
-                self.charge(charge, output, || {
+                self.charge(charge.doubt(Doubt::INPUT_EDGE.when(is_early)), output, || {
                     let stale = inputs.iter().any(|input| input.checksum == damage.actual);
                     let why = match damage.field() {
                         "udp.checksum" if damage.actual == 0 => {

@@ -34,7 +34,11 @@ impl<'t> Trial<'t, '_> {
                 Class::Request(operation) if self.is_result(index, answer) => {
                     if !self.book_answer(index, answer) {
                         self.keep_orphan_step(answer);
-                    } else if let Some(step) = self.judge_answer(index, operation, answer) {
+                    } else if let Some(mut step) = self.judge_answer(index, operation, answer) {
+                        if is_crowded {
+                            // It may be the result of an earlier copy that the capture lacks.
+                            step.entered = step.entered.min(answer.time - self.court.edges.horizon);
+                        }
                         self.keep_answered_step(index, step, &mut shown, answer);
                     }
                 }

@@ -240,7 +240,13 @@ impl<'t> Trial<'t, '_> {
     fn about(&self, mut charge: Charge, seen: &Seen) -> Charge {
         if charge.doubt.meets(Doubt::INPUT_GAP) {
             // Any of the outputs may be the one whose input is missing.
-            let ends = self.outputs.first().into_iter().chain(self.outputs.last());
+            let first_input = self
+                .inputs
+                .iter()
+                .min_by_key(|input| input.time)
+                .filter(|_| charge.rule == Rule::BatchTimeout);
+            let ends =
+                self.outputs.first().into_iter().chain(self.outputs.last()).chain(first_input);
             charge = ends.fold(charge, |charge, end| {
                 charge.doubt(self.court.edges.of_missing_input(end.time))
             });

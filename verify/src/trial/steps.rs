@@ -89,6 +89,7 @@ impl<'t> Trial<'t, '_> {
             at_edge: false,
             beside_file: self.court.edges.leaves_a_file(Side::In, seen.time, seen.time),
             early: self.court.edges.may_repeat_unseen(seen.time),
+            near_start: self.court.edges.is_near_start(seen.time - self.court.edges.horizon),
             first_of_source: seen.follows == Follows::Nothing,
         })
     }
@@ -120,7 +121,9 @@ impl<'t> Trial<'t, '_> {
                 });
             }
         }
-        step.at_edge = self.court.edges.touches(step.entered, step.left);
+        // A source's first result may be that of an earlier copy, from before the captures.
+        step.at_edge = self.court.edges.touches(step.entered, step.left)
+            || step.first_of_source && self.court.edges.is_near_start(step.left);
         self.check(&[Rule::AtomicOrder], usize::from(step.old.is_some()));
         self.court.registers.add(step);
     }

@@ -144,3 +144,22 @@ fn a_repeat_may_have_been_executed_before_a_read_that_would_fit_without_it() {
     ];
     answer(&Lab::new(""), &sent, &[0, 11, 0, 0, 11]).passes();
 }
+
+#[test]
+fn an_old_repeat_may_have_done_what_a_newer_one_seemed_to() {
+    let (first, second) = (cas(0, 1, 1, 0, 2), cas(60, 1, 3, 0, 2));
+    let release = |time, seq| cas(time, 1, seq, 2, 0);
+    let sent = [
+        first.clone(),
+        release(10, 2),
+        first.after(20),
+        second.clone(),
+        release(70, 4),
+        second.after(20),
+        cas(100, 2, 1, 0, 3),
+    ];
+    // Many requests in between, so that the start is long trusted.
+    let lead = (0..20).map(|at| cas(10 * at - 900, 3, at as u32, 7, 7));
+    let values = [&[0; 20][..], &[0, 2, 0, 2, 2, 0, 2]].concat();
+    answer(&Lab::new(""), &lead.chain(sent).collect::<Vec<_>>(), &values).passes();
+}

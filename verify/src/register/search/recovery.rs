@@ -82,17 +82,15 @@ impl Search {
         };
         let from = self.certain.partition_point(|entry| entry.step.left < since);
         let mut near = self.certain.range(from.min(self.at.head)..).take_while(overlapping);
-        // A step that might have happened matters until a later result has shown the value.
-        let over = self.certain.partition_point(|entry| entry.step.left < since.min(*earliest));
-        let shown =
-            over.checked_sub(1).map(|at| &self.certain[at].step).filter(|step| step.old.is_some());
-        let live = self
-            .possible
-            .partition_point(|entry| Some(entry.step.left) < shown.map(|step| step.entered));
+        // An uncertain step, however old, could have stood in for one that is still waiting.
         self.guess.0 == 0
             && self.forgotten.is_none_or(|left| left < since)
             && !near.any(|entry| could_enter(entry) || could_wait(entry))
-            && !self.possible.range(live..).take_while(overlapping).any(could_enter)
+            && !self
+                .possible
+                .iter()
+                .take_while(overlapping)
+                .any(|entry| could_enter(entry) || could_wait(entry))
     }
 
     /// Drops what is known, so that one fault is one finding. The steps that overlap the failed
