@@ -5,6 +5,7 @@ use super::batch::Shape;
 use super::variant::Variant;
 use crate::Rule;
 use crate::edges::Doubt;
+use crate::edges::Doubt;
 use crate::episode::{Seen, fingerprint};
 use crate::finding::{Detail, Mismatch, name_sources};
 use crate::ledger::{Charge, Unjudged};
@@ -262,7 +263,11 @@ impl<'t> Trial<'t, '_> {
                 "more results came out ({}) than the batch and its unforwarded repeats explain",
                 self.results.len()
             );
-            let doubt = self.court.edges.of_missing_input(last.time);
+            // If the batch itself came before the captures, each of these is a repeat.
+            let are_repeats = self.results.len() <= self.members().map(Variant::kept).sum()
+                && self.may_predate_captures(last.time);
+            let doubt =
+                self.court.edges.of_missing_input(last.time) | Doubt::INPUT_EDGE.when(are_repeats);
             let is_culprit = |v: &Variant<'_>| {
                 v.class.breaks_integrity() && v.open() > 0 && v.source() == last.header.source
             };

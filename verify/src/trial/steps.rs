@@ -175,11 +175,13 @@ impl<'t> Trial<'t, '_> {
     /// A result without a request may belong to one that the capture lacks.
     pub(super) fn keep_orphan_step(&mut self, answer: &Seen) {
         let Some(step) = answer.header.done.then(|| self.step(answer)).flatten() else { return };
+        // Which of the episode's results is the one without a request cannot be told.
+        let unseen = self.court.edges.earliest_unseen_input(answer.time);
         let profile = &self.court.profile.sinc;
         let data = self.bytes_of(answer).get(profile.offset.data_start(answer.header.offset)..);
         self.court.registers.add(Step {
             old: Operand::Result.read(step.operation, profile.byte_order, data.unwrap_or_default()),
-            entered: self.court.edges.earliest_unseen_input(answer.time),
+            entered: self.inputs.iter().map(|input| input.time).fold(unseen, i64::min),
             left: answer.time,
             request: Origin::default(),
             result: answer.origin,
