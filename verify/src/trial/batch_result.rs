@@ -5,7 +5,6 @@ use super::batch::Shape;
 use super::variant::Variant;
 use crate::Rule;
 use crate::edges::Doubt;
-use crate::edges::Doubt;
 use crate::episode::{Seen, fingerprint};
 use crate::finding::{Detail, Mismatch, name_sources};
 use crate::ledger::{Charge, Unjudged};
