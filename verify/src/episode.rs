@@ -250,6 +250,7 @@ impl Episodes {
         now: Nanos,
         mut judge: impl FnMut(&mut Episode, Nanos, &mut Memory),
     ) {
+        self.warm(now);
         loop {
             let young = self.young.front().map(|&(opened, slot)| (opened + self.horizon, slot));
             let prolonged = self.prolonged.peek().map(|entry| entry.0);
@@ -285,6 +286,24 @@ impl Episodes {
             episode.clear();
             self.free.push(slot);
         }
+    }
+
+    /// Touches the episodes that are about to close, which have long left the cache. These loads
+    /// overlap, where a trial would wait for each in turn.
+    #[inline]
+    fn warm(&self, now: Nanos) {
+        let due = self.young.iter().take(256).take_while(|(opened, _)| opened + self.horizon < now);
+        let touch = |&(_, slot): &(Nanos, u32)| {
+            let Episode { inputs, outputs, bytes, due, .. } = &self.slots[slot as usize];
+            let packets =
+                inputs.iter().chain(outputs).take(16).map(|seen| {
+                    seen.time ^ seen.header.seq as Nanos ^ Nanos::from(seen.ends.src_port)
+                });
+            packets
+                .chain(bytes.iter().step_by(64).take(16).map(|&byte| byte.into()))
+                .fold(*due, |all, one| all ^ one)
+        };
+        std::hint::black_box(due.map(touch).fold(0, |all, one| all ^ one));
     }
 
     /// Every packet before this moment has been judged.

@@ -142,12 +142,14 @@ impl<'a> Intake<'a> {
     #[inline]
     fn add(&mut self, side: Side, frame: &Frame<'_>) {
         self.observed.frames[side as usize] += 1;
-        let event = self.event(side, frame, true);
-        self.parcel.events.push(event.unwrap_or(Event::Tick(frame.time)));
+        if self.push(side, frame, true).is_none() {
+            self.parcel.events.push(Event::Tick(frame.time));
+        }
     }
 
+    /// `None` if the frame makes no event.
     #[inline]
-    fn event(&mut self, side: Side, frame: &Frame<'_>, may_be_mirror: bool) -> Option<Event> {
+    fn push(&mut self, side: Side, frame: &Frame<'_>, may_be_mirror: bool) -> Option<()> {
         let packet = Packet::walk_outer(frame, self.profile);
         let message = packet.message(frame.bytes).or_else(|| self.answer(side, frame, &packet));
         match message.filter(|message| message.bytes.len() >= HEADER_LEN.min(message.wire_len)) {
@@ -163,7 +165,7 @@ impl<'a> Intake<'a> {
         frame: &Frame<'_>,
         packet: &Packet,
         message: Message<'_>,
-    ) -> Option<Event> {
+    ) -> Option<()> {
         let header = message.header();
         let seen = Seen {
             time: frame.time,
@@ -192,7 +194,8 @@ impl<'a> Intake<'a> {
             seq: header.seq,
             source: (!is_batch).then_some(header.source),
         };
-        Some(Event::Sinc { side, name, operator, seen })
+        self.parcel.events.push(Event::Sinc { side, name, operator, seen });
+        Some(())
     }
 
     /// A result with L=1 for a source whose port is a low one, or one of a tunnel.
@@ -216,14 +219,14 @@ impl<'a> Intake<'a> {
         frame: &Frame<'_>,
         packet: &Packet,
         may_be_mirror: bool,
-    ) -> Option<Event> {
+    ) -> Option<()> {
         self.deep.rewalk(frame, self.profile);
         if may_be_mirror
             && let Some((inner, lost)) = self.mirrors.unwrap(frame, &self.deep, self.profile)
         {
             self.observed.drops[side as usize] =
                 self.observed.drops[side as usize].saturating_add(lost.into());
-            return self.event(side, &inner, false);
+            return self.push(side, &inner, false);
         }
         if side == Side::In && self.observed.sinc[Side::In as usize] == 0 {
             self.observed.survey.add(frame, packet);
@@ -243,7 +246,8 @@ impl<'a> Intake<'a> {
                 self.observed.has_cut_header |= packet.sinc().is_some();
                 None
             }
-            None => Some(Event::Other(side, Datagram::of(frame, packet)?)),
+            None => Datagram::of(frame, packet)
+                .map(|datagram| self.parcel.events.push(Event::Other(side, datagram))),
         }
     }
 }

@@ -80,7 +80,7 @@ impl Memory {
             retain,
             ring: VecDeque::new(),
             front: 1,
-            heads: vec![0; 256],
+            heads: vec![0; 512],
             expiry: VecDeque::new(),
         }
     }
@@ -124,7 +124,7 @@ impl Memory {
             self.ring.reserve_exact(self.ring.len() / 4 + 256);
         }
         if self.ring.len() >= self.heads.len() {
-            self.heads = vec![(self.front - 1) as u32; 2 * self.heads.len()];
+            self.heads = vec![(self.front - 1) as u32; 4 * self.heads.len()];
             (0..self.ring.len()).for_each(|index| self.link(index));
         }
         let (source, print) = (of.0, of.1 as u32);

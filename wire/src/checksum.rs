@@ -76,7 +76,7 @@ impl Packet {
         let Some(ip) = self.ip() else { return Integrity::Unknown };
         if ip.kind == LayerKind::Ipv4 {
             let header = &bytes[ip.start()..ip.payload()];
-            let sum = Sum16BitWords::new().add_slice(header);
+            let sum = Sum16BitWords::new().add_bytes(header);
             if sum.ones_complement() != 0 {
                 let actual = ipv4::CHECKSUM.get(header) as u16;
                 return damaged(DamagedField::IpChecksum, checksum_without(sum, actual), actual);
@@ -103,7 +103,7 @@ impl Packet {
         let layer = &self.layers[index];
         match (layer.kind, self.ip_before(index)) {
             (LayerKind::Ipv4, _) => {
-                Sum16BitWords::new().add_slice(layer.header(bytes)).ones_complement() != 0
+                Sum16BitWords::new().add_bytes(layer.header(bytes)).ones_complement() != 0
             }
             (LayerKind::Icrc, _) => {
                 self.icrc_at(index, bytes).is_some_and(|(stored, right)| stored != right)
@@ -160,10 +160,10 @@ impl Packet {
         let layer = &self.layers[index];
         let (field, sum) = match (layer.kind, layer.whole(bytes)) {
             (LayerKind::Ipv4, _) => {
-                (ipv4::CHECKSUM, Sum16BitWords::new().add_slice(layer.header(bytes)))
+                (ipv4::CHECKSUM, Sum16BitWords::new().add_bytes(layer.header(bytes)))
             }
             (LayerKind::Gre, Some(covered)) if layer.items & gre::HAS_CHECKSUM != 0 => {
-                (gre::CHECKSUM, Sum16BitWords::new().add_slice(covered))
+                (gre::CHECKSUM, Sum16BitWords::new().add_bytes(covered))
             }
             (LayerKind::Udp | LayerKind::Tcp, Some(covered)) => {
                 let (segment, Some(ip)) = (Segment::of(layer), self.ip_before(index)) else {
@@ -171,7 +171,7 @@ impl Packet {
                 };
                 (
                     segment.checksum(),
-                    segment.pseudo_header(bytes, &self.layers[ip]).add_slice(covered),
+                    segment.pseudo_header(bytes, &self.layers[ip]).add_bytes(covered),
                 )
             }
             (LayerKind::Icrc, _) => {
@@ -245,7 +245,7 @@ impl Segment {
             _ => (ipv6::SRC, ipv6::DST),
         };
         Sum16BitWords::new()
-            .add_slice(&bytes[ip.start()..][src.bytes().start..dst.bytes().end])
+            .add_bytes(&bytes[ip.start()..][src.bytes().start..dst.bytes().end])
             .add_2bytes([0, self.protocol])
             .add_4bytes(((self.end - self.start) as u32).to_be_bytes())
     }
@@ -263,7 +263,7 @@ impl Segment {
         }
         let pseudo = self.pseudo_header(bytes, ip);
         let offloaded = actual == !pseudo.ones_complement().to_be();
-        let sum = pseudo.add_slice(captured);
+        let sum = pseudo.add_bytes(captured);
         let checkable = self.end <= bytes.len() && !is_rerouted;
         if checkable && !absent && sum.ones_complement() == 0 {
             Integrity::Sound
@@ -294,4 +294,25 @@ fn checksum_without(sum: Sum16BitWords, stored: u16) -> u16 {
 #[inline]
 fn never_zero(checksum: u16) -> u16 {
     if checksum == 0 { u16::MAX } else { checksum }
+}
+
+trait AddBytes {
+    fn add_bytes(self, bytes: &[u8]) -> Self;
+}
+
+impl AddBytes for Sum16BitWords {
+    /// As `add_slice`, in a third of the instructions: words this narrow need no carry.
+    #[inline(always)]
+    fn add_bytes(mut self, bytes: &[u8]) -> Self {
+        let (words, rest) = bytes.as_chunks();
+        let last = match *rest {
+            [a] => [a, 0, 0, 0],
+            [a, b] => [a, b, 0, 0],
+            [a, b, c] => [a, b, c, 0],
+            _ => [0; 4],
+        };
+        let widen = |word: [u8; 4]| u64::from(u32::from_ne_bytes(word));
+        let sum = words.iter().fold(widen(last), |sum, &word| sum + widen(word));
+        self.add_8bytes(sum.to_ne_bytes())
+    }
 }

@@ -37,19 +37,18 @@ impl Variant<'_> {
 impl<'t> Trial<'t, '_> {
     #[inline]
     pub(super) fn judge_batches(&mut self) {
-        let mut shapes = [None; MOST_SHAPES];
+        let (mut shapes, mut count) = ([None; MOST_SHAPES], 0);
         for index in 0..self.variants.len() {
             let shape = self.member_shape(index);
-            if shape.is_some() && !shapes.contains(&shape) {
-                let Some(free) = shapes.iter_mut().find(|slot| slot.is_none()) else {
+            if shape.is_some() && !shapes[..count].contains(&shape) {
+                let Some(free) = shapes.get_mut(count) else {
                     return self.give_up(Unjudged::NameReused);
                 };
-                *free = shape;
+                (*free, count) = (shape, count + 1);
             }
         }
-        let count = shapes.iter().flatten().count();
         self.set_aside_unexecutable();
-        for shape in shapes.into_iter().flatten() {
+        for &shape in shapes[..count].iter().flatten() {
             self.members.clear();
             for index in 0..self.variants.len() {
                 if self.member_shape(index) == Some(shape) {

@@ -157,7 +157,9 @@ impl<'t> Trial<'t, '_> {
         answer: &'t Seen,
     ) -> Option<Step> {
         let variant = self.variants[index];
-        let mut step = self.step(variant.first()).filter(|step| step.effect == Effect::Possible);
+        let mut step = self
+            .step_with(variant.first(), operation, variant.data())
+            .filter(|step| step.effect == Effect::Possible);
         let mut is_readable = self.check_result(&variant, answer);
         if !variant.is_served_by(answer) {
             self.charge_wrong_way(variant.first(), answer);

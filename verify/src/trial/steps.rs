@@ -9,7 +9,7 @@ use crate::finding::{Detail, Mismatch};
 use crate::ledger::Charge;
 use crate::memory::{Fate, Record};
 use crate::register::{Effect, Forbidden, RegisterId, Step};
-use sinckit_ops::{ElementType, Operator};
+use sinckit_ops::{ElementType, Operation, Operator};
 use sinckit_wire::sinc::Operand;
 use sinckit_wire::{Origin, RequestRepeat};
 
@@ -58,14 +58,27 @@ impl<'t> Trial<'t, '_> {
     /// What a packet would do to the registers, taken at its word and with no result.
     #[inline]
     pub(super) fn step(&mut self, seen: &Seen) -> Option<Step> {
-        let (header, message) = (&seen.header, seen.message(self.bytes));
-        let layout = message.layout(header, &self.court.profile.sinc).ok()?;
-        let operation = layout.operation?;
+        let message = seen.message(self.bytes);
+        let layout = message.layout(&seen.header, &self.court.profile.sinc).ok()?;
+        self.step_with(
+            seen,
+            layout.operation?,
+            message.bytes.get(layout.data_start..).unwrap_or_default(),
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn step_with(
+        &mut self,
+        seen: &Seen,
+        operation: Operation,
+        data: &[u8],
+    ) -> Option<Step> {
+        let header = &seen.header;
         let (key, action, effect) = match operation.operator() {
             Operator::End => (0, None, Effect::Possible),
             Operator::Start => (0, None, Effect::Forbidden(Forbidden::Start)),
             _ => {
-                let data = message.bytes.get(layout.data_start..).unwrap_or_default();
                 let request = Operand::request(operation, self.court.profile.sinc.byte_order, data);
                 if request.is_none() {
                     self.court.registers.lose_track();

@@ -139,7 +139,13 @@ impl Search {
     /// After a failure it can be called again, and starts afresh behind the failed step.
     pub fn run(&mut self, safe: Nanos, state: &mut State, credit: &mut i64) -> Option<Failure> {
         while self.certain.get(self.at.head).is_some_and(|head| head.step.left <= safe) {
-            if let Some(pick) = self.choose(self.careful, &mut 0) {
+            let is_plain = !self.has_reads
+                && !self.by_arrival
+                && self.dead.is_empty()
+                && self.at.value.is_some();
+            if is_plain && self.certain[self.at.head].step.old == self.at.value {
+                self.take(Pick::Certain(self.at.head));
+            } else if let Some(pick) = self.choose(self.careful, &mut 0) {
                 self.take(pick);
             } else if let Some(failure) = self.recover(state, credit) {
                 return Some(failure);
