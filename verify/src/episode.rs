@@ -225,11 +225,10 @@ impl Episodes {
             packets.reserve_exact(1);
         }
         self.held -= usize::from(episode.is_held);
-        packets.push(Seen {
-            at: episode.bytes.len(),
-            table_full: self.held >= self.most_held,
-            ..*seen
-        });
+        packets.push(*seen);
+        if let Some(kept) = packets.last_mut() {
+            (kept.at, kept.table_full) = (episode.bytes.len(), self.held >= self.most_held);
+        }
         episode.bytes.extend_from_slice(bytes);
         episode.has_result |= side == Side::Out && seen.header.done;
         if self.most_held < usize::MAX {

@@ -9,7 +9,8 @@ use crate::survey::{self, Observations};
 use crate::transit::Datagram;
 use sinckit_ops::{Mode, Operator};
 use sinckit_wire::sinc::{HEADER_LEN, Message};
-use sinckit_wire::{Cause, Frame, Item, Nanos, Packet, Profile, Source};
+use sinckit_wire::{Cause, Endpoints, Frame, Item, Nanos, Packet, Profile, Source};
+use std::net::IpAddr;
 
 /// A parcel is handed on once it has this many events, or this many bytes.
 const PARCEL_EVENTS: usize = 1024;
@@ -25,6 +26,8 @@ pub(crate) enum Event {
         seen: Seen,
     },
     Other(Side, Datagram),
+    /// Two hosts exchange SINC. This may be said again.
+    Hosts(Endpoints),
     /// A frame that only shows that time has passed.
     Tick(Nanos),
     /// The time of a side's first frame. Both come before any other event.
@@ -56,6 +59,8 @@ pub(crate) struct Intake<'a> {
     overlaps: [(Overlap, [Nanos; 2]); 2],
     /// The source ports of requests with L=1. A result may go to one that the profile passes over.
     asking_ports: Vec<bool>,
+    /// By Source ID, the hosts that were last announced.
+    announced: [Option<(IpAddr, IpAddr)>; 32],
 }
 
 impl<'a> Intake<'a> {
@@ -70,6 +75,7 @@ impl<'a> Intake<'a> {
             mirrors: Mirrors::default(),
             overlaps: overlaps.map(|overlap| (overlap, Overlap::ALL)),
             asking_ports: vec![false; 1 << 16],
+            announced: [None; 32],
         }
     }
 
@@ -185,6 +191,14 @@ impl<'a> Intake<'a> {
         };
         self.parcel.bytes.extend_from_slice(message.bytes);
         self.asking_ports[usize::from(seen.ends.src_port)] |= header.loopback && side == Side::In;
+        let (announced, hosts) = (
+            &mut self.announced[usize::from(header.source) % 32],
+            Some((seen.ends.src, seen.ends.dst)),
+        );
+        if side == Side::In && *announced != hosts && !seen.integrity.is_damaged() {
+            *announced = hosts;
+            self.parcel.events.push(Event::Hosts(seen.ends));
+        }
         self.observed.sinc[side as usize] += 1;
         self.observed.done[side as usize] += u64::from(header.done);
         let operator = self.profile.sinc.operations.get(header.op).map(|op| op.operator());

@@ -127,6 +127,7 @@ impl<'a> Verifier<'a> {
                     self.advance(datagram.time);
                     self.transit.add(*side, *datagram, &mut self.court.ledger);
                 }
+                Event::Hosts(ends) => self.transit.note_sinc(ends),
                 Event::Tick(time) => self.advance(*time),
                 Event::Began(side, time) => self.court.edges.first[*side as usize] = *time,
                 Event::Ended(side, time) => self.court.edges.last[*side as usize] = *time,
@@ -141,12 +142,11 @@ impl<'a> Verifier<'a> {
     /// Notes what depends on the order in which inputs came.
     #[inline]
     fn note_input(&mut self, name: Name, operator: Option<Operator>, seen: &mut Seen) {
-        self.transit.note_sinc(seen.header.source, &seen.ends);
         if operator == Some(Operator::End) && !seen.header.done {
             let oldest = self.episodes.oldest().unwrap_or(self.now);
             self.court.note_end(self.now, name.group, oldest);
         } else if name.source.is_some() {
-            seen.follows = self.court.note_request(seen);
+            seen.follows = self.court.note_request(name, seen);
         }
     }
 

@@ -101,7 +101,8 @@ impl Packet {
     /// Whether the checksum of one layer is seen to be wrong.
     pub(crate) fn has_wrong_checksum(&self, index: usize, bytes: &[u8]) -> bool {
         let layer = &self.layers[index];
-        match (layer.kind, self.ip_before(index)) {
+        let is_transport = matches!(layer.kind, LayerKind::Udp | LayerKind::Tcp);
+        match (layer.kind, is_transport.then(|| self.ip_before(index)).flatten()) {
             (LayerKind::Ipv4, _) => {
                 Sum16BitWords::new().add_bytes(layer.header(bytes)).ones_complement() != 0
             }

@@ -137,9 +137,8 @@ impl FieldTable {
         for (index, layer) in packet.layers().iter().enumerate() {
             packet.notes.iter().filter(|note| note.layer() == index).copied().for_each(&mut visit);
             let mut note = |kind, found, expected| visit(Note::new(kind, index, found, expected));
-            let entries = if layer.kind.is_ours() { self.entries(layer) } else { &[] };
-            for (position, entry) in entries.iter().enumerate() {
-                if let Some((expected, kind)) = entry.must_be
+            for &position in if layer.kind.is_ours() { self.constrained(layer) } else { &[] } {
+                if let Some((expected, kind)) = self.entries(layer)[position].must_be
                     && let Some(found) = self.number(position, packet, index, bytes)
                     && found != expected
                 {

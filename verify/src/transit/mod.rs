@@ -39,19 +39,14 @@ pub(crate) struct Transit {
     /// Outputs that equal no input: the switch's own, or altered.
     unmatched: VecDeque<Datagram>,
     sinc_hosts: HashSet<Hosts>,
-    /// By Source ID, which spares most packets a look into the set.
-    latest_sinc: [Option<Hosts>; 32],
     /// Counts and the first few frames. Whether the hosts speak SINC is known only at the end.
     sent: HashMap<Hosts, u64>,
     lost: BTreeMap<(Hosts, Doubt), (u64, Vec<Origin>)>,
 }
 
 impl Transit {
-    #[inline]
-    pub fn note_sinc(&mut self, source: u16, ends: &Endpoints) {
-        let (latest, pair) =
-            (&mut self.latest_sinc[usize::from(source) % 32], (ends.src, ends.dst));
-        if latest.replace(pair) != Some(pair) && self.sinc_hosts.len() < MOST_PAIRS {
+    pub fn note_sinc(&mut self, ends: &Endpoints) {
+        if self.sinc_hosts.len() < MOST_PAIRS {
             self.sinc_hosts.insert(hosts(ends));
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::Options;
 use crate::edges::Edges;
-use crate::episode::{Follows, Seen};
+use crate::episode::{Follows, Name, Seen};
 use crate::ledger::Ledger;
 use crate::loose_ends::LooseEnds;
 
@@ -10,7 +10,7 @@ use crate::register::Registers;
 use crate::tally::Tally;
 use crate::value::{Checker, Recent};
 use foldhash::HashMap;
-use sinckit_wire::sinc::Header;
+
 use sinckit_wire::{Nanos, Profile, RequestRepeat, Setup};
 use std::collections::VecDeque;
 
@@ -31,7 +31,7 @@ pub(crate) struct Court<'a> {
     /// The SeqNum of each group's first whole batch, near the start of the captures.
     pub(super) first_whole: HashMap<u32, u32>,
     /// By group and source, the first individual SeqNum, near the start of the captures.
-    first_seq: HashMap<(u32, u16), u32>,
+    first_seq: HashMap<u64, u32>,
     /// By group and source, the last individual request and when it first came, where the profile
     /// pins repeats.
     last_request: HashMap<u32, HashMap<u16, (u64, Nanos)>>,
@@ -72,12 +72,12 @@ impl<'a> Court<'a> {
 
     /// Notes an individual request as it goes in.
     #[inline]
-    pub fn note_request(&mut self, seen: &Seen) -> Follows {
+    pub fn note_request(&mut self, name: Name, seen: &Seen) -> Follows {
         let is_pinned = self.profile.sinc.repeats.request == RequestRepeat::Answer;
         let mut follows = Follows::Other;
         if self.edges.may_repeat_unseen(seen.time) {
-            let Header { group, source, seq, .. } = seen.header;
-            let first = self.first_seq.entry((group, source)).or_insert(seq);
+            let seq = seen.header.seq;
+            let first = self.first_seq.entry(name.stream()).or_insert(seq);
             if seq.wrapping_sub(*first) as i32 <= 0 {
                 follows = Follows::Nothing;
             }

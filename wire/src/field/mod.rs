@@ -64,18 +64,29 @@ pub struct FieldTable {
     fields: Vec<Field>,
     /// One for each kind of layer, then one for each of the profile's hop layouts.
     layouts: Vec<Vec<Entry>>,
+    /// For each layout, the positions of the entries that must have one value.
+    constrained: Vec<Vec<usize>>,
     profile: Profile,
 }
 
 impl FieldTable {
     pub fn compile(profile: &Profile) -> Self {
-        let mut table = Self { fields: Vec::new(), layouts: Vec::new(), profile: profile.clone() };
+        let mut table = Self {
+            fields: Vec::new(),
+            layouts: Vec::new(),
+            constrained: Vec::new(),
+            profile: profile.clone(),
+        };
         for &kind in LayerKind::ALL {
             table.add_layout(kind, kind.rows());
         }
         for layout in &profile.int.hop_layouts {
             table.add_layout(LayerKind::IntHopCustom, &header::int_hop::custom_rows(layout));
         }
+        let constrained = |layout: &Vec<Entry>| {
+            (0..layout.len()).filter(|&at| layout[at].must_be.is_some()).collect()
+        };
+        table.constrained = table.layouts.iter().map(constrained).collect();
         for field in &mut table.fields {
             if matches!(field.name, "sinc.op" | "sinc.copy.op") {
                 let operations = profile.sinc.operations.iter();
@@ -114,6 +125,11 @@ impl FieldTable {
 
     pub(crate) fn entries(&self, layer: &Layer) -> &[Entry] {
         self.layouts.get(layout_index(layer)).map_or(&[], Vec::as_slice)
+    }
+
+    #[inline]
+    pub(crate) fn constrained(&self, layer: &Layer) -> &[usize] {
+        self.constrained.get(layout_index(layer)).map_or(&[], Vec::as_slice)
     }
 
     fn add_layout(&mut self, layer: LayerKind, rows: &[Row]) {

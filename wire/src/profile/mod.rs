@@ -241,7 +241,9 @@ impl TryFrom<BTreeMap<u16, Operation>> for Operations {
             "the table replaces the default one, so it needs an operation, \
              like `1: {op: sum, type: i32}`",
         )?;
-        Ok(Self { by_code: (0..=last).map(|code| listed.get(&code).copied()).collect(), listed })
+        let mut by_code = vec![None; usize::from(last) + 1];
+        listed.iter().for_each(|(&code, &operation)| by_code[usize::from(code)] = Some(operation));
+        Ok(Self { by_code: by_code.into(), listed })
     }
 }
 
