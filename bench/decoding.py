@@ -77,6 +77,7 @@ class Decoding:
     def against_others(self, fields: list[str]) -> Iterator[Row]:
         plugin = self.folder / "sinckit.lua"
         timed(self.sinckit, "dissector", "-o", plugin)
+        os.sync()
         decode: list[str | Path] = [self.sinckit, "decode", self.capture]
         plain: list[str | Path] = ["tshark", "-n", "-r", self.capture]
         extended = [*plain, "-X", f"lua_script:{plugin}"]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -77,6 +78,8 @@ class Bench:
         return sum(timed("tshark", *flags, "-r", file, stdout=subprocess.DEVNULL) for file in files)
 
     def against_tshark(self) -> Iterator[Row]:
+        # Otherwise the kernel would spend a core on writing the new files out.
+        os.sync()
         ours = statistics.median(self.verify() for _ in range(self.runs))
         shown = "verify", f"{ours:.3f} s"
         theirs = self.tshark("-n")

@@ -2,7 +2,7 @@
 
 use super::catalog::{Catalog, Kinds, Source};
 use super::view::View;
-use sinckit_wire::{LayerKind, Note, NoteKind, Profile, text};
+use sinckit_wire::{LayerKind, Note, NoteKind, Origin, Profile, text};
 
 #[derive(Default)]
 pub struct Advice {
@@ -13,7 +13,7 @@ pub struct Advice {
     /// Whether a hop of unknown layout leaves a wanted field empty.
     wants_metadata: bool,
     /// Of each kind: the first, its file and frame, and how many frames have one.
-    notes: Vec<(Note, String, u64)>,
+    notes: Vec<(Note, Origin, String, u64)>,
 }
 
 impl Advice {
@@ -61,13 +61,27 @@ impl Advice {
                 let origin = view.record.frame.origin;
                 let file =
                     if origin.file > 0 { format!(" of {}", view.file) } else { String::new() };
-                self.notes.push((note, format!("frame {}{file}", origin.number), 1));
+                self.notes.push((note, origin, format!("frame {}{file}", origin.number), 1));
+            }
+        }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.frames += other.frames;
+        self.seen.add(other.seen);
+        let mut all = std::mem::take(&mut self.notes);
+        all.extend(other.notes);
+        all.sort_by_key(|&(_, origin, ..)| origin);
+        for entry in all {
+            match self.notes.iter_mut().find(|(first, ..)| first.kind == entry.0.kind) {
+                Some((.., frames)) => *frames += entry.3,
+                None => self.notes.push(entry),
             }
         }
     }
 
     pub fn lines(&self, profile: &Profile) -> Vec<String> {
-        let notes = self.notes.iter().map(|(note, place, frames)| {
+        let notes = self.notes.iter().map(|(note, _, place, frames)| {
             let (name, frames) = (note.kind.id(), text::count(*frames, "frame"));
             format!("[{name}] in {frames}, first in {place}: {note}")
         });

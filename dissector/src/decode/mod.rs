@@ -190,11 +190,7 @@ impl Decoder {
             true => self.packet.rewalk(&record.frame, &self.profile),
             false => self.packet = Packet::default(),
         }
-        let times = record.time.map(|now| {
-            let (first, latest) = self.clock.unwrap_or((now, now));
-            self.clock = Some((first, now));
-            Times { relative: now - first, delta: now - latest }
-        });
+        let times = self.tick(record);
         let view = &View {
             record,
             bytes: record.frame.bytes,
@@ -231,6 +227,25 @@ impl Decoder {
             out.text("\n");
         }
         true
+    }
+
+    /// Passes over a frame that another decoder writes, so that times stay right.
+    #[inline]
+    pub fn skip(&mut self, record: &Record<'_>) {
+        self.tick(record);
+    }
+
+    /// Takes over what another decoder has seen of the same files, for [`Self::advice`].
+    pub fn absorb(&mut self, other: Self) {
+        self.advice.absorb(other.advice);
+    }
+
+    #[inline]
+    fn tick(&mut self, record: &Record<'_>) -> Option<Times> {
+        let now = record.time?;
+        let (first, latest) = self.clock.unwrap_or((now, now));
+        self.clock = Some((first, now));
+        Some(Times { relative: now - first, delta: now - latest })
     }
 
     /// For the end of a run: what the notes in its summaries mean, and what to try about a

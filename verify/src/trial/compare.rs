@@ -214,11 +214,21 @@ impl Variant<'_> {
     /// Whether a result went where one of its copies asked.
     #[inline]
     pub(super) fn is_served_by(&self, result: &Seen) -> bool {
-        self.copies.iter().any(|copy| match copy.header.loopback {
+        self.copies.iter().any(|copy| copy.is_served_by(result))
+    }
+}
+
+impl Seen {
+    /// Whether a result went where this request asked.
+    #[inline]
+    pub(super) fn is_served_by(&self, result: &Self) -> bool {
+        let (sent, came) = (&self.ends, &result.ends);
+        match self.header.loopback {
             true => {
-                result.ends.to() == copy.ends.from() && result.ends.src_port == copy.ends.dst_port
+                (came.dst_port, came.src_port) == (sent.src_port, sent.dst_port)
+                    && came.dst == sent.src
             }
-            false => result.ends.to() == copy.ends.to(),
-        })
+            false => came.dst_port == sent.dst_port && came.dst == sent.dst,
+        }
     }
 }

@@ -158,7 +158,8 @@ impl<'t> Trial<'t, '_> {
     ) -> Option<Step> {
         let variant = self.variants[index];
         let mut step = self
-            .step_with(variant.first(), operation, variant.data())
+            .court
+            .step(variant.first(), operation, variant.data())
             .filter(|step| step.effect == Effect::Possible);
         let mut is_readable = self.check_result(&variant, answer);
         if !variant.is_served_by(answer) {

@@ -13,6 +13,7 @@ mod individual;
 mod leftovers;
 mod outsiders;
 mod repeats;
+mod shortcut;
 mod steps;
 mod variant;
 
@@ -67,6 +68,9 @@ pub(crate) fn judge(
     now: Nanos,
     memory: &mut Memory,
 ) {
+    if episode.name.source.is_some() && shortcut::settle(court, episode, memory).is_some() {
+        return;
+    }
     episode.inputs.sort_unstable_by_key(|seen| {
         (seen.header.source, seen.print, seen.integrity.is_damaged(), seen.time, seen.origin)
     });

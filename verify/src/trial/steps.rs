@@ -1,7 +1,7 @@
 //! Turns individual requests and their results into steps for the registers.
 
-use super::Trial;
 use super::variant::{Class, Variant};
+use super::{Court, Trial};
 use crate::{Rule, Side};
 
 use crate::episode::{Follows, Seen};
@@ -60,51 +60,11 @@ impl<'t> Trial<'t, '_> {
     pub(super) fn step(&mut self, seen: &Seen) -> Option<Step> {
         let message = seen.message(self.bytes);
         let layout = message.layout(&seen.header, &self.court.profile.sinc).ok()?;
-        self.step_with(
+        self.court.step(
             seen,
             layout.operation?,
             message.bytes.get(layout.data_start..).unwrap_or_default(),
         )
-    }
-
-    #[inline(always)]
-    pub(super) fn step_with(
-        &mut self,
-        seen: &Seen,
-        operation: Operation,
-        data: &[u8],
-    ) -> Option<Step> {
-        let header = &seen.header;
-        let (key, action, effect) = match operation.operator() {
-            Operator::End => (0, None, Effect::Possible),
-            Operator::Start => (0, None, Effect::Forbidden(Forbidden::Start)),
-            _ => {
-                let request = Operand::request(operation, self.court.profile.sinc.byte_order, data);
-                if request.is_none() {
-                    self.court.registers.lose_track();
-                }
-                request.map(|(key, action)| (key, Some(action), Effect::Possible))?
-            }
-        };
-        let element = operation.element().unwrap_or(ElementType::U64);
-        Some(Step {
-            register: RegisterId { group: header.group, key, element },
-            operation,
-            action,
-            old: None,
-            effect,
-            entered: seen.time,
-            left: seen.time + self.court.edges.horizon,
-            source: header.source,
-            seq: header.seq,
-            request: seen.origin,
-            result: Origin::default(),
-            at_edge: false,
-            beside_file: self.court.edges.leaves_a_file(Side::In, seen.time, seen.time),
-            early: self.court.edges.may_repeat_unseen(seen.time),
-            near_start: self.court.edges.is_near_start(seen.time - self.court.edges.horizon),
-            first_of_source: seen.follows == Follows::Nothing,
-        })
     }
 
     #[inline]
@@ -134,11 +94,7 @@ impl<'t> Trial<'t, '_> {
                 });
             }
         }
-        // A source's first result may be that of an earlier copy, from before the captures.
-        step.at_edge = self.court.edges.touches(step.entered, step.left)
-            || step.first_of_source && self.court.edges.is_near_start(step.left);
-        self.check(&[Rule::AtomicOrder], usize::from(step.old.is_some()));
-        self.court.registers.add(step);
+        self.court.keep_answered(step);
     }
 
     /// A request that may have been executed, with a result that we cannot read.
@@ -200,5 +156,52 @@ impl<'t> Trial<'t, '_> {
             result: answer.origin,
             ..step
         });
+    }
+}
+
+impl Court<'_> {
+    /// What a request with this data would do to the registers, with no result.
+    #[inline(always)]
+    pub(super) fn step(&mut self, seen: &Seen, operation: Operation, data: &[u8]) -> Option<Step> {
+        let header = &seen.header;
+        let (key, action, effect) = match operation.operator() {
+            Operator::End => (0, None, Effect::Possible),
+            Operator::Start => (0, None, Effect::Forbidden(Forbidden::Start)),
+            _ => {
+                let request = Operand::request(operation, self.profile.sinc.byte_order, data);
+                if request.is_none() {
+                    self.registers.lose_track();
+                }
+                request.map(|(key, action)| (key, Some(action), Effect::Possible))?
+            }
+        };
+        let element = operation.element().unwrap_or(ElementType::U64);
+        Some(Step {
+            register: RegisterId { group: header.group, key, element },
+            operation,
+            action,
+            old: None,
+            effect,
+            entered: seen.time,
+            left: seen.time + self.edges.horizon,
+            source: header.source,
+            seq: header.seq,
+            request: seen.origin,
+            result: Origin::default(),
+            at_edge: false,
+            beside_file: self.edges.leaves_a_file(Side::In, seen.time, seen.time),
+            early: self.edges.may_repeat_unseen(seen.time),
+            near_start: self.edges.is_near_start(seen.time - self.edges.horizon),
+            first_of_source: seen.follows == Follows::Nothing,
+        })
+    }
+
+    #[inline]
+    pub(super) fn keep_answered(&mut self, mut step: Step) {
+        // A source's first result may be that of an earlier copy, from before the captures.
+        step.at_edge = self.edges.touches(step.entered, step.left)
+            || step.first_of_source && self.edges.is_near_start(step.left);
+        self.ledger.check(&[Rule::AtomicOrder], usize::from(step.old.is_some()));
+        self.registers.add(step);
     }
 }

@@ -163,3 +163,17 @@ fn an_old_repeat_may_have_done_what_a_newer_one_seemed_to() {
     let values = [&[0; 20][..], &[0, 2, 0, 2, 2, 0, 2]].concat();
     answer(&Lab::new(""), &lead.chain(sent).collect::<Vec<_>>(), &values).passes();
 }
+
+#[test]
+fn the_shortcut_for_plain_requests_books_what_a_trial_does() {
+    let first = fetch_add(0, 1, 1, 1);
+    let plain = [first.clone(), cas(10, 2, 1, 1, 5), fetch_add(20, 1, 2, 1), first.after(300 * MS)];
+    // A checksum left to the NIC changes nothing, but takes the long way.
+    let offloaded: Vec<Pkt> = plain.iter().map(Pkt::offloaded).collect();
+    for values in [[0, 1, 5, 0], [0, 1, 6, 0]] {
+        assert_eq!(
+            answer(&Lab::new(""), &plain, &values),
+            answer(&Lab::new(""), &offloaded, &values)
+        );
+    }
+}

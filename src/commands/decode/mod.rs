@@ -1,9 +1,12 @@
 //! `sinckit decode`
 
+mod second;
+
 use crate::progress::{self, Progress};
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, bail};
-use sinckit_dissector::decode::{self, Decoder, Format, Options, Record};
+use second::Second;
+use sinckit_dissector::decode::{self, Decoder, Format, Options};
 use sinckit_replay::Reader;
 use sinckit_wire::{Item, Source, text};
 use std::io::{self, IsTerminal, Write};
@@ -107,10 +110,11 @@ fn decode_files(args: &Args, lab: &Lab) -> anyhow::Result<Status> {
     let mut status = Status::Done;
     for (path, index) in paths.iter().zip(0..) {
         // What was read before an error is printed before it.
-        let (read, written) = match run.file(path, index) {
-            Ok(read) => (read, run.flush()),
-            Err(error) => (Ok(Vec::new()), Err(error)),
-        };
+        let (read, written) =
+            match run.file(path, index, || Decoder::new(&lab.profile, &options).ok()) {
+                Ok(read) => (read, run.flush()),
+                Err(error) => (Ok(Vec::new()), Err(error)),
+            };
         match written {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(status),
             written => written.context("cannot write to standard output")?,
@@ -165,7 +169,28 @@ struct Run {
 
 impl Run {
     /// Only a failure to write is the outer error: the next file may still be good.
-    fn file(&mut self, path: &Path, index: u32) -> io::Result<Reading> {
+    fn file(
+        &mut self,
+        path: &Path,
+        index: u32,
+        spare: impl Fn() -> Option<Decoder>,
+    ) -> io::Result<Reading> {
+        let is_wanted = self.left > u64::MAX / 2 && Second::suits(path);
+        let mut second =
+            is_wanted.then(spare).flatten().map(|decoder| Second::start(decoder, path, index));
+        let reading = self.read(path, index, &mut second);
+        if let Some(second) = second {
+            self.decoder.absorb(second.finish());
+        }
+        reading
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        index: u32,
+        second: &mut Option<Second>,
+    ) -> io::Result<Reading> {
         let mut reader = match Reader::open(path, index) {
             Ok(reader) => reader,
             Err(error) => return Ok(Err(error)),
@@ -191,11 +216,16 @@ impl Run {
             match reader.item() {
                 Item::Drops { count, .. } => drops = drops.saturating_add(count),
                 Item::Frame(frame) => {
-                    let (mut record, details) = (Record::from(frame), reader.details());
-                    (record.bytes, record.wire_len) = (details.bytes, details.wire_len);
-                    (record.time, record.is_packet) = (details.time, details.is_packet);
-                    record.interface = details.interface;
-                    self.left -= u64::from(self.decoder.write(&record, &mut self.out));
+                    let record = second::record(frame, &reader);
+                    let number = frame.origin.number;
+                    if second
+                        .as_mut()
+                        .is_some_and(|second| second.has_written(number, &mut self.out))
+                    {
+                        self.decoder.skip(&record);
+                    } else {
+                        self.left -= u64::from(self.decoder.write(&record, &mut self.out));
+                    }
                 }
             }
         }
