@@ -277,9 +277,7 @@ impl<'t> Trial<'t, '_> {
             shape.sources,
             frames,
         );
-        if self.court.edges.may_repeat_unseen(self.inputs[0].time) {
-            self.court.first_whole.entry(self.name.group).or_insert(self.name.seq);
-        }
+        self.court.note_whole(self.name, self.inputs[0].time);
     }
 
     /// Whether the contributions could be repeats of a batch that ended before the captures began.

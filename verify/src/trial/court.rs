@@ -97,6 +97,13 @@ impl<'a> Court<'a> {
         }
     }
 
+    #[inline]
+    pub(super) fn note_whole(&mut self, batch: Name, time: Nanos) {
+        if self.edges.may_repeat_unseen(time) {
+            self.first_whole.entry(batch.group).or_insert(batch.seq);
+        }
+    }
+
     pub(super) fn was_ended(&self, group: u32, from: Nanos, to: Nanos) -> bool {
         let first = self.ends.partition_point(|&(time, _)| time < from);
         let mut within = self.ends.range(first..).take_while(|&&(time, _)| time <= to);

@@ -68,12 +68,13 @@ pub(crate) fn judge(
     now: Nanos,
     memory: &mut Memory,
 ) {
-    if episode.name.source.is_some() && shortcut::settle(court, episode, memory).is_some() {
-        return;
-    }
     episode.inputs.sort_unstable_by_key(|seen| {
         (seen.header.source, seen.print, seen.integrity.is_damaged(), seen.time, seen.origin)
     });
+    let shortcut = if episode.name.source.is_some() { shortcut::request } else { shortcut::batch };
+    if shortcut(court, episode, memory).is_some() {
+        return;
+    }
     episode.outputs.sort_by_key(|seen| seen.time);
     let echoes = forward::drop_floods(&mut episode.outputs);
 

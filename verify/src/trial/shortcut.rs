@@ -1,8 +1,10 @@
-//! The commonest episode, settled without a trial: one atomic request, and one faultless result.
+//! The commonest episodes, settled without a trial: those with one result, and that faultless.
+//!
+//! `None` leaves everything as it was, for a trial. Otherwise just what a trial would book is booked.
 
 use super::Court;
 use super::variant::Class;
-use crate::episode::Episode;
+use crate::episode::{Episode, Seen, fingerprint};
 use crate::memory::{Fate, Memory};
 use crate::register::{Effect, Step};
 use crate::tally::Outcome;
@@ -10,9 +12,8 @@ use crate::{Rule, Side};
 use sinckit_wire::Integrity;
 use sinckit_wire::sinc::{HEADER_LEN, Header, Operand};
 
-/// `None` leaves everything as it was, for a trial. Otherwise it books just what a trial would.
 #[inline]
-pub(super) fn settle(court: &mut Court<'_>, episode: &Episode, memory: &mut Memory) -> Option<()> {
+pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Memory) -> Option<()> {
     let ([request], [result], []) = (&episode.inputs[..], &episode.outputs[..], &episode.past[..])
     else {
         return None;
@@ -24,9 +25,8 @@ pub(super) fn settle(court: &mut Court<'_>, episode: &Episode, memory: &mut Memo
     let (header, profile) = (request.header, &court.profile.sinc);
     let start = profile.offset.data_start(header.offset);
     let kept = HEADER_LEN..start + Operand::Result.range(operation)?.start;
-    let is_faultless = [request, result]
-        .iter()
-        .all(|seen| seen.integrity == Integrity::Sound && seen.surplus == 0 && !seen.is_cut())
+    let is_faultless = is_clean(request)
+        && is_clean(result)
         && episode.cut_off_at.is_none()
         && request.time <= result.time
         && header.reserved == 0
@@ -45,9 +45,7 @@ pub(super) fn settle(court: &mut Court<'_>, episode: &Episode, memory: &mut Memo
         result: result.origin,
         ..step
     });
-    use Rule::{Checksum, Done, Header as KeepsHeader, Loopback, Lost, ReservedZero, Spurious};
-    court.ledger.check(&[Spurious, Done, ReservedZero, KeepsHeader, Loopback, Checksum, Lost], 1);
-    court.ledger.settled += 1;
+    book_result(court, 1);
     let frames = [(Side::In, request.origin), (Side::Out, result.origin)].into_iter();
     court.tally.count((header.op, operation), false, Outcome::Performed, 1, frames);
     memory.record(
@@ -58,4 +56,69 @@ pub(super) fn settle(court: &mut Court<'_>, episode: &Episode, memory: &mut Memo
         false,
     );
     Some(())
+}
+
+/// The inputs are sorted by source.
+#[inline]
+pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memory) -> Option<()> {
+    let (inputs @ [first, ..], [result], []) =
+        (&episode.inputs[..], &episode.outputs[..], &episode.past[..])
+    else {
+        return None;
+    };
+    let Class::Request(operation) =
+        Class::of(first, first.message(&episode.bytes), court.profile, court.setup)
+    else {
+        return None;
+    };
+    let (header, name) = (first.header, episode.name);
+    let start = court.profile.sinc.offset.data_start(header.offset);
+    let fits = |seen: &Seen, done| {
+        is_clean(seen)
+            && seen.wire_len == first.wire_len
+            && seen.header == Header { source: seen.header.source, done, ..header }
+            && (0..=court.edges.horizon).contains(&(result.time - seen.time))
+            && court.setup.admits(name.group, seen.header.source)
+    };
+    let is_whole = (header.loopback, header.reserved, episode.cut_off_at) == (false, 0, None)
+        && inputs.len() == header.sources.into()
+        && inputs.is_sorted_by(|a, b| a.header.source < b.header.source)
+        && inputs.iter().all(|seen| fits(seen, false))
+        && fits(result, true);
+    let own = inputs.iter().find(|seen| is_whole && seen.header.source == result.header.source)?;
+    let bytes = |seen: &Seen| seen.message(&episode.bytes).bytes;
+    let (contributions, data) =
+        (inputs.iter().map(|seen| &bytes(seen)[start..]), &bytes(result)[start..]);
+    let is_faultless = own.is_served_by(result)
+        && bytes(own)[HEADER_LEN..start] == bytes(result)[HEADER_LEN..start]
+        && court.checker.reference(operation, contributions.clone()) == data
+        && !court.checker.hides_a_contribution(operation, contributions);
+    is_faultless.then_some(())?;
+    book_result(court, inputs.len());
+    court
+        .ledger
+        .check(&[Rule::BatchValue, Rule::BatchComplete, Rule::BatchOnce, Rule::BatchTimeout], 1);
+    let frames =
+        inputs.iter().map(|seen| (Side::In, seen.origin)).chain([(Side::Out, result.origin)]);
+    court.tally.count((header.op, operation), false, Outcome::Performed, inputs.len(), frames);
+    court.note_whole(name, first.time);
+    court.recent.push(name, data);
+    let fate = (Fate::Answered, fingerprint(data));
+    for seen in inputs {
+        memory.record(result.time, name, (seen.header.source, seen.print), fate, false);
+    }
+    Some(())
+}
+
+#[inline]
+fn is_clean(seen: &Seen) -> bool {
+    seen.integrity == Integrity::Sound && seen.surplus == 0 && !seen.is_cut()
+}
+
+#[inline]
+fn book_result(court: &mut Court<'_>, requests: usize) {
+    use Rule::{Checksum, Done, Header, Loopback, ReservedZero, Spurious};
+    court.ledger.check(&[Spurious, Done, ReservedZero, Header, Loopback, Checksum], 1);
+    court.ledger.check(&[Rule::Lost], requests);
+    court.ledger.settled += 1;
 }

@@ -185,3 +185,16 @@ fn a_damaged_repeat_gets_no_saved_result() {
     let outputs = [total(&sent), repeat.result(words(&[7, 70]))];
     judge(&[&sent[..], &[repeat]].concat(), &outputs).fails("sinc.integrity", "it is damaged");
 }
+
+#[test]
+fn the_shortcut_for_plain_batches_books_what_a_trial_does() {
+    let (first, second) = (batch(0, 1), batch(10, 2));
+    let repeat = first[0].after(300 * MS);
+    let plain = [&first[..], &second, std::slice::from_ref(&repeat)].concat();
+    // A checksum left to the NIC changes nothing, but takes the long way.
+    let offloaded: Vec<Pkt> = plain.iter().map(Pkt::offloaded).collect();
+    for data in [[7, 70], [14, 140]] {
+        let outputs = [total(&first), second[2].result(words(&data)), repeat.result(words(&data))];
+        assert_eq!(judge(&plain, &outputs), judge(&offloaded, &outputs));
+    }
+}
