@@ -12,6 +12,7 @@ mod layer;
 mod note;
 mod packet;
 mod profile;
+mod role;
 mod setup;
 pub mod sinc;
 mod source;
@@ -35,5 +36,6 @@ pub use profile::{
     Carrier, CcmProfile, ContributionRepeat, Domain, HopLayout, IntProfile, Limits, Offset,
     OffsetOrigin, Operations, Profile, Repeats, RequestRepeat, SincProfile,
 };
-pub use setup::{Group, Register, Setup};
+pub use role::Role;
+pub use setup::{AddressRange, Group, LabPort, Network, Register, Setup};
 pub use source::{Item, Merge, Recorded, Source};

@@ -1,4 +1,8 @@
-//! A setup holds the facts of one lab: its groups, their members and their registers.
+//! A setup holds the facts of one lab: its groups, their members and registers, and its ports.
+
+mod ports;
+
+pub use ports::{AddressRange, LabPort, Network};
 
 use crate::sinc::MAX_GROUP;
 use crate::yaml::{self, Document, Path, Version};
@@ -14,6 +18,9 @@ pub struct Setup {
     pub name: String,
     /// By Group ID. If none is listed, every group is served.
     pub groups: BTreeMap<u32, Group>,
+    /// The last faces the destination.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ports: Vec<LabPort>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +58,7 @@ impl Setup {
 
     /// Checks what the types cannot, for a setup that lies at `path` in `document`.
     pub fn check(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
+        ports::check(&self.ports, document, &path.key("ports"))?;
         for (&id, group) in &self.groups {
             let path = path.key("groups").key(&id.to_string());
             if id > MAX_GROUP {
