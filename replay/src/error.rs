@@ -19,6 +19,11 @@ impl Error {
     }
 
     #[cold]
+    pub(crate) fn plain(message: String) -> Self {
+        Self { message: message.into(), broken_pipe: false }
+    }
+
+    #[cold]
     pub(crate) fn reading(name: &str, cause: impl std::fmt::Display) -> Self {
         Self { message: format!("cannot read {name}: {cause}").into(), broken_pipe: false }
     }

@@ -8,6 +8,7 @@
 mod error;
 mod format;
 mod gauge;
+mod link;
 mod marks;
 mod output;
 mod read;
@@ -15,6 +16,7 @@ mod write;
 
 pub use error::Error;
 pub use gauge::Gauge;
+pub use link::{Interface, Interrupt, Listener, Listening, Sender, now};
 pub use marks::Marks;
 pub use output::Output;
 pub use read::{Details, Reader, Summary};
