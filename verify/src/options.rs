@@ -3,6 +3,7 @@
 use crate::Rule;
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{ElementType, Operation, Operator};
+use sinckit_wire::Role;
 use sinckit_wire::units::Share;
 use sinckit_wire::yaml::{self, Document, Path, Version};
 use std::fmt;
@@ -10,8 +11,18 @@ use std::fmt;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// What the device is meant to be, which decides the rules.
+    pub role: Role,
     /// The captures hold the whole run: there are no edges, and registers start at 0.
     pub complete: bool,
+    /// Even in complete captures, a register's first value is accepted, unless the setup gives one
+    /// or its group's `end` was executed.
+    pub used_registers: bool,
+    /// A frame's `port` means the same port among inputs and outputs, so that a right packet on the
+    /// wrong port can be judged.
+    pub same_ports: bool,
+    /// By port number. A name that is the `interface` or `file` of one of the setup's ports is that port.
+    pub port_names: Vec<String>,
     /// Both sides were stamped by one clock, so no offset is looked for.
     pub one_clock: bool,
     /// `None` is 50%, applied only to operations with ten executable requests or more.
@@ -27,7 +38,11 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            role: Role::Switch,
             complete: false,
+            used_registers: false,
+            same_ports: false,
+            port_names: Vec::new(),
             one_clock: false,
             max_fallback: None,
             max_loss: Share(0.0),
@@ -48,6 +63,8 @@ pub struct Evidence {
     pub outputs_whole: bool,
     /// Frames were picked from a longer run, so the registers have a past.
     pub excerpt: bool,
+    /// The files say what [`Options::used_registers`] does.
+    pub used_registers: bool,
     /// A warning for each file that ends in the middle of a frame.
     pub cut: Vec<String>,
     /// Frames whose file gives them no time.

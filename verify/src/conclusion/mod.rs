@@ -102,7 +102,8 @@ impl Conclusion<'_> {
         let whole = [evidence.inputs_whole, evidence.outputs_whole].map(|whole| whole || promised);
         let edges = (Doubt::INPUT_EDGE.when(!whole[0]) | Doubt::OUTPUT_EDGE.when(!whole[1]))
             .when(!evidence.excerpt);
-        let past = Doubt::PAST.when(whole != [true; 2]);
+        let is_used = self.options.used_registers || evidence.used_registers;
+        let past = Doubt::PAST.when(whole != [true; 2] || is_used);
         let has_gaps = |side: Side| {
             let Observations { drops, unreadable, disorder, .. } = self.observed;
             drops[side as usize] > 0

@@ -177,3 +177,28 @@ fn the_shortcut_for_plain_requests_books_what_a_trial_does() {
         );
     }
 }
+
+#[test]
+fn a_used_register_starts_anywhere_unless_the_setup_or_an_end_says_otherwise() {
+    let used = |mut lab: Lab| {
+        lab.options.used_registers = true;
+        lab
+    };
+    let (first, second) = (fetch_add(100, 1, 1, 1), fetch_add(200, 1, 2, 1));
+    let inputs = [first.clone(), second.clone()];
+    let outputs = [first.gets(40), second.gets(41)];
+    judge(&inputs, &outputs).fails("atomic.order", "a register starts at 0");
+    used(Lab::new("")).judge(&inputs, &outputs).passes();
+    let skipped = [first.gets(40), second.gets(42)];
+    used(Lab::new("")).judge(&inputs, &skipped).fails("atomic.order", "a skipped ticket");
+    used(Lab::new("")).judge(&inputs, &outputs[..1]).fails("sinc.lost", "neither answered");
+
+    let given = Lab::with_setup("groups: {7: {registers: [{key: 1, type: u32, value: 5}]}}");
+    used(given).judge(&inputs, &outputs).fails("atomic.order", "the register held 5");
+
+    let end = request(0, 0xF100, 1, 0, Vec::new());
+    let inputs = [end.clone(), first.clone()];
+    let ended = |old| used(Lab::new("")).judge(&inputs, &[end.result(Vec::new()), first.gets(old)]);
+    ended(0).passes();
+    ended(40).fails("atomic.order", "`end` did not clear");
+}
