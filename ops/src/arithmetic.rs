@@ -43,7 +43,8 @@ pub struct Arithmetic {
 
 impl Arithmetic {
     /// Folds `data` into `total`, element by element, as far as the shorter one goes.
-    /// An operator other than `sum`, `min` and `max` folds by XOR.
+    /// An operator other than `sum`, `min` and `max` folds by XOR. The erasure codes need
+    /// [`crate::erasure`] instead.
     pub fn accumulate(self, operation: Operation, total: &mut [u8], data: &[u8]) {
         let Some(element) = operation.element() else {
             total.iter_mut().zip(data).for_each(|(total, byte)| *total ^= byte);

@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod element;
+pub mod erasure;
 mod float;
 mod operation;
 

@@ -54,10 +54,15 @@ impl Operator {
         matches!(self, Self::FetchAdd | Self::Cas)
     }
 
-    /// The erasure codes have their places in a profile, but no arithmetic here.
+    /// Whether its data is parameters and a chunk; see [`crate::erasure`].
     #[inline]
+    pub fn is_erasure_code(self) -> bool {
+        matches!(self, Self::GfSum | Self::RsEncode)
+    }
+
+    #[deprecated = "every operator has its arithmetic"]
     pub fn is_implemented(self) -> bool {
-        !matches!(self, Self::GfSum | Self::RsEncode)
+        true
     }
 
     /// Whether the draft names it (§4). The others are a profile's own.
