@@ -6,6 +6,7 @@ mod checksum;
 pub mod craft;
 mod edit;
 mod field;
+mod fragment;
 mod frame;
 mod header;
 mod layer;
@@ -13,17 +14,20 @@ mod note;
 mod packet;
 mod profile;
 mod role;
+mod served;
 mod setup;
 pub mod sinc;
 mod source;
+mod splice;
 pub mod text;
+mod tunnelling;
 pub mod units;
 mod walk;
 pub mod yaml;
 
 pub use address::{Endpoints, Mac};
 pub use build::{BuildError, Envelope};
-pub use checksum::{Damage, Integrity};
+pub use checksum::{Checksum, ChecksumState, Damage, Integrity};
 pub use field::{
     Base, Bits, Condition, Derived, Entry, Field, FieldKind, FieldTable, Occurrence, Place, Slot,
     Value,
@@ -38,4 +42,6 @@ pub use profile::{
 };
 pub use role::Role;
 pub use setup::{AddressRange, Group, LabPort, Network, Register, Setup};
+pub use setup::{TunnelKind, TunnelSetup, WayBack};
 pub use source::{Item, Merge, Recorded, Source};
+pub use splice::{SpliceError, Within};

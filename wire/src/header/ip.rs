@@ -23,7 +23,7 @@ pub(crate) const ETHERNET: u8 = 143;
 const IS_HOP_BY_HOP: u16 = 1;
 const IS_DESTINATION: u16 = 2;
 pub(crate) const IS_ROUTING: u16 = 4;
-const IS_FRAGMENT: u16 = 8;
+pub(crate) const IS_FRAGMENT: u16 = 8;
 
 const fn byte(name: &'static str, title: &'static str, extension: u16) -> Row {
     number(name, title).item(extension, 8)

@@ -12,6 +12,7 @@ mod profile;
 mod report;
 mod samples;
 mod seen;
+mod splice;
 mod units;
 mod walk;
 mod yaml;

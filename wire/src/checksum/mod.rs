@@ -1,10 +1,18 @@
 //! Whether a packet's lengths and checksums are right, and making them so.
 
+mod follow;
+mod segment;
+mod sum;
+
+pub use follow::{Checksum, ChecksumState};
+
 use crate::header::ip::{self, ipv4, ipv6};
-use crate::header::{gre, roce::icrc, tcp::tcp, udp::udp};
-use crate::{Bits, Cause, Layer, LayerKind, Packet};
+use crate::header::{gre, roce::icrc, udp::udp};
+use crate::{Cause, LayerKind, Packet};
 use etherparse::checksum::Sum16BitWords;
+use segment::Segment;
 use std::fmt;
+use sum::{AddBytes, checksum_without, never_zero};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Integrity {
@@ -170,6 +178,9 @@ impl Packet {
                 let (segment, Some(ip)) = (Segment::of(layer), self.ip_before(index)) else {
                     return;
                 };
+                if segment.destination(bytes, &self.layers[ip]).is_none() {
+                    return;
+                }
                 (
                     segment.checksum(),
                     segment.pseudo_header(bytes, &self.layers[ip]).add_bytes(covered),
@@ -220,100 +231,6 @@ impl Packet {
     }
 }
 
-/// A UDP datagram or a TCP segment.
-struct Segment {
-    protocol: u8,
-    start: usize,
-    end: usize,
-}
-
-impl Segment {
-    #[inline]
-    fn of(layer: &Layer) -> Self {
-        let protocol = if layer.kind == LayerKind::Udp { ip::UDP } else { ip::TCP };
-        Self { protocol, start: layer.start(), end: layer.end() }
-    }
-
-    #[inline]
-    fn checksum(&self) -> Bits {
-        if self.protocol == ip::UDP { udp::CHECKSUM } else { tcp::CHECKSUM }
-    }
-
-    #[inline]
-    fn pseudo_header(&self, bytes: &[u8], ip: &Layer) -> Sum16BitWords {
-        let (src, dst) = match ip.kind {
-            LayerKind::Ipv4 => (ipv4::SRC, ipv4::DST),
-            _ => (ipv6::SRC, ipv6::DST),
-        };
-        Sum16BitWords::new()
-            .add_bytes(&bytes[ip.start()..][src.bytes().start..dst.bytes().end])
-            .add_2bytes([0, self.protocol])
-            .add_4bytes(((self.end - self.start) as u32).to_be_bytes())
-    }
-
-    #[inline]
-    fn integrity(&self, bytes: &[u8], ip: &Layer, is_rerouted: bool) -> Integrity {
-        let captured = &bytes[self.start..self.end.min(bytes.len())];
-        let Some(&[high, low]) = captured.get(self.checksum().bytes()) else {
-            return Integrity::Unknown;
-        };
-        let (actual, is_udp) = (u16::from_be_bytes([high, low]), self.protocol == ip::UDP);
-        let absent = actual == 0 && is_udp;
-        if absent && ip.kind == LayerKind::Ipv4 {
-            return Integrity::Sound;
-        }
-        let pseudo = self.pseudo_header(bytes, ip);
-        let offloaded = actual == !pseudo.ones_complement().to_be();
-        let sum = pseudo.add_bytes(captured);
-        let checkable = self.end <= bytes.len() && !is_rerouted;
-        if checkable && !absent && sum.ones_complement() == 0 {
-            Integrity::Sound
-        } else if offloaded {
-            Integrity::Offloaded
-        } else if checkable || absent {
-            let right = checksum_without(sum, actual);
-            match is_udp {
-                true => damaged(DamagedField::UdpChecksum, never_zero(right), actual),
-                false => damaged(DamagedField::TcpChecksum, right, actual),
-            }
-        } else {
-            Integrity::Unknown
-        }
-    }
-}
-
 fn damaged(field: DamagedField, expected: u16, actual: u16) -> Integrity {
     Integrity::Damaged(Damage { field, expected, actual })
-}
-
-/// The checksum of bytes that were summed with `stored` still in their checksum field.
-#[inline]
-fn checksum_without(sum: Sum16BitWords, stored: u16) -> u16 {
-    sum.add_2bytes((!stored).to_be_bytes()).ones_complement().to_be()
-}
-
-#[inline]
-fn never_zero(checksum: u16) -> u16 {
-    if checksum == 0 { u16::MAX } else { checksum }
-}
-
-trait AddBytes {
-    fn add_bytes(self, bytes: &[u8]) -> Self;
-}
-
-impl AddBytes for Sum16BitWords {
-    /// As `add_slice`, in a third of the instructions: words this narrow need no carry.
-    #[inline(always)]
-    fn add_bytes(mut self, bytes: &[u8]) -> Self {
-        let (words, rest) = bytes.as_chunks();
-        let last = match *rest {
-            [a] => [a, 0, 0, 0],
-            [a, b] => [a, b, 0, 0],
-            [a, b, c] => [a, b, c, 0],
-            _ => [0; 4],
-        };
-        let widen = |word: [u8; 4]| u64::from(u32::from_ne_bytes(word));
-        let sum = words.iter().fold(widen(last), |sum, &word| sum + widen(word));
-        self.add_8bytes(sum.to_ne_bytes())
-    }
 }
