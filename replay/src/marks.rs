@@ -30,27 +30,35 @@ impl Tally {
     }
 }
 
-impl Marks {
-    fn named(&mut self) -> [(&'static str, &mut bool); 3] {
+/// Everything that the comment can say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Claims {
+    pub marks: Marks,
+    pub used_registers: bool,
+}
+
+impl Claims {
+    fn named(&mut self) -> [(&'static str, &mut bool); 4] {
         [
-            ("complete", &mut self.complete),
-            ("excerpt", &mut self.excerpt),
-            ("switch-directions", &mut self.switch_directions),
+            ("complete", &mut self.marks.complete),
+            ("excerpt", &mut self.marks.excerpt),
+            ("switch-directions", &mut self.marks.switch_directions),
+            ("used-registers", &mut self.used_registers),
         ]
     }
 
-    pub(crate) fn to_comment(mut self, tally: Tally) -> String {
+    pub fn to_comment(mut self, tally: Tally) -> String {
         let set = self.named().into_iter().filter_map(|(name, set)| set.then_some(name));
         tally.heading() + &set.collect::<Vec<_>>().join(",")
     }
 
     /// Names that a later version may add are passed over.
-    pub(crate) fn from_comment(comment: &[u8], tally: Tally) -> Option<Self> {
+    pub fn from_comment(comment: &[u8], tally: Tally) -> Option<Self> {
         let list = str::from_utf8(comment).ok()?.strip_prefix(&tally.heading())?;
-        let mut marks = Self::default();
-        for (name, set) in marks.named() {
+        let mut claims = Self::default();
+        for (name, set) in claims.named() {
             *set = list.split([',', ' ']).any(|listed| listed == name);
         }
-        Some(marks)
+        Some(claims)
     }
 }

@@ -2,14 +2,16 @@
 
 use super::Problem;
 use super::block::Block;
-use crate::format::pcapng::{IF_FCSLEN, IF_TSOFFSET, IF_TSRESOL};
+use crate::format::pcapng::{IF_FCSLEN, IF_NAME, IF_TSOFFSET, IF_TSRESOL};
 use sinckit_wire::units::SECOND;
 use sinckit_wire::{LinkType, Nanos, Port};
 
 const NANOS_PER_SECOND: u128 = SECOND as u128;
+const LONGEST_NAME: usize = 256;
 
 pub struct Interface {
     pub port: Port,
+    pub name: String,
     pub link: LinkType,
     /// Zero means no limit.
     pub snap_length: u32,
@@ -28,7 +30,12 @@ impl Interface {
     pub fn describe(block: &Block<'_>, port: Port) -> Result<Self, Problem> {
         let (fixed, order) = (block.fixed::<8>()?, block.order);
         let (mut ticks_per_second, mut offset, mut fcs) = (1_000_000, 0, 0);
+        let mut name = String::new();
         block.options(fixed.len(), |code, value| match (code, value) {
+            (IF_NAME, _) => {
+                let kept = String::from_utf8_lossy(&value[..value.len().min(LONGEST_NAME)]);
+                name = kept.trim_end_matches('\0').into();
+            }
             (IF_TSRESOL, &[resolution]) => {
                 let base: u128 = if resolution & 0x80 == 0 { 10 } else { 2 };
                 ticks_per_second = base.saturating_pow(u32::from(resolution & 0x7F));
@@ -41,6 +48,7 @@ impl Interface {
         let is_whole = NANOS_PER_SECOND.is_multiple_of(ticks_per_second);
         Ok(Self {
             port,
+            name,
             link: LinkType(order.u16(fixed, 0)),
             snap_length: order.u32(fixed, 4),
             fcs,

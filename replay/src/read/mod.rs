@@ -1,6 +1,7 @@
 //! Reads a capture, whatever its name, one frame at a time.
 
 mod block;
+mod facts;
 mod foreign;
 mod input;
 mod interface;
@@ -8,10 +9,12 @@ mod pcap;
 mod pcapng;
 mod unpack;
 
+pub use facts::{Details, Summary};
+
 use crate::error::{Error, name_of};
 use crate::format::pcapng::SECTION_HEADER;
 use crate::gauge::{Gauge, Gauged};
-use crate::marks::{Marks, Tally};
+use crate::marks::{Claims, Marks, Tally};
 use input::{Input, open_stream};
 use pcap::Pcap;
 use pcapng::Pcapng;
@@ -20,38 +23,6 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::{fmt, mem};
-
-/// What is known of a capture so far.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Summary {
-    pub frames: u64,
-    /// Frames that have no time, or one outside `0..=Frame::LATEST`. Each was given the time of
-    /// the frame before it.
-    pub untimed: u64,
-    /// The whole warning, if the file is empty or ends in the middle of a record.
-    pub cut: Option<String>,
-    /// The coarsest tick of the capture's clocks, and at least 1. Valid after the first `advance`.
-    pub resolution: Nanos,
-    /// None is set before the end.
-    pub marks: Marks,
-}
-
-/// What a file says of its current frame, beyond the [`Frame`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Details<'a> {
-    /// The frame's bytes, and then those of a frame check sequence that the file declares.
-    pub bytes: &'a [u8],
-    /// Likewise with the frame check sequence.
-    pub wire_len: u32,
-    /// Nanoseconds since 1970 as the file has them, even if a [`Frame`] cannot.
-    pub time: Option<i128>,
-    /// The interface's number within its section of a pcapng.
-    pub interface: Option<u32>,
-    /// False only after [`Reader::keep_other_records`].
-    pub is_packet: bool,
-}
 
 /// A pcap or pcapng file, perhaps compressed, or a pipe that carries one. After an error it is at
 /// its end.
@@ -70,7 +41,7 @@ pub struct Reader {
     record_waits: bool,
     captured_bytes: u64,
     /// The marks last seen, and where in the file their block ends.
-    marks: Option<(Marks, u64)>,
+    marks: Option<(Claims, u64)>,
     summary: Summary,
 }
 
@@ -120,7 +91,7 @@ enum Step {
     },
     Statistics {
         drops: Option<Drops>,
-        marks: Option<Marks>,
+        marks: Option<Claims>,
     },
     /// No frame, but Wireshark numbers it as one.
     Numbered,
@@ -165,6 +136,8 @@ impl Reader {
                 cut: None,
                 resolution: 1,
                 marks: Marks::default(),
+                used_registers: false,
+                interfaces: Vec::new(),
             },
         };
         match reader.recognise() {
@@ -241,6 +214,16 @@ impl Reader {
         }
     }
 
+    #[cold]
+    fn note_interface(&mut self, tick: Nanos) {
+        self.summary.resolution = self.summary.resolution.max(tick);
+        if let Some(Format::Pcapng(pcapng)) = &self.format
+            && self.summary.interfaces.len() < pcapng::MOST_INTERFACES
+        {
+            self.summary.interfaces.push(pcapng.newest_name().into());
+        }
+    }
+
     /// Ends the reading: well, with a warning, or with an error.
     #[cold]
     fn stop(&mut self, problem: Problem) -> Result<(), Error> {
@@ -274,7 +257,8 @@ impl Reader {
             }
             Problem::Ended => {
                 let last = self.marks.filter(|&(_, end)| end == position);
-                self.summary.marks = last.map(|(marks, _)| marks).unwrap_or_default();
+                Claims { marks: self.summary.marks, used_registers: self.summary.used_registers } =
+                    last.map(|(claims, _)| claims).unwrap_or_default();
             }
         }
         Ok(())
@@ -309,9 +293,7 @@ impl Source for Reader {
                         return Ok(true);
                     }
                 }
-                Ok(Step::Interface { tick }) => {
-                    self.summary.resolution = self.summary.resolution.max(tick);
-                }
+                Ok(Step::Interface { tick }) => self.note_interface(tick),
                 Ok(Step::Numbered) => {
                     self.origin.number += 1;
                     if self.keeps_other_records {

@@ -5,11 +5,11 @@ use super::input::{Input, Order};
 use super::interface::Interface;
 use super::{Drops, Problem, Record, Step};
 use crate::format::pcapng::*;
-use crate::marks::{Marks, Tally};
+use crate::marks::{Claims, Tally};
 use sinckit_wire::{Direction, Frame, Nanos, Port};
 
 /// Bounds the memory that one section can claim.
-const MOST_INTERFACES: usize = 1 << 16;
+pub const MOST_INTERFACES: usize = 1 << 16;
 
 pub struct Pcapng {
     order: Order,
@@ -28,6 +28,11 @@ impl Pcapng {
         bytes.len() >= HEAD
             && self.order.u32(bytes, 0) == ENHANCED_PACKET
             && self.order.u32(bytes, 4) as usize <= bytes.len()
+    }
+
+    /// That of the interface that was described last.
+    pub fn newest_name(&self) -> &str {
+        self.interfaces.last().map_or("", |interface| &interface.name)
     }
 
     /// Reads one block. `tally` is what came before it.
@@ -167,7 +172,7 @@ impl Pcapng {
             (ISB_IFDROP | ISB_OSDROP, 8) => {
                 dropped = dropped.saturating_add(known_count(order.u64(value, 0)));
             }
-            (OPT_COMMENT, _) => marks = marks.or(Marks::from_comment(value, tally)),
+            (OPT_COMMENT, _) => marks = marks.or(Claims::from_comment(value, tally)),
             _ => {}
         })?;
         let drops = Drops::some(interface.port, interface.drops_so_far(dropped));

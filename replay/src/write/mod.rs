@@ -6,11 +6,11 @@ mod pcapng;
 use crate::error::{Error, name_of};
 use crate::format::LONGEST_FRAME;
 use crate::gauge::Gauge;
-use crate::marks::{Marks, Tally};
+use crate::marks::{Claims, Marks, Tally};
 use crate::output::Output;
 use pcap::Pcap;
 use pcapng::Pcapng;
-use sinckit_wire::Frame;
+use sinckit_wire::{Frame, Port};
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
@@ -26,6 +26,7 @@ pub struct Writer {
     format: Format,
     tally: Tally,
     gauge: Gauge,
+    used_registers: bool,
 }
 
 enum Format {
@@ -48,11 +49,43 @@ impl Writer {
             let cause = io::Error::other("the name of a capture must end in .pcap or .pcapng");
             return Err(Error::writing(&name, cause));
         };
-        Ok(Self { name, output, buffer, format, tally: Tally::default(), gauge: Gauge::default() })
+        let (tally, gauge) = Default::default();
+        Ok(Self { name, output, buffer, format, tally, gauge, used_registers: false })
     }
 
     pub fn gauge(&self) -> Gauge {
         self.gauge.clone()
+    }
+
+    /// Whether it is a pcapng, which alone keeps ports, directions, drops and marks.
+    pub fn keeps_ports(&self) -> bool {
+        matches!(self.format, Format::Pcapng(_))
+    }
+
+    /// Describes the first ports as Ethernet interfaces with these names. It must come before the
+    /// first frame.
+    pub fn name_ports(&mut self, names: &[&str]) {
+        if let Format::Pcapng(pcapng) = &mut self.format {
+            pcapng.name_ports(&mut self.buffer, names);
+        }
+    }
+
+    /// Admits that `count` more frames were missed on a port.
+    pub fn drops(&mut self, port: Port, count: u64) {
+        if let Format::Pcapng(pcapng) = &mut self.format {
+            pcapng.drops(&mut self.buffer, port, count);
+        }
+    }
+
+    /// Adds [`Summary::used_registers`](crate::Summary::used_registers) to the marks.
+    pub fn mark_used_registers(&mut self) {
+        self.used_registers = true;
+    }
+
+    /// Lets the reader of a pipe see every frame so far.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.drain()?;
+        self.output.flush().map_err(|cause| Error::writing(&self.name, cause))
     }
 
     /// A pcap keeps neither the port nor the direction.
@@ -76,7 +109,8 @@ impl Writer {
         match &mut self.format {
             Format::Pcap(pcap) => pcap.finish(&mut self.buffer),
             Format::Pcapng(pcapng) => {
-                let comment = (marks != Marks::default()).then(|| marks.to_comment(self.tally));
+                let claims = Claims { marks, used_registers: self.used_registers };
+                let comment = (claims != Claims::default()).then(|| claims.to_comment(self.tally));
                 pcapng.finish(&mut self.buffer, comment.as_deref());
             }
         }

@@ -12,6 +12,8 @@ pub struct Pcapng {
     /// By interface id.
     interfaces: Vec<(Port, LinkType)>,
     ids: BTreeMap<(Port, u16), u32>,
+    /// The totals so far, by interface id.
+    drops: BTreeMap<u32, u64>,
     latest: Nanos,
 }
 
@@ -20,7 +22,7 @@ impl Pcapng {
         const UNKNOWN_LENGTH: u32 = u32::MAX;
         let fixed = [BYTE_ORDER_MAGIC, MAJOR_VERSION.into(), UNKNOWN_LENGTH, UNKNOWN_LENGTH];
         block(out, SECTION_HEADER, |out| out.words(fixed));
-        Self { interfaces: Vec::new(), ids: BTreeMap::new(), latest: 0 }
+        Self { interfaces: Vec::new(), ids: BTreeMap::new(), drops: BTreeMap::new(), latest: 0 }
     }
 
     #[inline]
@@ -43,12 +45,27 @@ impl Pcapng {
                 option(out, EPB_FLAGS, &flags.to_le_bytes());
             }
             if !comment.is_empty() {
-                comment_option(out, comment);
+                text_option(out, OPT_COMMENT, comment);
             }
             if flags.is_some() || !comment.is_empty() {
                 out.words([OPT_END.into()]);
             }
         });
+    }
+
+    pub fn name_ports(&mut self, out: &mut Vec<u8>, names: &[&str]) {
+        for (name, port) in names.iter().zip(0..).skip(self.interfaces.len()) {
+            self.describe_as(out, port, LinkType::ETHERNET, name);
+        }
+    }
+
+    pub fn drops(&mut self, out: &mut Vec<u8>, port: Port, count: u64) {
+        let described = self.ids.range((port, 0)..=(port, u16::MAX)).next().map(|(_, &id)| id);
+        let id = described.unwrap_or_else(|| self.find_or_describe(out, port, LinkType::ETHERNET));
+        let total = self.drops.entry(id).or_default();
+        *total = total.saturating_add(count);
+        let total = total.to_le_bytes();
+        self.statistics(out, id, |out| option(out, ISB_OSDROP, &total));
     }
 
     pub fn finish(&mut self, out: &mut Vec<u8>, comment: Option<&str>) {
@@ -57,13 +74,17 @@ impl Pcapng {
             self.describe(out, 0, LinkType::ETHERNET);
         }
         if let Some(comment) = comment {
-            block(out, INTERFACE_STATISTICS, |out| {
-                let [high, low] = halves(self.latest);
-                out.words([0, high, low]);
-                comment_option(out, comment);
-                out.words([OPT_END.into()]);
-            });
+            self.statistics(out, 0, |out| text_option(out, OPT_COMMENT, comment));
         }
+    }
+
+    fn statistics(&self, out: &mut Vec<u8>, id: u32, options: impl FnOnce(&mut Vec<u8>)) {
+        block(out, INTERFACE_STATISTICS, |out| {
+            let [high, low] = halves(self.latest);
+            out.words([id, high, low]);
+            options(out);
+            out.words([OPT_END.into()]);
+        });
     }
 
     fn find_or_describe(&mut self, out: &mut Vec<u8>, port: Port, link: LinkType) -> u32 {
@@ -79,10 +100,14 @@ impl Pcapng {
     }
 
     fn describe(&mut self, out: &mut Vec<u8>, port: Port, link: LinkType) -> u32 {
+        self.describe_as(out, port, link, &format!("port{port}"))
+    }
+
+    fn describe_as(&mut self, out: &mut Vec<u8>, port: Port, link: LinkType, name: &str) -> u32 {
         const NANOSECONDS: u8 = 9;
         block(out, INTERFACE_DESCRIPTION, |out| {
             out.words([link.0.into(), LONGEST_FRAME as u32]);
-            option(out, IF_NAME, format!("port{port}").as_bytes());
+            text_option(out, IF_NAME, name);
             option(out, IF_TSRESOL, &[NANOSECONDS]);
             out.words([OPT_END.into()]);
         });
@@ -122,9 +147,9 @@ fn option(out: &mut Vec<u8>, code: u16, value: &[u8]) {
     padded(out, value);
 }
 
-/// An option's length has 16 bits, so a longer comment loses its end.
+/// An option's length has 16 bits, so a longer text loses its end.
 #[cold]
-fn comment_option(out: &mut Vec<u8>, text: &str) {
+fn text_option(out: &mut Vec<u8>, code: u16, text: &str) {
     let fits = (0..=text.len().min(u16::MAX.into())).rfind(|&end| text.is_char_boundary(end));
-    option(out, OPT_COMMENT, &text.as_bytes()[..fits.unwrap_or(0)]);
+    option(out, code, &text.as_bytes()[..fits.unwrap_or(0)]);
 }

@@ -1,4 +1,4 @@
-use crate::support::{ALL_MARKS, Layout, assert_says, frame, read_bytes, write, written};
+use crate::support::{ALL_MARKS, Layout, assert_says, frame, read, read_bytes, write, written};
 use pcap_file::pcap::PcapReader;
 use pcap_file::pcapng::{Block, PcapNgReader};
 use sinckit_replay::Marks;
@@ -110,4 +110,27 @@ fn marks_do_not_survive_cutting_or_joining() {
     for edited in cut.chain(joined) {
         assert_eq!(read_bytes(&edited).unwrap().summary.marks, Marks::default());
     }
+}
+
+#[test]
+fn names_drops_and_used_registers_read_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lab.pcapng");
+    let mut writer = sinckit_replay::Writer::create(&path).unwrap();
+    writer.name_ports(&["eth1", "eth2"]);
+    writer.write(&FrameBuf { port: 1, ..frame(5, 60) }.frame()).unwrap();
+    writer.drops(1, 3);
+    writer.write(&FrameBuf { port: 2, ..frame(6, 60) }.frame()).unwrap();
+    [(1, 4), (0, 0), (3, 1)].into_iter().for_each(|(port, count)| writer.drops(port, count));
+    writer.mark_used_registers();
+    writer.finish(ALL_MARKS).unwrap();
+
+    let capture = read(&path).unwrap();
+    assert_eq!(capture.summary.interfaces, ["eth1", "eth2", "port2", "port3"]);
+    assert_eq!(capture.each(|frame| frame.port), [1, 2]);
+    assert_eq!(capture.drops, [(1, 1, 3), (2, 1, 4), (2, 3, 1)]);
+    assert!(capture.summary.used_registers && capture.summary.marks == ALL_MARKS);
+
+    let unmarked = read_bytes(&written("plain.pcapng", &[], ALL_MARKS).unwrap()).unwrap();
+    assert!(!unmarked.summary.used_registers);
 }
