@@ -12,15 +12,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import erasure
 import with_scapy
 from decoding import FRAMES, Decoding
 from table import Row, judge_ratio, outcome, show, show_heading, timed
-from workloads import SOURCES, WORKLOADS, Workload
+from workloads import HARD_WORKLOADS, SOURCES, WORKLOADS, HardWorkload, Workload
 
 PACKETS = 1_000_000
 FRAME_BYTES = 90
 GEN_TARGET = 2000
 VERIFY_TARGET = 50
+HARD_VERIFY_TARGET = 20
 MEMORY_TARGET_MB = 128
 
 
@@ -40,7 +42,7 @@ class Bench:
     def results(self) -> Path:
         return self.folder / "out.pcapng"
 
-    def gen(self, workload: Workload, packets: int) -> float:
+    def gen(self, workload: Workload | HardWorkload, packets: int) -> float:
         scenario = self.folder / "scenario.yaml"
         scenario.write_text(workload.scenario(packets))
         self.requests.unlink(missing_ok=True)
@@ -77,13 +79,13 @@ class Bench:
         files = [self.requests, self.results]
         return sum(timed("tshark", *flags, "-r", file, stdout=subprocess.DEVNULL) for file in files)
 
-    def against_tshark(self) -> Iterator[Row]:
+    def against_tshark(self, target: int) -> Iterator[Row]:
         # Otherwise the kernel would spend a core on writing the new files out.
         os.sync()
         ours = statistics.median(self.verify() for _ in range(self.runs))
         shown = "verify", f"{ours:.3f} s"
         theirs = self.tshark("-n")
-        yield (*shown, f"tshark {theirs:.1f} s", *judge_ratio(theirs / ours, VERIFY_TARGET))
+        yield (*shown, f"tshark {theirs:.1f} s", *judge_ratio(theirs / ours, target))
         # With nothing to print, tshark steps over the records and dissects none of them.
         theirs = self.tshark("-n", "-q")
         yield (*shown, f"tshark -q {theirs:.1f} s", f"{theirs / ours:.1f}x", "none", "")
@@ -99,11 +101,17 @@ class Bench:
     def measure(self, workload: Workload) -> Iterator[Row]:
         yield self.against_scapy(workload)
         self.switch()
-        yield from self.against_tshark()
+        yield from self.against_tshark(VERIFY_TARGET)
         yield self.memory(self.packets)
         self.gen(workload, 10 * self.packets)
         self.switch()
         yield self.memory(10 * self.packets)
+
+    def measure_hard(self, workload: HardWorkload) -> Iterator[Row]:
+        self.gen(workload, self.packets)
+        self.switch()
+        yield from self.against_tshark(HARD_VERIFY_TARGET)
+        yield self.memory(self.packets)
 
 
 def meant_for(given: int, usual: int) -> str:
@@ -113,7 +121,8 @@ def meant_for(given: int, usual: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sinckit", type=Path, help="the program to measure")
-    parser.add_argument("--only", choices=["verify", "decode"], help="one part; verify has gen")
+    parts = ["verify", "decode", "erasure"]
+    parser.add_argument("--only", choices=parts, help="one part; verify has gen")
     parser.add_argument("--frames", type=int, default=FRAMES, help="to decode")
     parser.add_argument("--packets", type=int, default=PACKETS, help="into the switch")
     parser.add_argument("--scapy-packets", type=int, default=10_000, help="that scapy builds")
@@ -137,6 +146,16 @@ def main() -> None:
             for workload in WORKLOADS:
                 for row in bench.measure(workload):
                     show(workload.name, *row)
+            print()
+            show_heading(f"{args.packets:,} packets of float sums, or for one contended lock.")
+            for hard in HARD_WORKLOADS:
+                for row in bench.measure_hard(hard):
+                    show(hard.name, *row)
+            print()
+        if args.only in (None, "erasure"):
+            show_heading(f"Data encoded a second, in chunks of {erasure.CHUNK_BYTES:,} bytes.")
+            for row in erasure.measure(Path(folder), args.runs):
+                show(*row)
             print()
         if args.only in (None, "decode"):
             decoding = Decoding(sinckit, Path(folder), args.frames, args.runs)

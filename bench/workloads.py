@@ -1,4 +1,4 @@
-"""The traffic that is measured: four sources, 90-byte frames, a million packets a second."""
+"""The traffic that is measured: four sources, and a million packets a second."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ def first_value(source: int) -> int:
 
 @dataclass(frozen=True)
 class Workload:
+    """Its frames have 90 bytes, and scapy builds them too."""
+
     name: str
     is_sum: bool
     loopback: bool
@@ -34,4 +36,26 @@ WORKLOADS = [
     Workload("sum, L=0", is_sum=True, loopback=False),
     Workload("sum, L=1", is_sum=True, loopback=True),
     Workload("sequencer", is_sum=False, loopback=True),
+]
+
+
+@dataclass(frozen=True)
+class HardWorkload:
+    """What costs the verifier most: bounds on float sums, or the order of competing requests."""
+
+    name: str
+    workload: str
+    keys: str
+    # The key that says how many packets each source sends.
+    count_key: str
+
+    def scenario(self, packets: int) -> str:
+        count = f"{self.count_key}: {packets // SOURCES}"
+        common = f"group: {GROUP}, sources: {SOURCES}, rate: 1Mpps, {count}"
+        return f"traffic:\n  - {self.workload}: {{{common}, {self.keys}}}\n"
+
+
+HARD_WORKLOADS = [
+    HardWorkload("1 KiB f32", "reduce", "op: sum, type: f32, elements: 256", "rounds"),
+    HardWorkload("lock", "lock", "keys: 1, loopback: true", "requests"),
 ]

@@ -7,6 +7,7 @@ source scripts/tools.sh
 
 need tshark tshark tcpdump tcpdump /usr/bin/time time
 build_sinckit
+cc -E -include isa-l/erasure_code.h - </dev/null &>/dev/null || install_packages libisal-dev
 
 has_scapy() { "$1" -c 'import scapy' &>/dev/null; }
 python=python3
