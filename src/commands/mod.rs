@@ -3,6 +3,7 @@
 mod decode;
 mod dissector;
 mod generate;
+mod placement;
 mod profile;
 mod switch;
 mod test;
@@ -14,7 +15,7 @@ use crate::{Lab, Status};
 pub enum Command {
     /// Craft the traffic of a scenario
     Gen(generate::Args),
-    /// Run the reference switch over a capture
+    /// Run the reference switch, a proxy or a destination, over a capture or live
     Switch(switch::Args),
     /// Judge what came out of a switch against what went in
     Verify(verify::Args),
@@ -22,7 +23,7 @@ pub enum Command {
     Decode(decode::Args),
     /// Write or install the Wireshark plugin for the profile
     Dissector(dissector::Args),
-    /// Run the conformance suite on the reference switch, or on your program
+    /// Run the conformance suite on a cabled device, your program or the reference switch
     Test(test::Args),
     /// Print a profile
     Profile(profile::Args),

@@ -6,4 +6,5 @@ section: "6.1"
 level: must
 scenario:
   traffic:
-    - packet: {op: fetch-add, count: 12, interval: 12 retain + timeout}
+    - packet: {op: fetch-add, count: 6}
+    - packet: {op: fetch-add, count: 6, start: 12 retain + timeout}

@@ -6,8 +6,5 @@ section: "6.1"
 level: profile
 scenario:
   traffic:
-    - packet:
-        op: fetch-add
-        count: 12
-        interval: 2 retain + timeout + slack
-        fields: {sinc.seq: 5}
+    - packet: {op: fetch-add, sources: 6, seq: 5}
+    - packet: {op: fetch-add, sources: 6, seq: 5, start: 2 retain + timeout + slack}

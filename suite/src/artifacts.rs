@@ -1,13 +1,17 @@
 //! Keeps the evidence of a case that did not pass.
 
-use crate::{Case, Error, Trial};
+use crate::{Case, Error, Exchange, Trial};
 use sinckit_replay::{Marks, Output, Writer};
 use sinckit_wire::FrameBuf;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
-pub(crate) const CAPTURES: [&str; 2] = ["in.pcap", "out.pcapng"];
+/// The names of the inputs and the outputs. Only a real device has inputs on several ports.
+pub(crate) fn captures(is_live: bool) -> [&'static str; 2] {
+    [if is_live { "in.pcapng" } else { "in.pcap" }, "out.pcapng"]
+}
+
 const TEXTS: [&str; 3] = ["profile.yaml", "setup.yaml", "repeat.sh"];
 
 /// A folder with one folder in it for each such case.
@@ -25,7 +29,11 @@ impl Artifacts {
     /// Every file that a run of `case` may replace or remove.
     pub fn files(&self, case: &Case) -> impl Iterator<Item = PathBuf> + use<> {
         let folder = self.folder_of(case);
-        CAPTURES.into_iter().chain(TEXTS).map(move |name| folder.join(name))
+        captures(false)
+            .into_iter()
+            .chain([captures(true)[0]])
+            .chain(TEXTS)
+            .map(move |name| folder.join(name))
     }
 
     pub(crate) fn folder_of(&self, case: &Case) -> PathBuf {
@@ -46,12 +54,16 @@ impl Artifacts {
         &self,
         case: &Case,
         trial: Trial<'_>,
-        outputs: Option<&[FrameBuf]>,
+        exchange: Option<&Exchange>,
+        is_live: bool,
         repeat: &str,
     ) -> Result<(), Error> {
         let folder = Self::create(&self.folder_of(case))?.folder;
-        for (name, frames) in iter::zip(CAPTURES, iter::once(trial.frames).chain(outputs)) {
-            write_capture(&folder.join(name), frames)?;
+        let inputs =
+            exchange.and_then(|exchange| exchange.inputs.as_deref()).unwrap_or(trial.frames);
+        let sides = iter::once(inputs).chain(exchange.map(|exchange| &exchange.outputs[..]));
+        for (name, frames) in iter::zip(captures(is_live), sides) {
+            write_capture(&folder.join(name), frames, exchange.filter(|_| is_live))?;
         }
         let texts = [trial.profile.to_yaml(), trial.setup.to_yaml(), format!("{repeat}\n")];
         for (path, text) in iter::zip(TEXTS.map(|name| folder.join(name)), texts) {
@@ -67,8 +79,20 @@ fn write_text(path: &Path, text: &str) -> io::Result<()> {
     output.finish()
 }
 
-pub(crate) fn write_capture(path: &Path, frames: &[FrameBuf]) -> Result<(), sinckit_replay::Error> {
+/// `live` is the exchange with a real device that the frames are part of.
+pub(crate) fn write_capture(
+    path: &Path,
+    frames: &[FrameBuf],
+    live: Option<&Exchange>,
+) -> Result<(), sinckit_replay::Error> {
     let mut writer = Writer::create(path)?;
+    if let Some(exchange) = live {
+        writer.name_ports(&exchange.ports.iter().map(String::as_str).collect::<Vec<_>>());
+        if exchange.used_registers {
+            writer.mark_used_registers();
+        }
+    }
     frames.iter().try_for_each(|frame| writer.write(&frame.frame()))?;
-    writer.finish(Marks { complete: true, ..Marks::default() })
+    let complete = live.is_none_or(|exchange| exchange.spoilt.is_none());
+    writer.finish(Marks { complete, switch_directions: live.is_some(), ..Marks::default() })
 }

@@ -1,10 +1,11 @@
 //! One case: some traffic, and the rules that it is there to check.
 
+use crate::hosts::Policy;
 use serde::Deserialize;
 use sinckit_gen::{Refusal, Scenario, Script};
 use sinckit_verify::{Level, Rule};
 use sinckit_wire::yaml::{self, Document, Path, Version};
-use sinckit_wire::{Profile, Setup};
+use sinckit_wire::{Carrier, Profile, Role, Setup, TunnelSetup};
 
 const LONGEST_ID: usize = 80;
 
@@ -18,7 +19,11 @@ pub(crate) struct Keys {
     rules: Vec<Rule>,
     section: Option<String>,
     level: Option<Level>,
+    #[serde(default)]
+    role: Role,
     scenario: Script,
+    /// With it the hosts send in a closed loop.
+    pub hosts: Option<Policy>,
     pub setup: Option<Setup>,
     /// The Group and Source IDs are the point, so a setup's may not stand in for them.
     #[serde(default)]
@@ -55,6 +60,11 @@ impl Case {
             );
             return Err(case.error("id", &message));
         }
+        if case.role() == Role::Host {
+            return Err(
+                case.error("role", "nothing can be sent to a sender; use `verify --role host`")
+            );
+        }
         if case.rules().is_empty() {
             return Err(case.error("rules", "name at least one rule that the case checks"));
         }
@@ -72,6 +82,11 @@ impl Case {
         &self.keys.title
     }
 
+    /// That of the device.
+    pub fn role(&self) -> Role {
+        self.keys.role
+    }
+
     /// The case passes only if each of them was checked.
     pub fn rules(&self) -> &[Rule] {
         &self.keys.rules
@@ -87,13 +102,16 @@ impl Case {
         self.keys.level.unwrap_or(Level::Profile)
     }
 
-    pub(crate) fn scenario(&self, profile: &Profile) -> Result<Scenario, Refusal> {
-        Scenario::compile(
-            &self.keys.scenario,
-            &self.document,
-            &Path::root().key("scenario"),
-            profile,
-        )
+    /// Traffic that names no carrier or tunnel takes these.
+    pub(crate) fn scenario(
+        &self,
+        profile: &Profile,
+        carrier: Carrier,
+        tunnel: Option<TunnelSetup>,
+    ) -> Result<Scenario, Refusal> {
+        let mut script = self.keys.scenario.clone();
+        script.carry_by_default(carrier, tunnel);
+        Scenario::compile(&script, &self.document, &Path::root().key("scenario"), profile)
     }
 
     pub(crate) fn error(&self, key: &str, message: &str) -> yaml::Error {

@@ -1,7 +1,7 @@
 //! A set of cases: the built-in ones, or a folder of the user's.
 
 use crate::{Case, Error};
-use sinckit_wire::{text, yaml};
+use sinckit_wire::{Role, text, yaml};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -64,6 +64,18 @@ impl Catalogue {
         self.cases
             .retain(|case| globs.is_empty() || matchers.iter().any(|one| one.matches(case.id())));
         Ok(self)
+    }
+
+    /// Keeps the cases for a device in `role`, of which there must be some.
+    pub fn for_role(mut self, role: Role) -> Result<Self, Error> {
+        let other = self.cases.first().map_or(Role::Switch, Case::role);
+        self.cases.retain(|case| case.role() == role);
+        let advice = match role {
+            _ if !self.cases.is_empty() => return Ok(self),
+            Role::Host => "judge what a sender sends with `sinckit verify --role host FILE`".into(),
+            _ => format!("try --role {other}"),
+        };
+        Err(Error::Usage(format!("none of these cases is for the role {role}; {advice}")))
     }
 
     pub fn cases(&self) -> &[Case] {

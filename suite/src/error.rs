@@ -15,6 +15,11 @@ pub enum Error {
     File { action: &'static str, path: PathBuf, cause: io::Error },
     #[error("{0}")]
     Usage(String),
+    /// The cabling or an interface is not fit for a test.
+    #[error("{0}")]
+    Lab(String),
+    #[error("the run was interrupted")]
+    Interrupted,
 }
 
 impl Error {

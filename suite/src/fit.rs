@@ -1,8 +1,9 @@
 //! Whether a case's frames suit what the profile and the setup declare, and making them suit.
 
-use sinckit_ops::Mode;
-use sinckit_wire::sinc::{self, Header};
-use sinckit_wire::{FrameBuf, Integrity, Nanos, Packet, Profile, Setup, text};
+use crate::seen::Seen;
+use sinckit_ops::erasure::PARAMETERS_LEN;
+use sinckit_wire::sinc::Header;
+use sinckit_wire::{FrameBuf, Nanos, Profile, Setup, text};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// The error says which of the profile's limits the frames go beyond.
@@ -10,7 +11,8 @@ pub(crate) fn check_limits(frames: &[FrameBuf], profile: &Profile) -> Result<(),
     let (mut sources, mut elements, mut batches) = (0, 0, 0);
     let mut open = OpenBatches::default();
     for frame in frames {
-        if let Some((header, count)) = contribution(frame, profile) {
+        let Some(seen) = Seen::find(&frame.frame(), profile) else { continue };
+        if let Some((header, count)) = contribution(&seen, frame) {
             sources = sources.max(header.sources.into());
             elements = elements.max(count);
             batches = batches.max(open.take(&header, frame.time, profile.sinc.timeout.0));
@@ -32,14 +34,26 @@ pub(crate) fn check_limits(frames: &[FrameBuf], profile: &Profile) -> Result<(),
 }
 
 /// The header of a packet that a switch would hold for a batch, and its number of elements.
-fn contribution(frame: &FrameBuf, profile: &Profile) -> Option<(Header, usize)> {
-    let packet = Packet::walk_outer(&frame.frame(), profile);
-    let message = packet.message(&frame.bytes)?;
-    let header = message.header();
-    let layout = message.layout(&header, &profile.sinc).ok()?;
-    let operation = layout.operation.filter(|known| known.operator().mode() == Mode::Batch)?;
-    let counts = !header.done && !packet.integrity(&frame.bytes).is_damaged();
-    counts.then(|| (header, (message.wire_len - layout.data_start) / operation.element_size()))
+fn contribution(seen: &Seen, frame: &FrameBuf) -> Option<(Header, usize)> {
+    let (operation, data) = seen.work.as_ref().filter(|_| seen.is_batch())?;
+    let parameters = if operation.operator().is_erasure_code() { PARAMETERS_LEN } else { 0 };
+    let counts = !seen.header.done && !seen.packet.is_damaged(&frame.bytes);
+    counts.then(|| (seen.header, (data.len() - parameters) / operation.element_size()))
+}
+
+/// The error names a carrier or a tunnel of the frames that the profile's limits leave out.
+pub(crate) fn check_placement(frames: &[FrameBuf], profile: &Profile) -> Result<(), String> {
+    for Seen { packet, .. } in frames.iter().filter_map(|frame| Seen::find(&frame.frame(), profile))
+    {
+        let limits = &profile.limits;
+        if let Some(carrier) = packet.carrier().filter(|&one| !limits.allows_carrier(one)) {
+            return Err(format!("the profile's `limits.carriers` leave out `{}`", carrier.name()));
+        }
+        if let Some(tunnel) = packet.tunnel_kind().filter(|&one| !limits.allows_tunnel(one)) {
+            return Err(format!("the profile's `limits.tunnels` leave out `{}`", tunnel.name()));
+        }
+    }
+    Ok(())
 }
 
 /// It keeps no results, so a late repeat opens a batch, as it may on a legal switch.
@@ -83,10 +97,7 @@ pub(crate) fn move_into_setup(
     setup: &Setup,
     exact_ids: bool,
 ) -> Result<(), String> {
-    let mut used: BTreeMap<u32, BTreeSet<u16>> = BTreeMap::new();
-    for (_, header) in frames.iter().filter_map(|frame| whole_header(frame, profile)) {
-        used.entry(header.group).or_default().insert(header.source);
-    }
+    let used = members(frames, profile);
     let mut pairs = used.iter().flat_map(|(&group, ids)| ids.iter().map(move |&id| (group, id)));
     match pairs.find(|&(group, source)| !setup.admits(group, source)) {
         None => return Ok(()),
@@ -98,12 +109,38 @@ pub(crate) fn move_into_setup(
         Some(_) => {}
     }
     let homes = find_homes(&used, setup)?;
-    for frame in frames {
-        let Some((packet, header)) = whole_header(frame, profile) else { continue };
-        let (group, source) = homes[&(header.group, header.source)];
-        rename(frame, &packet, Header { group, source, ..header });
-    }
+    rename(frames, profile, |member| homes[&member]);
     Ok(())
+}
+
+/// Gives a case groups of its own, the same in every run, so that a real device can be programmed
+/// for all cases at once and keeps their state apart.
+pub(crate) fn move_apart(frames: &mut [FrameBuf], profile: &Profile, case: &str) {
+    const GROUPS: std::ops::Range<u32> = 0x1000..0xF000;
+    let first = GROUPS.start + crc32fast::hash(case.as_bytes()) % GROUPS.len() as u32;
+    let homes: BTreeMap<u32, u32> = members(frames, profile).into_keys().zip(first..).collect();
+    rename(frames, profile, |(group, source)| (homes[&group], source));
+}
+
+fn members(frames: &[FrameBuf], profile: &Profile) -> BTreeMap<u32, BTreeSet<u16>> {
+    let mut used: BTreeMap<u32, BTreeSet<u16>> = BTreeMap::new();
+    for seen in frames.iter().filter_map(|frame| Seen::find(&frame.frame(), profile)) {
+        used.entry(seen.header.group).or_default().insert(seen.header.source);
+    }
+    used
+}
+
+/// An inner header that differs from its copy on purpose is left as it is.
+fn rename(frames: &mut [FrameBuf], profile: &Profile, home: impl Fn(Member) -> Member) {
+    for frame in frames {
+        let Some(seen) = Seen::find(&frame.frame(), profile) else { continue };
+        let member = (seen.header.group, seen.header.source);
+        seen.rename(&mut frame.bytes, |header| {
+            if (header.group, header.source) == member {
+                (header.group, header.source) = home(member);
+            }
+        });
+    }
 }
 
 type Member = (u32, u16);
@@ -131,27 +168,4 @@ fn find_homes(
         homes.extend(sources.iter().zip(members).map(|(&from, &to)| ((group, from), (home, to))));
     }
     Ok(homes)
-}
-
-fn whole_header(frame: &FrameBuf, profile: &Profile) -> Option<(Packet, Header)> {
-    let packet = Packet::walk_outer(&frame.frame(), profile);
-    let message =
-        packet.message(&frame.bytes).filter(|message| message.bytes.len() >= sinc::HEADER_LEN)?;
-    Some((packet, message.header()))
-}
-
-/// The UDP checksum stays what it was: right, wrong, absent or left to a NIC.
-fn rename(frame: &mut FrameBuf, packet: &Packet, header: Header) {
-    let Some(start) = packet.sinc().map(|layer| layer.start()) else { return };
-    let mut mended = frame.bytes.clone();
-    packet.mend_udp_checksum(&mut mended);
-    let (was_right, was_damaged) =
-        (mended == frame.bytes, packet.integrity(&frame.bytes).is_damaged());
-    header.emit(&mut frame.bytes[start..]);
-    if was_right {
-        packet.mend_udp_checksum(&mut frame.bytes);
-    } else if was_damaged && packet.integrity(&frame.bytes) == Integrity::Sound {
-        // The new IDs happen to suit the wrong checksum, which ends the UDP header.
-        frame.bytes[start - 1] ^= 1;
-    }
 }

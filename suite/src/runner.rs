@@ -1,16 +1,14 @@
-//! Takes a case from its scenario to its verdict.
+//! Takes a case from its frames to its verdict.
 
-use crate::artifacts::CAPTURES;
+use crate::plan::Programme;
+use crate::prepare::{Fitting, Skip};
 use crate::{
-    Artifacts, Case, CaseResult, CaseVerdict, Device, Error, Results, Trial, fit, results,
+    Artifacts, Case, CaseResult, CaseVerdict, Device, Error, Exchange, LiveOptions, Plan, Results,
+    Trial, Wiring, artifacts, results,
 };
 use sinckit_verify::{Options, Report, Verdict, Waivers, judge};
 use sinckit_wire::units::Share;
-use sinckit_wire::{Carrier, FrameBuf, Origin, Profile, Recorded, Setup, Source};
-
-/// A case is held in memory, with what came out for it.
-const MOST_FRAMES: u64 = 1_000_000;
-const MOST_BYTES: usize = 256 << 20;
+use sinckit_wire::{Carrier, Origin, Profile, Recorded, Setup, TunnelKind};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -20,19 +18,16 @@ pub struct Runner<'a> {
     pub setup: &'a Setup,
     /// Replaces each scenario's own.
     pub seed: Option<u64>,
+    /// Of all traffic that names none itself.
+    pub carrier: Option<Carrier>,
+    /// The same for a switch; for an ingress proxy, the tunnel that it must make.
+    pub tunnel: Option<TunnelKind>,
     pub max_fallback: Share,
     pub max_loss: Share,
     pub waivers: Waivers,
     pub artifacts: Option<Artifacts>,
     /// The shell command of this run, to which `--case ID` is added to repeat a case.
     pub command: String,
-}
-
-/// Why a case does not reach the device.
-struct Skip(CaseVerdict, String);
-
-fn unsupported(reason: impl Into<String>) -> Skip {
-    Skip(CaseVerdict::Unsupported, reason.into())
 }
 
 impl<'a> Runner<'a> {
@@ -42,6 +37,8 @@ impl<'a> Runner<'a> {
             profile,
             setup,
             seed: None,
+            carrier: None,
+            tunnel: None,
             max_fallback: Share(0.0),
             max_loss: Share(0.0),
             waivers: Waivers::default(),
@@ -57,107 +54,119 @@ impl<'a> Runner<'a> {
         device: &mut dyn Device,
         mut progress: impl FnMut(&CaseResult),
     ) -> Result<Results, Error> {
-        let each = cases.iter().map(|case| self.run_case(case, device).inspect(&mut progress));
-        let cases = each.collect::<Result<Vec<_>, _>>()?;
+        let (mut done, mut halt) = (Vec::new(), None);
+        for case in cases {
+            halt = device.halt();
+            if halt.is_some() {
+                break;
+            }
+            done.push(self.run_case(case, device).inspect(&mut progress)?);
+        }
+        let mut warnings = results::stale_waivers(&done, &self.waivers);
+        if let Some(why) = halt {
+            let left = &cases[done.len()..];
+            warnings = vec![format!("{} of the cases were not run: {why}", left.len())];
+            let reason = format!("it was not run: {why}");
+            let not_run =
+                |case| CaseResult::new(case, CaseVerdict::Inconclusive, Some(reason.clone()));
+            done.extend(left.iter().map(not_run));
+        }
         Ok(Results {
             schema: 1,
-            verdict: results::overall(&cases),
+            verdict: results::overall(&done),
             device: device.name(),
             profile: self.profile.name.clone(),
             seed: self.seed,
-            warnings: results::stale_waivers(&cases, &self.waivers),
-            cases,
+            warnings,
+            cases: done,
         })
+    }
+
+    /// What a run on a real device would have it programmed with. It touches no interface.
+    pub fn plan(&self, cases: &[Case], wiring: &Wiring, options: &LiveOptions) -> Plan {
+        let fitting = Fitting { wiring: Some(wiring), refuses_setup: options.refuses_setup() };
+        let mut plan = Plan { schema: 1, cases: Vec::new(), skipped: Default::default() };
+        for case in cases {
+            match self.prepare(case, fitting) {
+                Ok(prepared) => plan.cases.push(Programme::of(&prepared.trial(case), wiring)),
+                Err(Skip(_, reason)) => drop(plan.skipped.insert(case.id().into(), reason)),
+            }
+        }
+        plan
     }
 
     fn run_case(&self, case: &Case, device: &mut dyn Device) -> Result<CaseResult, Error> {
         self.artifacts.iter().try_for_each(|artifacts| artifacts.clear(case))?;
-        let frames = match self.prepare(case, device) {
-            Ok(frames) => frames,
+        let fitting = Fitting { wiring: device.wiring(), refuses_setup: device.refuses_setup() };
+        let prepared = match self.prepare(case, fitting) {
+            Ok(prepared) => prepared,
             Err(Skip(verdict, reason)) => return Ok(CaseResult::new(case, verdict, Some(reason))),
         };
-        let setup = case.keys.setup.as_ref().unwrap_or(self.setup);
-        let trial = Trial { frames: &frames, profile: self.profile, setup };
-        let mut outputs = device.run(trial);
-        let mut result = match &mut outputs {
-            Ok(outputs) => conclude(case, self.judge(case, trial, outputs)),
+        let (trial, is_live) = (prepared.trial(case), device.wiring().is_some());
+        let mut exchange = device.exchange(trial);
+        let mut result = match &mut exchange {
+            Ok(Exchange { spoilt: Some(reason), .. }) => {
+                CaseResult::new(case, CaseVerdict::Inconclusive, Some(reason.clone()))
+            }
+            Ok(exchange) => conclude(
+                case,
+                self.judge(case, trial, exchange, is_live),
+                exchange.surrender.take(),
+            ),
             Err(reason) => CaseResult::new(case, CaseVerdict::Error, Some(reason.clone())),
         };
         if result.verdict != CaseVerdict::Pass {
             let repeat = result.repeat.insert(format!("{} --case {}", self.command, case.id()));
             if let Some(artifacts) = &self.artifacts {
-                artifacts.keep(case, trial, outputs.as_deref().ok(), repeat)?;
+                artifacts.keep(case, trial, exchange.as_ref().ok(), is_live, repeat)?;
                 result.artifacts = Some(artifacts.folder_of(case).to_string_lossy().into());
             }
         }
         Ok(result)
     }
 
-    /// The frames of a case, made to suit the profile and the setup.
-    fn prepare(&self, case: &Case, device: &dyn Device) -> Result<Vec<FrameBuf>, Skip> {
-        let mut frames = self.craft(case)?;
-        if !self.profile.limits.allows_carrier(Carrier::Udp) {
-            return Err(unsupported("the profile's `limits.carriers` leave out `udp`"));
-        }
-        if !case.keys.beyond_limits {
-            fit::check_limits(&frames, self.profile).map_err(unsupported)?;
-        }
-        match (&case.keys.setup, device.refuses_setup()) {
-            (Some(_), Some(why)) => {
-                return Err(unsupported(format!("it needs a setup, and {why}")));
+    fn judge(
+        &self,
+        case: &Case,
+        trial: Trial<'_>,
+        exchange: &mut Exchange,
+        is_live: bool,
+    ) -> Report {
+        let Exchange { inputs, outputs, .. } = exchange;
+        for (frames, file) in [inputs.as_mut(), Some(outputs)].into_iter().zip(0..) {
+            for (frame, number) in frames.into_iter().flatten().zip(1..) {
+                frame.origin = Origin { file, number };
             }
-            (Some(_), None) => {}
-            (None, _) => {
-                fit::move_into_setup(&mut frames, self.profile, self.setup, case.keys.exact_ids)
-                    .map_err(unsupported)?
-            }
-        }
-        Ok(frames)
-    }
-
-    fn craft(&self, case: &Case) -> Result<Vec<FrameBuf>, Skip> {
-        let scenario =
-            case.scenario(self.profile).map_err(|refusal| match refusal.unsupported {
-                Some(reason) => unsupported(reason),
-                None => Skip(CaseVerdict::Error, refusal.error.to_string()),
-            })?;
-        let (mut source, mut frames, mut bytes) = (scenario.frames(self.seed), Vec::new(), 0);
-        let fits = |packets, bytes| packets <= MOST_FRAMES && bytes <= MOST_BYTES;
-        while fits(scenario.packets().max(frames.len() as u64), bytes) {
-            let Ok(true) = source.advance() else { return Ok(frames) };
-            bytes += source.frame().bytes.len();
-            frames.push(FrameBuf::from(&source.frame()));
-        }
-        let message = "a case has at most a million frames and 256 MiB; use `gen` and `verify`";
-        Err(Skip(CaseVerdict::Error, case.error("scenario", message).to_string()))
-    }
-
-    fn judge(&self, case: &Case, trial: Trial<'_>, outputs: &mut [FrameBuf]) -> Report {
-        for (frame, number) in outputs.iter_mut().zip(1..) {
-            frame.origin = Origin { file: 1, number };
         }
         let folder =
             self.artifacts.as_ref().map(|artifacts| artifacts.folder_of(case)).unwrap_or_default();
         let mut options = Options::default();
         options.complete = true;
         options.one_clock = true;
+        options.role = trial.role;
+        options.used_registers = exchange.used_registers;
+        options.same_ports = !exchange.ports.is_empty();
+        options.port_names = exchange.ports.clone();
         options.max_fallback = Some(self.max_fallback);
         options.max_loss = self.max_loss;
         options.waivers = self.waivers.clone();
-        options.files = CAPTURES.map(|name| folder.join(name).to_string_lossy().into()).into();
-        let (inputs, outputs) = (Recorded::new(trial.frames), Recorded::new(outputs));
-        let Ok(report) = judge(inputs, outputs, trial.profile, trial.setup, &options);
+        let files = artifacts::captures(is_live);
+        options.files = files.map(|name| folder.join(name).to_string_lossy().into()).into();
+        let inputs = Recorded::new(exchange.inputs.as_deref().unwrap_or(trial.frames));
+        let Ok(report) =
+            judge(inputs, Recorded::new(&exchange.outputs), trial.profile, trial.setup, &options);
         report
     }
 }
 
 /// A pass that never looked at the case's rules would say nothing about them.
-fn conclude(case: &Case, report: Report) -> CaseResult {
+fn conclude(case: &Case, report: Report, surrender: Option<String>) -> CaseResult {
     let unchecked = case.rules().iter().filter(|&&rule| report.rule(rule).checked == 0);
     let unchecked: Vec<&str> = unchecked.map(|rule| rule.id()).collect();
     let (verdict, reason) = match report.verdict {
         Verdict::Fail => (CaseVerdict::Fail, None),
         Verdict::Inconclusive => (CaseVerdict::Inconclusive, Some(report.inconclusive.join("\n"))),
+        Verdict::Pass if surrender.is_some() => (CaseVerdict::Inconclusive, surrender),
         Verdict::Pass if unchecked.is_empty() => (CaseVerdict::Pass, None),
         Verdict::Pass => {
             let reason =

@@ -13,6 +13,7 @@ mod layer;
 mod note;
 mod packet;
 mod profile;
+mod readdress;
 mod role;
 mod served;
 mod setup;
@@ -43,5 +44,6 @@ pub use profile::{
 pub use role::Role;
 pub use setup::{AddressRange, Group, LabPort, Network, Register, Setup};
 pub use setup::{TunnelKind, TunnelSetup, WayBack};
+pub use setup::{CaptureSetup, View};
 pub use source::{Item, Merge, Recorded, Source};
 pub use splice::{SpliceError, Within};

@@ -38,9 +38,6 @@ impl FromStr for Role {
     type Err = String;
 
     fn from_str(given: &str) -> Result<Self, String> {
-        let roles = || Self::ALL.iter().copied();
-        roles()
-            .find(|role| role.name().eq_ignore_ascii_case(given.trim()))
-            .ok_or_else(|| text::unknown("role", given, roles().map(Self::name)))
+        text::choose("role", given, Self::ALL, Self::name)
     }
 }

@@ -24,6 +24,17 @@ pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a 
     }
 }
 
+/// The one of `all` that has the name `given`, in any letter case.
+pub(crate) fn choose<T: Copy>(
+    what: &str,
+    given: &str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, String> {
+    let found = all.iter().copied().find(|&one| name(one).eq_ignore_ascii_case(given.trim()));
+    found.ok_or_else(|| unknown(what, given, all.iter().copied().map(name)))
+}
+
 /// Spells out the characters that would steer a terminal, line ends included.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());

@@ -132,6 +132,19 @@ impl FromStr for Rate {
     }
 }
 
+impl fmt::Display for Rate {
+    /// In the largest unit that gives at least 1.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rate, unit) = match *self {
+            Self::PacketsPerSecond(rate) => (rate, "pps"),
+            Self::BitsPerSecond(rate) => (rate, "bps"),
+        };
+        let prefixes = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
+        let (scale, prefix) = prefixes.into_iter().find(|one| rate >= one.0).unwrap_or((1.0, ""));
+        write!(f, "{}{prefix}{unit}", rate / scale)
+    }
+}
+
 /// A part of the whole, from 0 to 1, written as `5%` or `0.05`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct Share(pub f64);

@@ -1,13 +1,15 @@
 //! The one trait of everything that the suite can test.
 
 mod model;
-mod process;
+mod placeholder;
+pub(crate) mod process;
 mod program;
 
 pub use model::Model;
 pub use program::Program;
 
-use sinckit_wire::{FrameBuf, Profile, Setup};
+use crate::hosts::Policy;
+use sinckit_wire::{FrameBuf, Profile, Role, Setup};
 
 /// What a device is given for one case.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +19,26 @@ pub struct Trial<'a> {
     pub frames: &'a [FrameBuf],
     pub profile: &'a Profile,
     pub setup: &'a Setup,
+    pub role: Role,
+    pub(crate) case: &'a str,
+    /// The setup is the case's, and says what the device must not serve too.
+    pub(crate) owns_setup: bool,
+    pub(crate) hosts: Option<Policy>,
+}
+
+/// What went in and came out in one trial.
+#[derive(Clone, Debug, Default)]
+pub struct Exchange {
+    /// `None` if they were the trial's frames.
+    pub(crate) inputs: Option<Vec<FrameBuf>>,
+    pub(crate) outputs: Vec<FrameBuf>,
+    /// The names of the ports, if they have the same numbers among inputs and outputs.
+    pub(crate) ports: Vec<String>,
+    pub(crate) used_registers: bool,
+    /// Why the tester's own work cannot be trusted, which leaves nothing to judge.
+    pub(crate) spoilt: Option<String>,
+    /// Why the hosts left work undone, which rules out a pass.
+    pub(crate) surrender: Option<String>,
 }
 
 pub trait Device {
@@ -29,4 +51,19 @@ pub trait Device {
     /// Starts afresh, takes the frames, and lets its timers run out. Gives all that came out, or
     /// else why it could not be run.
     fn run(&mut self, trial: Trial<'_>) -> Result<Vec<FrameBuf>, String>;
+
+    /// As [`Self::run`], for a device where what goes in is known only afterwards.
+    fn exchange(&mut self, trial: Trial<'_>) -> Result<Exchange, String> {
+        Ok(Exchange { outputs: self.run(trial)?, ..Exchange::default() })
+    }
+
+    /// How it is cabled, if it is real: it then keeps its state from one case to the next.
+    fn wiring(&self) -> Option<&crate::Wiring> {
+        None
+    }
+
+    /// Whether the run must end here, and why.
+    fn halt(&self) -> Option<String> {
+        None
+    }
 }

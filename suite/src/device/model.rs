@@ -1,8 +1,9 @@
-//! The reference switch as a device.
+//! The reference nodes as a device.
 
-use super::{Device, Trial};
-use sinckit_model::Behaviour;
-use sinckit_wire::{Frame, FrameBuf, Nanos};
+use super::{Device, Exchange, Trial};
+use crate::hosts;
+use sinckit_model::{Behaviour, DESTINATION_PORT};
+use sinckit_wire::{Frame, FrameBuf, Role};
 
 #[derive(Clone, Debug, Default)]
 pub struct Model(pub Behaviour);
@@ -19,14 +20,34 @@ impl Device for Model {
     }
 
     fn run(&mut self, trial: Trial<'_>) -> Result<Vec<FrameBuf>, String> {
-        let mut node = sinckit_model::switch(trial.profile, trial.setup, &self.0);
-        let mut outputs = Vec::new();
-        let mut sink = |frame: &Frame<'_>| outputs.push(FrameBuf::from(frame));
-        for frame in trial.frames {
-            node.run_until(frame.time, &mut sink);
-            node.receive(&frame.frame(), &mut sink);
+        Ok(self.exchange(Trial { hosts: None, ..trial })?.outputs)
+    }
+
+    fn exchange(&mut self, trial: Trial<'_>) -> Result<Exchange, String> {
+        let mut behaviour = self.0.clone();
+        behaviour.faults.retain(|fault| fault.applies_to(trial.role));
+        behaviour.variations.retain(|variation| variation.applies_to(trial.role));
+        let mut node = sinckit_model::node(trial.role, trial.profile, trial.setup, &behaviour)?;
+        let mut hosts = hosts::of(&trial);
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        while let Some(now) = hosts.deadline().into_iter().chain(node.deadline()).min() {
+            let (sent, heard) = (inputs.len(), outputs.len());
+            let mut sink = |frame: &Frame<'_>| outputs.push(FrameBuf::from(frame));
+            node.run_until(now, &mut sink);
+            hosts.expire(now, &mut |frame| {
+                inputs.push(FrameBuf { port: DESTINATION_PORT + 1, ..frame.into() })
+            });
+            for frame in &inputs[sent..] {
+                node.run_until(now, &mut sink);
+                node.receive(&frame.frame(), &mut sink);
+            }
+            outputs[heard..].iter().for_each(|frame| hosts.receive(&frame.frame(), &mut |_| ()));
         }
-        node.run_until(Nanos::MAX, &mut sink);
-        Ok(outputs)
+        let ports = match trial.role {
+            Role::Switch => vec!["the destination's port".into(), "the sources' port".into()],
+            _ => Vec::new(),
+        };
+        let surrender = hosts.surrender();
+        Ok(Exchange { inputs: Some(inputs), outputs, ports, surrender, ..Exchange::default() })
     }
 }

@@ -1,10 +1,14 @@
 //! Runs a shell command within bounds, and leaves nothing of it running.
 
+pub(crate) use super::placeholder::Placeholder;
+use super::placeholder::with_variables;
 use sinckit_wire::text;
 use sinckit_wire::units::Span;
 use std::collections::VecDeque;
+use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
@@ -16,33 +20,37 @@ const LONGEST_NAP: Duration = Duration::from_millis(10);
 /// How long to wait for the last of standard error, which a runaway daemon may hold open.
 const DRAIN: Duration = Duration::from_millis(500);
 
-pub(super) struct Bounds<'a> {
+pub(crate) struct Bounds<'a> {
     pub time: Duration,
-    pub output: &'a Path,
-    pub output_bytes: u64,
+    /// The file that is its standard input.
+    pub input: Option<&'a Path>,
+    /// A file that it writes, and the most bytes that this may have.
+    pub output: Option<(&'a Path, u64)>,
 }
 
-/// Gives what went wrong, if anything, and the printable tail of standard error.
-pub(super) fn run(
-    script: &str,
-    variables: &[(&str, PathBuf)],
+/// Runs `command`, and then `collect`. An error of either ends with the tail of standard error.
+pub(crate) fn run<T>(
+    command: &str,
+    placeholders: &[Placeholder],
+    values: &[&OsStr],
     bounds: &Bounds<'_>,
-) -> (Result<(), String>, String) {
-    let started = Group::start(script).and_then(|(group, mut shell)| {
-        shell.envs(variables.iter().map(|(name, path)| (name, path)));
-        Ok((
-            group,
-            shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?,
-        ))
+    collect: impl FnOnce() -> Result<T, String>,
+) -> Result<T, String> {
+    let script = with_variables(command, placeholders);
+    let started = Group::start(&script).and_then(|(group, mut shell)| {
+        shell.envs(placeholders.iter().map(|(_, variable)| variable).zip(values));
+        shell.stdin(bounds.input.map(File::open).transpose()?.map_or(Stdio::null(), Stdio::from));
+        Ok((group, shell.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?))
     });
-    let (group, mut child) = match started {
-        Ok(started) => started,
-        Err(error) => return (Err(format!("cannot start the shell: {error}")), String::new()),
-    };
+    let (group, mut child) = started.map_err(|error| format!("cannot start the shell: {error}"))?;
     let tail = child.stderr.take().map(Tail::follow);
     let ending = wait(&mut child, bounds);
     group.end(&mut child);
-    (ending, tail.map(Tail::finish).unwrap_or_default())
+    let stderr = tail.map(Tail::finish).unwrap_or_default();
+    ending.and_then(|()| collect()).map_err(|problem| match stderr.is_empty() {
+        true => problem,
+        false => format!("{problem}; its standard error ends with:\n{stderr}"),
+    })
 }
 
 fn wait(child: &mut Child, bounds: &Bounds<'_>) -> Result<(), String> {
@@ -50,11 +58,10 @@ fn wait(child: &mut Child, bounds: &Bounds<'_>) -> Result<(), String> {
     loop {
         let status =
             child.try_wait().map_err(|error| format!("cannot wait for the program: {error}"))?;
-        if bounds.output.metadata().is_ok_and(|file| file.len() > bounds.output_bytes) {
-            return Err(format!(
-                "the program wrote over {} MiB to {{out}}",
-                bounds.output_bytes >> 20
-            ));
+        if let Some((path, most)) = bounds.output
+            && path.metadata().is_ok_and(|file| file.len() > most)
+        {
+            return Err(format!("the program wrote over {} MiB to {{out}}", most >> 20));
         }
         match status {
             Some(status) if status.success() => return Ok(()),

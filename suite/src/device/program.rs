@@ -1,6 +1,6 @@
 //! A vendor's program that turns one capture into another.
 
-use super::process::{self, Bounds};
+use super::process::{self, Bounds, Placeholder};
 use super::{Device, Trial};
 use crate::Error;
 use crate::artifacts::write_capture;
@@ -10,13 +10,13 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-/// Each placeholder, the variable that carries its path to the shell, and the file's name.
-const FILES: [(&str, &str, &str); 4] = [
-    ("{in}", "SINCKIT_IN", "in.pcap"),
-    ("{out}", "SINCKIT_OUT", "out.pcap"),
-    ("{profile}", "SINCKIT_PROFILE", "profile.yaml"),
-    ("{setup}", "SINCKIT_SETUP", "setup.yaml"),
+const PLACEHOLDERS: [Placeholder; 4] = [
+    ("{in}", "SINCKIT_IN"),
+    ("{out}", "SINCKIT_OUT"),
+    ("{profile}", "SINCKIT_PROFILE"),
+    ("{setup}", "SINCKIT_SETUP"),
 ];
+const FILES: [&str; 4] = ["in.pcap", "out.pcap", "profile.yaml", "setup.yaml"];
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -48,55 +48,19 @@ impl Device for Program {
     fn run(&mut self, trial: Trial<'_>) -> Result<Vec<FrameBuf>, String> {
         let folder = tempfile::Builder::new().prefix("sinckit-").tempdir();
         let folder = folder.map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-        let paths = FILES.map(|(_, variable, name)| (variable, folder.path().join(name)));
-        let [input, output, profile, setup] = paths.each_ref().map(|(_, path)| path);
-        write_capture(input, trial.frames).map_err(|error| error.to_string())?;
+        let paths = FILES.map(|name| folder.path().join(name));
+        let [input, output, profile, setup] = &paths;
+        write_capture(input, trial.frames, None).map_err(|error| error.to_string())?;
         for (path, text) in [(profile, trial.profile.to_yaml()), (setup, trial.setup.to_yaml())] {
             fs::write(path, text).map_err(|cause| Error::file("write", path)(cause).to_string())?;
         }
         let sent: usize = trial.frames.iter().map(|frame| frame.bytes.len()).sum();
+        let most_bytes = (16 << 20) + 8 * sent as u64;
         let bounds =
-            Bounds { time: self.time_limit, output, output_bytes: (16 << 20) + 8 * sent as u64 };
-        let (ending, stderr) = process::run(&with_variables(&self.command), &paths, &bounds);
-        ending.and_then(|()| read_output(output)).map_err(|problem| match stderr.is_empty() {
-            true => problem,
-            false => format!("{problem}; its standard error ends with:\n{stderr}"),
-        })
+            Bounds { time: self.time_limit, input: None, output: Some((output, most_bytes)) };
+        let values = paths.each_ref().map(|path| path.as_os_str());
+        process::run(&self.command, &PLACEHOLDERS, &values, &bounds, || read_output(output))
     }
-}
-
-/// Puts a variable in the place of each placeholder, quoted to suit the quotes around it. No path
-/// is ever part of the command, so none can be taken for shell syntax.
-fn with_variables(command: &str) -> String {
-    let (mut script, mut rest) = (String::new(), command);
-    let (mut quote, mut is_escaped) = (None, false);
-    while let Some(character) = rest.chars().next() {
-        if let Some((placeholder, name, _)) = FILES.iter().find(|file| rest.starts_with(file.0)) {
-            if is_escaped {
-                // It is a backslash before a path, and must not escape what we add.
-                script.push('\\');
-            }
-            script += &match quote {
-                Some('"') if cfg!(windows) => format!("%{name}%"),
-                _ if cfg!(windows) => format!("\"%{name}%\""),
-                Some('"') => format!("${{{name}}}"),
-                Some(_) => format!("'\"${name}\"'"),
-                None => format!("\"${name}\""),
-            };
-            (rest, is_escaped) = (&rest[placeholder.len()..], false);
-            continue;
-        }
-        match (character, quote) {
-            _ if is_escaped => is_escaped = false,
-            ('\\', None | Some('"')) => is_escaped = !cfg!(windows),
-            ('"' | '\'', None) => quote = Some(character),
-            _ if quote == Some(character) => quote = None,
-            _ => {}
-        }
-        script.push(character);
-        rest = &rest[character.len_utf8()..];
-    }
-    script
 }
 
 fn read_output(path: &Path) -> Result<Vec<FrameBuf>, String> {

@@ -1,17 +1,20 @@
 //! `sinckit test`
 
+mod device;
+
+use crate::commands::placement::Placement;
 use crate::{Lab, Status, files};
-use anyhow::ensure;
-use sinckit_model::{Behaviour, Fault, Variation};
-use sinckit_suite::{Artifacts, CaseVerdict, Catalogue, Device, Model, Program, Runner, render};
+use sinckit_suite::{Artifacts, CaseVerdict, Catalogue, Runner, Wiring, render};
 use sinckit_verify::Waivers;
 use sinckit_wire::text::shell_word;
-use sinckit_wire::units::{Share, Span};
+use sinckit_wire::units::Share;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sinckit test --port eth1 --port eth2 --junit results.xml
+  sinckit test --exec './model {in} {out}' --case 'sum-*'")]
 pub struct Args {
     /// Print the cases, one a line, and run none
     #[arg(long, conflicts_with_all = ["json", "junit", "artifacts"])]
@@ -29,21 +32,15 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
-    /// Test a program: a shell command with {in} and {out}, and perhaps {profile} and {setup}
-    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["faults", "variations"], help_heading = "Device")]
-    exec: Option<String>,
+    /// Print as JSON what the device must be programmed with for each case, and run none
+    #[arg(long, requires = "ports", conflicts_with_all = ["list", "json", "junit", "artifacts"])]
+    plan: bool,
 
-    /// How long the program may take for one case [default: 30s]
-    #[arg(long, value_name = "TIME", requires = "exec", help_heading = "Device")]
-    time_limit: Option<Span>,
+    #[command(flatten)]
+    placement: Placement,
 
-    /// Give the reference switch a fault (see `switch --list-faults`); repeat it for several
-    #[arg(long = "fault", value_name = "NAME", value_parser = Fault::named, help_heading = "Device")]
-    faults: Vec<&'static Fault>,
-
-    /// Make the reference switch differ in a legal way; repeat it for several
-    #[arg(long = "variation", value_name = "NAME", value_parser = Variation::named, help_heading = "Device")]
-    variations: Vec<&'static Variation>,
+    #[command(flatten)]
+    device: device::Args,
 
     /// The share of an operation's requests in a case that may be forwarded unperformed [default: 0%]
     #[arg(long, value_name = "SHARE", help_heading = "Judging")]
@@ -70,16 +67,14 @@ pub struct Args {
     artifacts: Option<PathBuf>,
 }
 
-const TIME_LIMIT: Span = Span(30 * sinckit_wire::units::SECOND);
-
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let catalogue = args.cases.as_deref().map_or_else(Catalogue::built_in, Catalogue::load)?;
-    let catalogue = catalogue.select(&args.globs)?;
+    let catalogue = catalogue.select(&args.globs)?.for_role(args.device.role)?;
     if args.list {
         files::print(&render::list(catalogue.cases()))?;
         return Ok(Status::Done);
     }
-    let mut device = args.device()?;
+    args.placement.check()?;
     let mut runner = Runner::new(&lab.profile, &lab.setup);
     runner.artifacts = args.artifacts.as_deref().map(Artifacts::create).transpose()?;
     args.check_files(lab, &catalogue, runner.artifacts.as_ref())?;
@@ -88,7 +83,15 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     runner.seed = args.seed;
     runner.max_fallback = args.max_fallback.unwrap_or_default();
     runner.max_loss = args.max_loss.unwrap_or_default();
+    (runner.carrier, runner.tunnel) = (args.placement.carrier, args.placement.tunnel);
     runner.command = args.command(lab);
+    if args.plan {
+        let wiring = Wiring::new(&args.device.ports, &lab.setup)?;
+        let plan = runner.plan(catalogue.cases(), &wiring, &args.device.live_options()?);
+        files::print(&sinckit_report::json(&plan))?;
+        return Ok(Status::Done);
+    }
+    let mut device = args.device.open(lab, args.seed)?;
 
     // The text makes way for a report on standard output, and the run outlasts a reader who left.
     let mut screen: Box<dyn Write> = match args.reports().any(files::is_standard) {
@@ -114,20 +117,6 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
 }
 
 impl Args {
-    fn device(&self) -> anyhow::Result<Box<dyn Device>> {
-        let Some(command) = &self.exec else {
-            let (faults, variations) = (self.faults.clone(), self.variations.clone());
-            return Ok(Box::new(Model(Behaviour {
-                faults,
-                variations,
-                seed: self.seed.unwrap_or(0),
-            })));
-        };
-        let Span(nanos) = self.time_limit.unwrap_or(TIME_LIMIT);
-        ensure!(nanos > 0, "--time-limit must be above zero");
-        Ok(Box::new(Program::new(command, Duration::from_nanos(nanos as u64))?))
-    }
-
     fn reports(&self) -> impl Iterator<Item = &Path> {
         [&self.json, &self.junit].into_iter().flatten().map(PathBuf::as_path)
     }
@@ -162,22 +151,17 @@ impl Args {
             ("profile", path(&lab.profile_file)),
             ("setup", path(&lab.setup_file)),
             ("cases", path(&self.cases)),
-            ("exec", self.exec.clone()),
-            ("time-limit", self.time_limit.map(|limit| limit.to_string())),
+            ("carrier", self.placement.carrier.map(|carrier| carrier.name().into())),
+            ("tunnel", self.placement.tunnel.map(|tunnel| tunnel.name().into())),
             ("seed", self.seed.map(|seed| seed.to_string())),
             ("max-fallback", share(self.max_fallback)),
             ("max-loss", share(self.max_loss)),
             ("waivers", path(&self.waivers)),
         ];
         let given = options.into_iter().filter_map(|(flag, value)| Some((flag, value?)));
-        let faults = self.faults.iter().map(|fault| ("fault", fault.name.into()));
-        let variations = self.variations.iter().map(|one| ("variation", one.name.into()));
-        given.chain(faults).chain(variations).fold(
-            "sinckit test".into(),
-            |command, (flag, value)| {
-                let joint = if value.starts_with('-') { '=' } else { ' ' };
-                format!("{command} --{flag}{joint}{}", shell_word(&value))
-            },
-        )
+        given.chain(self.device.flags()).fold("sinckit test".into(), |command, (flag, value)| {
+            let joint = if value.starts_with('-') { '=' } else { ' ' };
+            format!("{command} --{flag}{joint}{}", shell_word(&value))
+        }) + if self.device.no_preflight { " --no-preflight" } else { "" }
     }
 }

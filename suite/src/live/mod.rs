@@ -1,0 +1,206 @@
+//! A real device, cabled to this machine's interfaces.
+
+mod hooks;
+mod lateness;
+mod neighbour;
+mod play;
+mod preflight;
+mod probe;
+mod reset;
+mod tester;
+mod wiring;
+
+pub use wiring::Wiring;
+
+use crate::device::Exchange;
+use crate::{Device, Error, Trial, hosts};
+use hooks::Briefing;
+use probe::{Probe, SHORT};
+use reset::Past;
+use sinckit_replay::Interrupt;
+use sinckit_wire::units::Rate;
+use sinckit_wire::{FrameBuf, text};
+use std::time::Duration;
+use tester::Tester;
+use wiring::Station;
+
+const TRIES_OF_A_PATH: u32 = 10;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LiveOptions {
+    /// Shell commands for each case, which may name `{groups}`, `{setup}` and `{case}`.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    pub hook_time_limit: Duration,
+    /// The most that the tester sends.
+    pub rate: Rate,
+    /// How often a case is run while the tester itself spoils it.
+    pub attempts: u32,
+    /// Whether plain UDP must cross the lab first.
+    pub preflight: bool,
+    pub interrupt: Interrupt,
+}
+
+impl Default for LiveOptions {
+    fn default() -> Self {
+        Self {
+            before: None,
+            after: None,
+            hook_time_limit: Duration::from_secs(30),
+            rate: Rate::BitsPerSecond(1e9),
+            attempts: 5,
+            preflight: true,
+            interrupt: Interrupt::default(),
+        }
+    }
+}
+
+impl LiveOptions {
+    pub(crate) fn refuses_setup(&self) -> Option<&'static str> {
+        self.before.is_none().then_some("there is no --before hook to program the device")
+    }
+}
+
+#[derive(Debug)]
+pub struct Live {
+    tester: Tester,
+    options: LiveOptions,
+    past: Past,
+    preflight: Option<String>,
+    halt: Option<String>,
+}
+
+impl Live {
+    /// Opens the ports, finds the gateways, and checks the lab.
+    pub fn open(wiring: Wiring, options: LiveOptions) -> Result<Self, Error> {
+        let past = Past::new();
+        let mut tester = Tester::open(wiring, true, options.interrupt.clone())?;
+        let preflight = options.preflight.then(|| tester.preflight()).transpose()?;
+        Ok(Self { tester, options, past, preflight, halt: None })
+    }
+
+    /// What the preflight found to work.
+    pub fn preflight(&self) -> Option<&str> {
+        self.preflight.as_deref()
+    }
+
+    /// Does `work` between the hooks. The second runs whatever happened before it.
+    fn hooked<T>(
+        &mut self,
+        trial: &Trial<'_>,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, String> {
+        let LiveOptions { before, after, hook_time_limit, .. } = self.options.clone();
+        let briefing = (before.is_some() || after.is_some())
+            .then(|| Briefing::write(trial, &self.tester.wiring));
+        let briefing = briefing.transpose().map_err(|error| error.to_string())?;
+        let run = |flag, command: Option<String>| match briefing.as_ref().zip(command) {
+            Some((briefing, command)) => briefing.run(flag, &command, hook_time_limit),
+            None => Ok(()),
+        };
+        let outcome = run("--before", before)
+            .and_then(|()| work(self).map_err(|error| self.halt.insert(error.to_string()).clone()));
+        let cleared = run("--after", after);
+        outcome.and_then(|outcome| cleared.map(|()| outcome))
+    }
+
+    /// Sends plain UDP along each path of the trial and back, which also has the lab learn the
+    /// hosts' addresses. Gives why the trial would say nothing of the device.
+    fn clear_paths(&mut self, trial: &Trial<'_>) -> Result<Option<String>, Error> {
+        let wiring = &self.tester.wiring;
+        let mut paths: Vec<[Station; 2]> = Vec::new();
+        for path in trial.frames.iter().filter_map(|frame| wiring.path(frame, trial.profile)) {
+            let is_alike = |[from, to]: &[Station; 2]| {
+                let is_same_link = (from.port, &from.vlans) == (path[0].port, &path[0].vlans);
+                is_same_link && *to == path[1] && (from.ip == path[0].ip || !wiring.is_routed())
+            };
+            if path.iter().all(|host| host.mac.0[0] & 1 == 0) && !paths.iter().any(is_alike) {
+                paths.push(path);
+            }
+        }
+        let ways = paths.iter().flat_map(|[near, far]| [(far, near), (near, far)]);
+        let probes: Vec<Probe<'_>> =
+            ways.map(|(from, to)| Probe { from, to, ip_len: SHORT }).collect();
+        let tries = if self.options.preflight { TRIES_OF_A_PATH } else { 1 };
+        let fates = self.tester.probe(&probes, tries, 0)?;
+        let lost =
+            fates.iter().position(|fate| !fate.has_arrived).filter(|_| self.options.preflight);
+        Ok(lost.map(|index| {
+            let path = self.tester.describe(probes[index].from, probes[index].to);
+            format!("plain {path} does not arrive, so the lab would not carry the case either")
+        }))
+    }
+
+    /// Tells too whether another attempt could go better.
+    fn attempt(&mut self, trial: &Trial<'_>) -> Result<(Exchange, bool), Error> {
+        let mut exchange =
+            Exchange { ports: self.tester.wiring.names.clone(), ..Exchange::default() };
+        if let Some(blocked) = self.clear_paths(trial)? {
+            return Ok((Exchange { spoilt: Some(blocked), ..exchange }, false));
+        }
+        exchange.used_registers = !self.past.clear(&mut self.tester, trial)?;
+        let (mut hosts, drops) = (hosts::of(trial), self.tester.drops());
+        let recording = self.tester.play(hosts.as_mut(), trial.profile, self.options.rate)?;
+        self.past.note_use(trial);
+        let count = |number| text::count(number, "frame");
+        exchange.spoilt = match (self.tester.drops() - drops, recording.unseen() as u64) {
+            _ if recording.is_full() => Some("over 1 GiB arrived, which is a storm".into()),
+            (0, 0) => lateness::complaint(&recording.departures, trial.profile),
+            (0, unseen) => Some(format!("{} never left the tester", count(unseen))),
+            (drops, _) => Some(format!("the tester's own capture dropped {}", count(drops))),
+        };
+        let may_improve = exchange.spoilt.is_some() && !recording.is_full();
+        (exchange.inputs, exchange.outputs) = (Some(recording.inputs), recording.outputs);
+        Ok((Exchange { surrender: hosts.surrender(), ..exchange }, may_improve))
+    }
+}
+
+impl Device for Live {
+    fn name(&self) -> String {
+        format!("the device on {}", self.tester.wiring.names.join(", "))
+    }
+
+    fn refuses_setup(&self) -> Option<&str> {
+        self.options.refuses_setup()
+    }
+
+    fn run(&mut self, trial: Trial<'_>) -> Result<Vec<FrameBuf>, String> {
+        let exchange = self.exchange(trial)?;
+        exchange.spoilt.map_or(Ok(exchange.outputs), Err)
+    }
+
+    /// Only the tester's faults bring another attempt, before anything is judged.
+    fn exchange(&mut self, trial: Trial<'_>) -> Result<Exchange, String> {
+        let mut attempts = 0;
+        loop {
+            let attempt = |live: &mut Self| match live.attempt(&trial) {
+                Err(error @ Error::Interrupted) => {
+                    Ok((Exchange { spoilt: Some(error.to_string()), ..Exchange::default() }, false))
+                }
+                outcome => outcome,
+            };
+            let (mut exchange, may_improve) = self.hooked(&trial, attempt)?;
+            attempts += 1;
+            if may_improve && attempts < self.options.attempts {
+                continue;
+            }
+            if let Some(reason) = exchange.spoilt.as_mut().filter(|_| may_improve) {
+                let tried = text::count(attempts.into(), "attempt");
+                *reason +=
+                    &format!("; {tried} went no better. Try an idle machine, or another --rate");
+            }
+            return Ok(exchange);
+        }
+    }
+
+    fn wiring(&self) -> Option<&Wiring> {
+        Some(&self.tester.wiring)
+    }
+
+    fn halt(&self) -> Option<String> {
+        let interrupted =
+            self.options.interrupt.is_raised().then(|| Error::Interrupted.to_string());
+        interrupted.or(self.halt.clone())
+    }
+}

@@ -1,0 +1,106 @@
+//! Crafts the frames of a case, and makes them suit the profile, the setup and the cabling.
+
+use crate::{Case, CaseVerdict, Runner, Trial, Wiring, fit};
+use sinckit_wire::{Carrier, FrameBuf, Profile, Role, Setup, Source};
+
+/// A case is held in memory, with what came out for it.
+const MOST_FRAMES: u64 = 1_000_000;
+const MOST_BYTES: usize = 256 << 20;
+
+/// Why a case does not reach the device.
+pub(crate) struct Skip(pub CaseVerdict, pub String);
+
+fn unsupported(reason: impl Into<String>) -> Skip {
+    Skip(CaseVerdict::Unsupported, reason.into())
+}
+
+/// What a case must know of the device.
+#[derive(Clone, Copy)]
+pub(crate) struct Fitting<'a> {
+    pub wiring: Option<&'a Wiring>,
+    pub refuses_setup: Option<&'a str>,
+}
+
+pub(crate) struct Prepared {
+    frames: Vec<FrameBuf>,
+    profile: Profile,
+    setup: Setup,
+}
+
+impl Prepared {
+    pub fn trial<'a>(&'a self, case: &'a Case) -> Trial<'a> {
+        Trial {
+            frames: &self.frames,
+            profile: &self.profile,
+            setup: &self.setup,
+            role: case.role(),
+            case: case.id(),
+            owns_setup: case.keys.setup.is_some(),
+            hosts: case.keys.hosts,
+        }
+    }
+}
+
+impl Runner<'_> {
+    pub(crate) fn prepare(&self, case: &Case, fitting: Fitting<'_>) -> Result<Prepared, Skip> {
+        let mut setup = case.keys.setup.clone().unwrap_or_else(|| {
+            let mut lab = self.setup.clone();
+            lab.tunnel.kind = self.tunnel.unwrap_or(lab.tunnel.kind);
+            lab
+        });
+        setup.ports.clone_from(&self.setup.ports);
+        let profile = self.profile.clone().in_lab(&setup);
+        let mut frames = self.craft(case, &setup)?;
+        if !case.keys.beyond_limits {
+            fit::check_placement(&frames, &profile).map_err(unsupported)?;
+            fit::check_limits(&frames, &profile).map_err(unsupported)?;
+        }
+        let is_exact = case.keys.exact_ids;
+        match (&case.keys.setup, fitting.refuses_setup) {
+            (Some(_), Some(why)) => {
+                return Err(unsupported(format!("it needs a setup, and {why}")));
+            }
+            (Some(_), None) => {}
+            (None, _) if setup.groups.is_empty() && fitting.wiring.is_some() && !is_exact => {
+                fit::move_apart(&mut frames, &profile, case.id())
+            }
+            (None, _) => fit::move_into_setup(&mut frames, &profile, &setup, is_exact)
+                .map_err(unsupported)?,
+        }
+        if let Some(wiring) = fitting.wiring {
+            wiring.fit(&mut frames, &profile).map_err(unsupported)?;
+            // Only a hook can put a register back to its first value.
+            if fitting.refuses_setup.is_some() {
+                setup.groups.values_mut().for_each(|group| group.registers.clear());
+            }
+        }
+        Ok(Prepared { frames, profile, setup })
+    }
+
+    /// That of the traffic that names none: `udp`, unless the device lacks it.
+    pub(crate) fn carrier(&self) -> Carrier {
+        let listed = self.profile.limits.carriers.iter().flatten().copied();
+        let usable = [Carrier::Udp].into_iter().chain(listed);
+        let mut usable = usable.filter(|&one| self.profile.limits.allows_carrier(one));
+        self.carrier.or(usable.next()).unwrap_or(Carrier::Udp)
+    }
+
+    fn craft(&self, case: &Case, setup: &Setup) -> Result<Vec<FrameBuf>, Skip> {
+        let is_tunnelled = self.tunnel.is_some() && case.role() == Role::Switch;
+        let scenario =
+            case.scenario(self.profile, self.carrier(), is_tunnelled.then(|| setup.tunnel.clone()));
+        let scenario = scenario.map_err(|refusal| match refusal.unsupported {
+            Some(reason) => unsupported(reason),
+            None => Skip(CaseVerdict::Error, refusal.error.to_string()),
+        })?;
+        let (mut source, mut frames, mut bytes) = (scenario.frames(self.seed), Vec::new(), 0);
+        let fits = |packets, bytes| packets <= MOST_FRAMES && bytes <= MOST_BYTES;
+        while fits(scenario.packets().max(frames.len() as u64), bytes) {
+            let Ok(true) = source.advance() else { return Ok(frames) };
+            bytes += source.frame().bytes.len();
+            frames.push(FrameBuf::from(&source.frame()));
+        }
+        let message = "a case has at most a million frames and 256 MiB; use `gen` and `verify`";
+        Err(Skip(CaseVerdict::Error, case.error("scenario", message).to_string()))
+    }
+}
