@@ -64,9 +64,11 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<Status> {
     let profile = cli.profile.as_deref().map(|path| files::read_yaml(path, Profile::parse));
     let setup = cli.setup.as_deref().map(|path| files::read_yaml(path, Setup::parse));
+    let profile = profile.transpose()?.unwrap_or_default();
+    let setup = setup.transpose()?.unwrap_or_default();
     let lab = Lab {
-        profile: profile.transpose()?.unwrap_or_default(),
-        setup: setup.transpose()?.unwrap_or_default(),
+        profile: profile.in_lab(&setup),
+        setup,
         profile_file: cli.profile,
         setup_file: cli.setup,
     };

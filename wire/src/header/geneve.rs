@@ -6,6 +6,9 @@ use crate::walk::{Step, Walk};
 use crate::{Cause, LayerKind, NoteKind, sinc};
 
 pub(crate) const PORT: u16 = 6081;
+/// The bit of an option's type that makes it critical, and the flag that says one is there.
+pub(crate) const CRITICAL_TYPE: u8 = 0x80;
+pub(crate) const HAS_CRITICAL: u64 = 0x40;
 
 layouts! {
     base(8) {

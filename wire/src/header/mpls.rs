@@ -3,6 +3,7 @@
 use super::recognise;
 use crate::LayerKind;
 use crate::field::row::layouts;
+use crate::profile::is_either;
 use crate::walk::{Step, Walk};
 
 pub(crate) const PORT: u16 = 6635;
@@ -25,7 +26,7 @@ impl<const DEEP: bool> Walk<'_, '_, DEEP> {
                 break label::LABEL.get(entry);
             }
         };
-        if bottom == self.profile.sinc.mpls_label.into() {
+        if is_either(bottom, self.profile.sinc.mpls_label, self.profile.sinc.way_back.mpls_label) {
             self.sinc_copy()?;
             return self.ip(self.ip_version()?);
         }

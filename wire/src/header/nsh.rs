@@ -2,6 +2,7 @@
 
 use super::vxlan::PROTOCOL_LABELS;
 use crate::field::row::layouts;
+use crate::profile::is_either;
 use crate::walk::{Step, Walk};
 use crate::{Cause, LayerKind};
 
@@ -39,7 +40,8 @@ impl<const DEEP: bool> Walk<'_, '_, DEEP> {
         if !(base::LEN..=present).contains(&declared) {
             return Err(wrong_length);
         }
-        let is_sinc = base::SPI.get(header) == self.profile.sinc.nsh_spi.into();
+        let ours = &self.profile.sinc;
+        let is_sinc = is_either(base::SPI.get(header), ours.nsh_spi, ours.way_back.nsh_spi);
         self.within(declared - base::LEN, |walk| match base::MD_TYPE.get(header) {
             1 if is_sinc => walk.sinc_copy(),
             1 => walk.take(LayerKind::NshContext, context::LEN).map(drop),

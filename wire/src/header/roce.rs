@@ -3,6 +3,7 @@
 use super::ip::{ipv4, ipv6};
 use super::udp::udp;
 use crate::field::row::layouts;
+use crate::profile::is_either;
 use crate::walk::{Step, Walk};
 use crate::{Bits, Carrier, Cause, LayerKind, NoteKind, Packet};
 
@@ -58,8 +59,10 @@ impl<const DEEP: bool> Walk<'_, '_, DEEP> {
             return Err(self.stop(LayerKind::Icrc, Cause::Short { needed, present }));
         };
         let (opcode, ours) = (bth::OPCODE.u8(header), &self.profile.sinc);
+        let to_sinc =
+            is_either(bth::QUEUE_PAIR.get(header), ours.queue_pair, ours.way_back.queue_pair);
         let outcome = self.within(len, |walk| {
-            if opcode == ours.roce_opcode && bth::QUEUE_PAIR.get(header) == ours.queue_pair.into() {
+            if opcode == ours.roce_opcode && to_sinc {
                 walk.end -= bth::PAD.size(header).min(len);
                 walk.sinc(Carrier::Rocev2)
             } else if opcode == CNP {

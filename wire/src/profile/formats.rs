@@ -170,6 +170,16 @@ where
     Ok(number)
 }
 
+pub(crate) fn optional_bits<'de, D: Deserializer<'de>, const WIDTH: u32>(
+    deserializer: D,
+) -> Result<Option<u32>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(transparent)]
+    struct Fitting<const WIDTH: u32>(#[serde(deserialize_with = "bits::<_, _, WIDTH>")] u32);
+
+    Ok(Option::<Fitting<WIDTH>>::deserialize(deserializer)?.map(|number| number.0))
+}
+
 fn by_bit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<u8, u8>, D::Error> {
     let words = BTreeMap::deserialize(deserializer)?;
     match words.keys().find(|&&bit| bit > 15) {

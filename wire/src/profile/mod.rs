@@ -1,19 +1,23 @@
 //! A profile binds what the draft leaves open: the port, the codes, the arithmetic, the timers.
 
 mod formats;
+mod limits;
 
+pub(crate) use formats::optional_bits;
 pub use formats::{CcmProfile, Domain, HopLayout, IntProfile};
+pub use limits::{Carrier, Limits};
 
 use crate::header::{geneve, lisp, roce, vxlan};
 use crate::sinc::HEADER_LEN;
 use crate::units::{MILLISECOND, SECOND, Span};
 use crate::yaml::{self, Version};
+use crate::{Setup, WayBack};
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{
     Arithmetic, ByteOrder, ElementType, Operation, Operator, Overflow, Rounding, Subnormals,
 };
 use std::collections::BTreeMap;
-use std::num::{NonZeroU16, NonZeroU32};
+use std::num::NonZeroU16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,6 +42,14 @@ impl Profile {
     fn names_port(&self, port: u16) -> bool {
         [vxlan::PORT, vxlan::GPE_PORT, roce::PORT, geneve::PORT, lisp::PORT].contains(&port)
             || [self.ccm.notify_port, self.int.udp_port, self.int.report_port].contains(&port)
+    }
+
+    /// The profile with the setup's way back, so that the walk knows SINC by those code points too.
+    #[must_use]
+    pub fn in_lab(&self, setup: &Setup) -> Self {
+        let mut profile = self.clone();
+        profile.sinc.way_back = setup.way_back;
+        profile
     }
 
     /// `file` names the text in errors.
@@ -96,6 +108,9 @@ pub struct SincProfile {
     pub retain: Span,
     pub repeats: Repeats,
     pub operations: Operations,
+    /// See [`Profile::in_lab`].
+    #[serde(skip)]
+    pub(crate) way_back: WayBack,
 }
 
 impl SincProfile {
@@ -104,6 +119,12 @@ impl SincProfile {
         let Self { byte_order, overflow, rounding, subnormals, .. } = *self;
         Arithmetic { byte_order, overflow, rounding, subnormals }
     }
+}
+
+/// Whether a queue pair, a label or an SPI is SINC's, on its way there or back.
+#[inline]
+pub(crate) fn is_either(found: u64, onward: u32, back: Option<u32>) -> bool {
+    found == onward.into() || back.is_some_and(|back| found == back.into())
 }
 
 impl Default for SincProfile {
@@ -128,6 +149,7 @@ impl Default for SincProfile {
             retain: Span(SECOND),
             repeats: Repeats::default(),
             operations: Operations::default(),
+            way_back: WayBack::default(),
         }
     }
 }
@@ -270,41 +292,4 @@ impl Default for Operations {
         }
         listed.try_into().expect("the default table is not empty")
     }
-}
-
-/// What a device can do. It forwards a request that asks for more.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Limits {
-    /// In one contribution. For `xor` an element is a byte.
-    pub elements: Option<NonZeroU32>,
-    /// In one batch.
-    pub sources: Option<NonZeroU16>,
-    /// Open at once.
-    pub batches: Option<NonZeroU32>,
-    pub carriers: Option<Vec<Carrier>>,
-}
-
-impl Limits {
-    #[inline]
-    pub fn allows_carrier(&self, carrier: Carrier) -> bool {
-        self.carriers.as_ref().is_none_or(|carriers| carriers.contains(&carrier))
-    }
-
-    #[inline]
-    pub fn allows_batch(&self, sources: usize, elements: usize) -> bool {
-        self.sources.is_none_or(|most| sources <= most.get().into())
-            && self.elements.is_none_or(|most| elements <= most.get() as usize)
-    }
-}
-
-/// What the SINC header rides on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Carrier {
-    Udp,
-    Ip,
-    Ethernet,
-    Rocev2,
 }

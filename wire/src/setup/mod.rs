@@ -1,8 +1,12 @@
 //! A setup holds the facts of one lab: its groups, their members and registers, and its ports.
 
+mod evidence;
 mod ports;
+mod tunnel;
 
+pub use evidence::{CaptureSetup, View};
 pub use ports::{AddressRange, LabPort, Network};
+pub use tunnel::{TunnelKind, TunnelSetup, WayBack};
 
 use crate::sinc::MAX_GROUP;
 use crate::yaml::{self, Document, Path, Version};
@@ -21,6 +25,13 @@ pub struct Setup {
     /// The last faces the destination.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ports: Vec<LabPort>,
+    #[serde(skip_serializing_if = "CaptureSetup::is_default")]
+    pub capture: CaptureSetup,
+    /// Between the proxies.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tunnel: TunnelSetup,
+    #[serde(skip_serializing_if = "is_default")]
+    pub way_back: WayBack,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +69,9 @@ impl Setup {
 
     /// Checks what the types cannot, for a setup that lies at `path` in `document`.
     pub fn check(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
+        self.capture.check(document, &path.key("capture"))?;
         ports::check(&self.ports, document, &path.key("ports"))?;
+        self.tunnel.check(document, &path.key("tunnel"))?;
         for (&id, group) in &self.groups {
             let path = path.key("groups").key(&id.to_string());
             if id > MAX_GROUP {
@@ -95,4 +108,8 @@ impl Setup {
     pub fn registers(&self) -> impl Iterator<Item = (u32, Register)> + '_ {
         self.groups.iter().flat_map(|(&id, group)| group.registers.iter().map(move |&r| (id, r)))
     }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
