@@ -1,9 +1,14 @@
-//! How a switch departs from the reference.
+//! How a node departs from the reference.
 
 use crate::design::Design;
+use crate::proxy::Proxy;
 use crate::switch::Switch;
-use crate::{Node, faults, variations};
-use sinckit_wire::{Profile, Setup, text};
+use crate::{Node, destination, faults, variations};
+use sinckit_wire::{Profile, Role, Setup, text};
+
+/// Those that a node can play.
+pub(crate) const ROLES: [Role; 4] =
+    [Role::Switch, Role::IngressProxy, Role::EgressProxy, Role::Destination];
 
 /// The default is the reference.
 #[derive(Clone, Debug, Default)]
@@ -26,13 +31,22 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// Those of the switch.
     pub fn all() -> &'static [Self] {
-        faults::all()
+        Self::of(Role::Switch)
     }
 
-    /// The error names the nearest fault.
+    pub fn of(role: Role) -> &'static [Self] {
+        faults::of(role)
+    }
+
+    pub fn applies_to(&self, role: Role) -> bool {
+        Self::of(role).iter().any(|fault| fault.name == self.name)
+    }
+
+    /// One of any role. The error names the nearest fault.
     pub fn named(name: &str) -> Result<&'static Self, String> {
-        find("fault", name, Self::all(), |fault| fault.name)
+        find("fault", name, ROLES.into_iter().flat_map(Self::of), |fault| fault.name)
     }
 }
 
@@ -43,47 +57,95 @@ pub struct Variation {
     pub summary: &'static str,
     /// It forwards some executable requests, which a judge has to be told to allow.
     pub falls_back: bool,
+    pub(crate) roles: &'static [Role],
     pub(crate) install: fn(&mut Design),
 }
 
 impl Variation {
+    /// Each applies to the switch, and some to other roles too.
     pub fn all() -> &'static [Self] {
         variations::ALL
     }
 
+    pub fn applies_to(&self, role: Role) -> bool {
+        self.roles.contains(&role)
+    }
+
     /// The error names the nearest variation.
     pub fn named(name: &str) -> Result<&'static Self, String> {
-        find("variation", name, Self::all(), |variation| variation.name)
+        find("variation", name, Self::all().iter(), |variation| variation.name)
     }
 }
 
 fn find<'a, T>(
     what: &str,
     name: &str,
-    all: &'a [T],
+    all: impl Iterator<Item = &'a T> + Clone,
     name_of: fn(&T) -> &'static str,
 ) -> Result<&'a T, String> {
-    all.iter()
+    all.clone()
         .find(|item| name_of(item).eq_ignore_ascii_case(name))
-        .ok_or_else(|| text::unknown(what, name, all.iter().map(name_of)))
+        .ok_or_else(|| text::unknown(what, name, all.map(name_of)))
+}
+
+/// The node that plays a role, as [`switch`] is for the switch's.
+///
+/// It fails for a role that passes no frames on, and for a fault or a variation of another role.
+pub fn node(
+    role: Role,
+    profile: &Profile,
+    setup: &Setup,
+    behaviour: &Behaviour,
+) -> Result<Box<dyn Node>, String> {
+    if !ROLES.contains(&role) {
+        let roles = ROLES.map(Role::name).join(", ");
+        return Err(format!("no node plays the role `{role}`; there is one for each of {roles}"));
+    }
+    let misfit = |what: &str, name: &str, fits: &dyn Fn(Role) -> bool| {
+        let roles: Vec<&str> =
+            ROLES.into_iter().filter(|&role| fits(role)).map(Role::name).collect();
+        Err(format!(
+            "the {what} `{name}` is not for the {role}, but for the {}",
+            roles.join(", the ")
+        ))
+    };
+    if let Some(fault) = behaviour.faults.iter().find(|fault| !fault.applies_to(role)) {
+        return misfit("fault", fault.name, &|role| fault.applies_to(role));
+    }
+    if let Some(variation) = behaviour.variations.iter().find(|one| !one.applies_to(role)) {
+        return misfit("variation", variation.name, &|role| variation.applies_to(role));
+    }
+    Ok(build(role, profile, setup, behaviour))
 }
 
 /// A SINC switch, whose outputs come in time order and take no time unless a behaviour delays them.
 ///
-/// The order of the faults and the variations does not matter, nor does naming one twice.
+/// The order of the faults and the variations does not matter, nor does naming one twice. A fault
+/// of another role has no effect.
 pub fn switch(profile: &Profile, setup: &Setup, behaviour: &Behaviour) -> Box<dyn Node> {
+    build(Role::Switch, profile, setup, behaviour)
+}
+
+fn build(role: Role, profile: &Profile, setup: &Setup, behaviour: &Behaviour) -> Box<dyn Node> {
     let mut design = Design::new(profile, setup, behaviour.seed);
+    if role == Role::Destination {
+        destination::install(&mut design);
+    }
     // Faults come last, so that they have the last word at each decision.
     for variation in Variation::all() {
         if behaviour.variations.iter().any(|chosen| chosen.name == variation.name) {
             (variation.install)(&mut design);
         }
     }
-    for fault in Fault::all() {
+    for fault in Fault::of(role) {
         if behaviour.faults.iter().any(|chosen| chosen.name == fault.name) {
             (fault.install)(&mut design);
         }
     }
     let wrappers = std::mem::take(&mut design.wrappers);
-    wrappers.into_iter().fold(Box::new(Switch::new(design)), |node, wrap| wrap(node))
+    let core: Box<dyn Node> = match role {
+        Role::IngressProxy | Role::EgressProxy => Box::new(Proxy::new(design, role)),
+        _ => Box::new(Switch::new(design)),
+    };
+    wrappers.into_iter().fold(core, |node, wrap| wrap(node))
 }

@@ -1,16 +1,16 @@
-//! The parameters and the decision points of a switch.
+//! The parameters and the decision points of a node.
 //!
-//! The switch works out each decision correctly, then shows it to the hooks of that point, which
+//! The node works out each decision correctly, then shows it to the hooks of that point, which
 //! may overrule it. The reference has no hooks.
 
 use crate::Node;
 use crate::switch::{
-    Access, Admission, Arrival, Batch, Ending, Grouping, Output, Reading, RegisterName, Request,
-    Role, Step, Wipe,
+    Access, Admission, Arrival, Batch, Ending, Grouping, Output, Reading, Reason, RegisterName,
+    Request, Step, Term, Wipe,
 };
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
-use sinckit_wire::{FieldTable, Frame, Nanos, Packet, Profile, Setup, Slot};
+use sinckit_wire::{Nanos, Profile, Setup};
 
 type Wrapper = Box<dyn FnOnce(Box<dyn Node>) -> Box<dyn Node>>;
 
@@ -18,8 +18,10 @@ pub(crate) struct Design {
     pub profile: Profile,
     pub setup: Setup,
     pub grouping: Grouping,
+    /// Adds a multiple of a chunk to a total, in GF(2^8).
+    pub multiply_add: fn(&mut [u8], u8, &[u8]),
     pub hooks: Hooks,
-    /// Nodes around the switch, innermost first.
+    /// Nodes around this one, innermost first.
     pub wrappers: Vec<Wrapper>,
     seed: u64,
 }
@@ -27,9 +29,10 @@ pub(crate) struct Design {
 impl Design {
     pub fn new(profile: &Profile, setup: &Setup, seed: u64) -> Self {
         Self {
-            profile: profile.clone(),
+            profile: profile.in_lab(setup),
             setup: setup.clone(),
             grouping: Grouping::default(),
+            multiply_add: sinckit_ops::erasure::multiply_add,
             hooks: Hooks::default(),
             wrappers: Vec::new(),
             seed,
@@ -43,13 +46,13 @@ impl Design {
         random
     }
 
-    pub fn drop_outputs(&mut self, role: Role) {
-        self.on_outputs(role, |output| output.discard());
+    pub fn drop_outputs(&mut self, reason: Reason) {
+        self.on_outputs(reason, |output| output.discard());
     }
 
-    pub fn on_outputs(&mut self, role: Role, mut hook: impl FnMut(&mut Output<'_>) + 'static) {
+    pub fn on_outputs(&mut self, reason: Reason, mut hook: impl FnMut(&mut Output<'_>) + 'static) {
         self.on_output(move |output| {
-            if output.role == role {
+            if output.reason == reason {
                 hook(output);
             }
         });
@@ -62,33 +65,6 @@ impl Design {
                 hook(output);
             }
         });
-    }
-
-    /// Finds a field of the field table in the frames that have it.
-    pub fn locator(&self, name: &str) -> impl Fn(&Packet, &[u8]) -> Option<Slot> + use<> {
-        let table = FieldTable::compile(&self.profile);
-        let field = table.get(name).expect("the model names only fields that exist").clone();
-        move |packet, bytes| table.locate(&field, 0, packet, bytes)
-    }
-
-    /// Reads a field of the field table from the frames that have it.
-    pub fn reader(&self, name: &str) -> impl Fn(&Frame<'_>) -> Option<u128> + use<> {
-        let (locate, profile) = (self.locator(name), self.profile.clone());
-        move |frame| {
-            Some(locate(&Packet::walk_outer(frame, &profile), frame.bytes)?.get(frame.bytes))
-        }
-    }
-
-    /// Maps a field's value to a new one, in the outputs that have it. It mends no checksum.
-    pub fn editor(&self, name: &str) -> impl Fn(&mut Output<'_>, &dyn Fn(u128) -> u128) + use<> {
-        let locate = self.locator(name);
-        move |output, edit| {
-            let bytes = &mut output.frame.bytes;
-            if let Some(slot) = locate(&output.packet, bytes) {
-                let value = edit(slot.get(bytes));
-                slot.set(bytes, value);
-            }
-        }
     }
 }
 
@@ -137,7 +113,9 @@ decision_points! {
     on_close, close(batch: &Batch, ending: &mut Ending);
     /// What two elements combine to.
     on_step, step(step: &Step, value: &mut u64);
-    /// The data of a batch's result.
+    /// What a chunk is multiplied by.
+    on_weight, weight(term: &Term, weight: &mut u8);
+    /// The data of a batch's result; of an erasure code, one chunk.
     on_total, total(batch: &Batch, total: &mut [u8]);
     /// What leaves in place of a frame, and when.
     on_output, output(output: &mut Output<'_>);

@@ -1,14 +1,20 @@
-//! The reference SINC switch, its faults and its legal variations.
+//! The reference SINC switch, proxies and destination, their faults and their legal variations.
 //!
-//! [`switch`] builds a [`Node`]. The default [`Behaviour`] gives the reference; each [`Fault`] and
-//! [`Variation`] overrules it at one of a few decision points.
+//! [`node()`] builds a [`Node`] for a role. The default [`Behaviour`] gives the reference; each
+//! [`Fault`] and [`Variation`] overrules it at one of a few decision points. A [`Bridge`] puts a
+//! node between real ports.
 
 mod behaviour;
+mod bridge;
 mod design;
+mod destination;
 mod faults;
+mod fields;
 mod node;
+mod proxy;
 mod switch;
 mod variations;
 
-pub use behaviour::{Behaviour, Fault, Variation, switch};
+pub use behaviour::{Behaviour, Fault, Variation, node, switch};
+pub use bridge::Bridge;
 pub use node::{DESTINATION_PORT, Node, Sink};

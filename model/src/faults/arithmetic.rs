@@ -1,11 +1,11 @@
 //! Faults in computing a batch's result.
 
+use super::WRONG_VALUE;
 use crate::Fault;
 use crate::design::{Design, every};
 use crate::switch::{Batch, Step};
 use sinckit_ops::{ElementType, FloatFormat, Operator, Overflow, Rounding, Subnormals};
 
-const WRONG_VALUE: &[&str] = &["batch.value"];
 /// A judge may see in the value that a source is missing, or in it twice.
 const WRONG_TERMS: &[&str] = &["batch.value", "batch.once", "batch.complete"];
 
@@ -176,9 +176,9 @@ fn is_nan(float: FloatFormat) -> impl Fn(u64) -> bool {
 }
 
 /// From the byte that `from` gives for a length, the result is the last contribution's own data.
-fn leave_unreduced(design: &mut Design, from: fn(&Batch, usize) -> usize) {
+pub(super) fn leave_unreduced(design: &mut Design, from: fn(&Batch, usize) -> usize) {
     design.on_total(move |batch, total| {
-        let (start, own) = (from(batch, total.len()), batch.contribution(batch.len() - 1).data());
+        let (start, own) = (from(batch, total.len()), batch.contribution(batch.len() - 1).values());
         total.iter_mut().zip(own).skip(start).for_each(|(byte, own)| *byte = *own);
     });
 }

@@ -2,8 +2,8 @@
 
 use super::{COMES_EARLY, FALLS_BACK, VANISHES};
 use crate::Fault;
-use crate::design::every;
-use crate::switch::{Admission, Ending, Role};
+use crate::design::{Design, every};
+use crate::switch::{Admission, Ending, Reason};
 use std::num::NonZeroU32;
 
 const HELD_TOO_LONG: &[&str] = &["batch.timeout", "sinc.lost"];
@@ -15,7 +15,7 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: &["batch.once", "batch.value"],
         install: |design| {
             design.on_admit(|_, _, admission| {
-                if *admission == Admission::Refuse(Role::Duplicate) {
+                if *admission == Admission::Refuse(Reason::Duplicate) {
                     *admission = Admission::Join;
                 }
             });
@@ -54,7 +54,7 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: &["batch.complete", "sinc.unchanged", "batch.value", "sinc.header", "sinc.lost"],
         install: |design| {
             design.on_admit(|_, _, admission| {
-                if *admission == Admission::Refuse(Role::Declined) {
+                if *admission == Admission::Refuse(Reason::Declined) {
                     *admission = Admission::Join;
                 }
             });
@@ -98,19 +98,13 @@ pub(super) const FAULTS: &[Fault] = &[
         name: "timeout-partial",
         summary: "a batch that times out sends what it has as a result",
         rules: COMES_EARLY,
-        install: |design| {
-            design.on_close(|batch, ending| {
-                if ending.timed_out {
-                    *ending = Ending::result(batch);
-                }
-            });
-        },
+        install: answer_on_timeout,
     },
     Fault {
         name: "timeout-drops",
         summary: "a batch that times out is dropped",
         rules: VANISHES,
-        install: |design| design.drop_outputs(Role::TimedOut),
+        install: |design| design.drop_outputs(Reason::TimedOut),
     },
     Fault {
         name: "timeout-releases-one",
@@ -159,6 +153,14 @@ pub(super) const FAULTS: &[Fault] = &[
         name: "end-drops-held",
         summary: "`end` drops the contributions that its group holds",
         rules: VANISHES,
-        install: |design| design.drop_outputs(Role::Released),
+        install: |design| design.drop_outputs(Reason::Released),
     },
 ];
+
+pub(super) fn answer_on_timeout(design: &mut Design) {
+    design.on_close(|batch, ending| {
+        if ending.timed_out {
+            *ending = Ending::result(batch);
+        }
+    });
+}

@@ -1,12 +1,12 @@
 //! Faults in building and sending what leaves.
 
+use super::WRONG_CHECKSUM;
 use crate::design::{Design, every};
-use crate::switch::{Output, Role};
+use crate::switch::{Output, Reason};
 use crate::{DESTINATION_PORT, Fault};
-use sinckit_wire::{LayerKind, sinc};
+use sinckit_wire::{LayerKind, WayBack, sinc};
 
 const WRONG_HEADER: &[&str] = &["sinc.header"];
-const WRONG_CHECKSUM: &[&str] = &["sinc.checksum"];
 
 pub(super) const FAULTS: &[Fault] = &[
     Fault {
@@ -17,7 +17,7 @@ pub(super) const FAULTS: &[Fault] = &[
             let mut is_due = every(10);
             design.on_results(move |output| {
                 if is_due() {
-                    output.edit_message(|message| sinc::DONE.set(message, 0));
+                    output.edit_header(|header| sinc::DONE.set(header, 0));
                 }
             });
         },
@@ -30,7 +30,7 @@ pub(super) const FAULTS: &[Fault] = &[
             let read = design.reader("sinc.reserved");
             design.on_results(move |output| {
                 let reserved = read(output.cause).unwrap_or(0) as u64;
-                output.edit_message(|message| sinc::RESERVED.set(message, reserved));
+                output.edit_header(|header| sinc::RESERVED.set(header, reserved));
             });
         },
     },
@@ -63,10 +63,25 @@ pub(super) const FAULTS: &[Fault] = &[
         summary: "an L=1 result goes on to the destination",
         rules: &["sinc.loopback"],
         install: |design| {
+            design.setup.way_back = WayBack::default();
             design.on_results(|output| {
                 if output.header().loopback {
-                    output.packet.turn_around(&mut output.frame.bytes);
+                    let turn =
+                        |bytes: &mut [u8]| output.packet.send_back(bytes, &WayBack::default());
+                    output.packet.edit(&mut output.frame.bytes, turn);
                     output.ports.fill(DESTINATION_PORT);
+                }
+            });
+        },
+    },
+    Fault {
+        name: "wrong-port",
+        summary: "an L=1 result is addressed to its source, but leaves on the next port",
+        rules: &["sinc.loopback"],
+        install: |design| {
+            design.on_results(|output| {
+                if output.header().loopback {
+                    output.ports.iter_mut().for_each(|port| *port = port.wrapping_add(1));
                 }
             });
         },
@@ -107,7 +122,7 @@ pub(super) const FAULTS: &[Fault] = &[
         install: |design| {
             let checksum = design.editor("udp.checksum");
             design.on_results(move |output| {
-                if has(output, LayerKind::Ipv6) {
+                if output.packet.ip().is_some_and(|ip| ip.kind == LayerKind::Ipv6) {
                     checksum(output, &|_| 0);
                 }
             });
@@ -133,7 +148,7 @@ pub(super) const FAULTS: &[Fault] = &[
         summary: "a request with a wrong checksum is forwarded with a right one",
         rules: &["sinc.checksum", "sinc.integrity"],
         install: |design| {
-            design.on_outputs(Role::Damaged, |output| {
+            design.on_outputs(Reason::Damaged, |output| {
                 output.keep();
                 output.mend_checksums();
             });
@@ -144,8 +159,8 @@ pub(super) const FAULTS: &[Fault] = &[
         summary: "a request with an unknown operation code is forwarded with D=1",
         rules: &["sinc.unchanged"],
         install: |design| {
-            design.on_outputs(Role::Unknown, |output| {
-                output.edit_message(|message| sinc::DONE.set(message, 1));
+            design.on_outputs(Reason::Unknown, |output| {
+                output.edit_header(|header| sinc::DONE.set(header, 1));
             });
         },
     },
@@ -153,16 +168,16 @@ pub(super) const FAULTS: &[Fault] = &[
         name: "unknown-dropped",
         summary: "a request with an unknown operation code is dropped",
         rules: &["sinc.lost"],
-        install: |design| design.drop_outputs(Role::Unknown),
+        install: |design| design.drop_outputs(Reason::Unknown),
     },
     Fault {
         name: "release-clears-reserved",
         summary: "a contribution that times out leaves with its reserved bits cleared",
         rules: &["sinc.unchanged"],
         install: |design| {
-            design.on_outputs(Role::TimedOut, |output| {
+            design.on_outputs(Reason::TimedOut, |output| {
                 if output.header().reserved != 0 {
-                    output.edit_message(|message| sinc::RESERVED.set(message, 0));
+                    output.edit_header(|header| sinc::RESERVED.set(header, 0));
                 }
             });
         },
@@ -172,7 +187,7 @@ pub(super) const FAULTS: &[Fault] = &[
         summary: "other UDP traffic has the bit flipped where D would be",
         rules: &["transit.unchanged", "transit.lost"],
         install: |design| {
-            design.on_outputs(Role::Transit, |output| {
+            design.on_outputs(Reason::Transit, |output| {
                 let payload = output.packet.udp().map(|udp| udp.payload()..udp.end());
                 let payload = payload.and_then(|range| output.frame.bytes.get_mut(range));
                 if let Some(payload) = payload.filter(|payload| !payload.is_empty()) {
@@ -188,7 +203,7 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: &["transit.lost"],
         install: |design| {
             let mut is_due = every(5);
-            design.on_outputs(Role::Transit, move |output| {
+            design.on_outputs(Reason::Transit, move |output| {
                 if is_due() {
                     output.discard();
                 }
@@ -202,11 +217,8 @@ fn has(output: &Output<'_>, kind: LayerKind) -> bool {
 }
 
 fn clear_in_results(design: &mut Design, field: &str) {
-    let edit = design.editor(field);
-    design.on_results(move |output| {
-        edit(output, &|_| 0);
-        output.mend_checksums();
-    });
+    let edit = design.mender(field);
+    design.on_results(move |output| edit(output, &|_| 0));
 }
 
 fn keep_checksum(design: &mut Design, when: fn(&Output<'_>) -> bool) {

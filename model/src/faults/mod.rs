@@ -4,22 +4,46 @@
 
 mod arithmetic;
 mod batches;
+mod carriers;
+mod destination;
 mod egress;
+mod erasure;
 mod parser;
+mod proxies;
 mod registers;
 
 use crate::Fault;
+use sinckit_wire::Role;
 use std::sync::LazyLock;
 
 // Lists of rules that several faults share.
 const FALLS_BACK: &[&str] = &["sinc.fallback", "sinc.executes"];
+const WRONG_CHECKSUM: &[&str] = &["sinc.checksum"];
+const WRONG_VALUE: &[&str] = &["batch.value"];
 const VANISHES: &[&str] = &["sinc.lost", "batch.timeout"];
 const COMES_EARLY: &[&str] = &["batch.complete", "batch.value", "batch.once", "sinc.unchanged"];
 
-pub(crate) fn all() -> &'static [Fault] {
-    static ALL: LazyLock<Vec<Fault>> = LazyLock::new(|| {
-        [parser::FAULTS, arithmetic::FAULTS, batches::FAULTS, registers::FAULTS, egress::FAULTS]
-            .concat()
+pub(crate) fn of(role: Role) -> &'static [Fault] {
+    static OF_SWITCH: LazyLock<Vec<Fault>> = LazyLock::new(|| {
+        [
+            parser::FAULTS,
+            arithmetic::FAULTS,
+            batches::FAULTS,
+            registers::FAULTS,
+            egress::FAULTS,
+            carriers::FAULTS,
+            erasure::FAULTS,
+        ]
+        .concat()
     });
-    &ALL
+    static OF_PROXIES: LazyLock<[Vec<Fault>; 2]> = LazyLock::new(|| {
+        [proxies::OF_INGRESS, proxies::OF_EGRESS].map(|own| [own, proxies::OF_BOTH].concat())
+    });
+    match role {
+        Role::Switch => &OF_SWITCH,
+        Role::IngressProxy => &OF_PROXIES[0],
+        Role::EgressProxy => &OF_PROXIES[1],
+        Role::Destination => destination::FAULTS,
+        _ => &[],
+    }
 }

@@ -9,7 +9,7 @@ use sinckit_ops::{ElementType, Mode, Operation};
 use sinckit_wire::sinc::{Header, MAX_GROUP};
 use sinckit_wire::{Integrity, LayerKind};
 
-const EXECUTES_DAMAGE: &[&str] = &["sinc.integrity", "sinc.checksum"];
+pub(super) const EXECUTES_DAMAGE: &[&str] = &["sinc.integrity", "sinc.checksum"];
 const MISSES_DATA: &[&str] = &["sinc.header", "batch.value", "sinc.fallback", "sinc.executes"];
 const MIXES_BATCHES: &[&str] =
     &["batch.value", "batch.complete", "batch.once", "sinc.lost", "batch.timeout", "sinc.fallback"];
@@ -178,7 +178,7 @@ fn layers(arrival: &Arrival<'_>, kind: LayerKind) -> usize {
     arrival.packet.layers().iter().filter(|layer| layer.kind == kind).count()
 }
 
-fn decline(design: &mut Design, when: fn(&Arrival<'_>, &Header) -> bool) {
+pub(super) fn decline(design: &mut Design, when: fn(&Arrival<'_>, &Header) -> bool) {
     design.on_read(move |arrival, reading| reading.supported &= !when(arrival, &reading.header));
 }
 

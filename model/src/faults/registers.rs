@@ -3,7 +3,7 @@
 use super::FALLS_BACK;
 use crate::Fault;
 use crate::design::{Design, every};
-use crate::switch::{RegisterName, Request, Role, Update, Wipe};
+use crate::switch::{Reason, RegisterName, Request, Update, Wipe};
 use sinckit_ops::{Atomic, ElementType, Mode, Operator};
 use sinckit_wire::Nanos;
 use sinckit_wire::units::MICROSECOND;
@@ -153,7 +153,7 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: &["sinc.lost"],
         install: |design| {
             let operations = design.profile.sinc.operations.clone();
-            design.on_outputs(Role::Recalled, move |output| {
+            design.on_outputs(Reason::Recalled, move |output| {
                 let operation = operations.get(output.header().op);
                 if operation.is_some_and(|known| known.operator().mode() == Mode::Individual) {
                     output.discard();

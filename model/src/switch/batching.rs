@@ -1,6 +1,6 @@
 //! The life of a batch, from its first contribution to its last repeat.
 
-use super::{Batch, Request, Role, Switch};
+use super::{Batch, Reason, Request, Switch, coding};
 use crate::Sink;
 use sinckit_wire::ContributionRepeat;
 use std::ops::Range;
@@ -11,7 +11,7 @@ pub(crate) enum Admission {
     Join,
     /// It takes the place of the contribution with this index.
     Replace(usize),
-    Refuse(Role),
+    Refuse(Reason),
 }
 
 /// What leaves when a batch closes. The numbers index its contributions by arrival.
@@ -61,8 +61,8 @@ impl Switch {
             self.open.set_deadline(name, deadline);
         }
 
-        if let Some(role) = refusal {
-            self.pass(&request.frame, request.packet, role, sink);
+        if let Some(reason) = refusal {
+            self.pass(&request.frame, request.packet, reason, sink);
         }
         if complete && let Some(batch) = self.open.take(name) {
             let ending = Ending::result(&batch);
@@ -76,19 +76,22 @@ impl Switch {
         self.saved.retire(self.now.saturating_sub(profile.sinc.retain.0));
         let is_full = profile.limits.batches.is_some_and(|most| self.open.len() >= most.get() as _);
         let saved = self.saved.get((request.header.group, request.header.seq));
-        let role = match (saved, profile.sinc.repeats.contribution) {
-            (Some(saved), _) if !saved.has(request.digest()) => Role::Declined,
+        let reason = match (saved, profile.sinc.repeats.contribution) {
+            (Some(saved), _) if !saved.has(request.digest()) => Reason::Declined,
             (Some(saved), ContributionRepeat::Any | ContributionRepeat::Answer) => {
-                let fill = |data: &mut [u8]| overwrite(data, &saved.result);
-                self.egress.answer(&mut self.design, self.now, request, Role::Recalled, fill, sink);
+                for result in saved.results.iter() {
+                    let (fill, reason) =
+                        (|data: &mut [u8]| overwrite(data, result), Reason::Recalled);
+                    self.egress.answer(&mut self.design, self.now, request, reason, fill, sink);
+                }
                 return true;
             }
-            (Some(_), ContributionRepeat::Drop) => Role::Duplicate,
-            (Some(_), ContributionRepeat::Forward) => Role::Declined,
-            (Some(_), ContributionRepeat::Restart) | (None, _) if is_full => Role::Declined,
+            (Some(_), ContributionRepeat::Drop) => Reason::Duplicate,
+            (Some(_), ContributionRepeat::Forward) => Reason::Declined,
+            (Some(_), ContributionRepeat::Restart) | (None, _) if is_full => Reason::Declined,
             (Some(_), ContributionRepeat::Restart) | (None, _) => return false,
         };
-        self.pass(&request.frame, request.packet, role, sink);
+        self.pass(&request.frame, request.packet, reason, sink);
         true
     }
 
@@ -100,7 +103,7 @@ impl Switch {
     pub(super) fn release_group(&mut self, group: u32, sink: &mut Sink<'_>) {
         for batch in self.open.take_group(group) {
             for held in batch.by_arrival() {
-                self.pass(&held.frame, held.packet, Role::Released, sink);
+                self.pass(&held.frame, held.packet, Reason::Released, sink);
             }
             self.open.recycle(batch);
         }
@@ -108,9 +111,9 @@ impl Switch {
 
     fn close(&mut self, batch: Batch, mut ending: Ending, sink: &mut Sink<'_>) {
         self.design.hooks.close(&batch, &mut ending);
-        let role = if ending.timed_out { Role::TimedOut } else { Role::Declined };
+        let reason = if ending.timed_out { Reason::TimedOut } else { Reason::Declined };
         for held in ending.forwarded.map(|index| batch.contribution(index)) {
-            self.pass(&held.frame, held.packet, role, sink);
+            self.pass(&held.frame, held.packet, reason, sink);
         }
         for held in ending.kept.map(|index| batch.contribution(index)) {
             let due = batch.deadline.unwrap_or(self.now);
@@ -118,11 +121,20 @@ impl Switch {
         }
         if !ending.answered.is_empty() {
             let digests = batch.by_arrival().map(|held| held.digest());
-            let total = self.saved.save(batch.name(), self.now, digests);
-            self.reducer.reduce(&mut self.design, &batch, total);
+            let results = self.saved.save(batch.name(), self.now, digests);
+            self.reducer.reduce(&mut self.design, &batch, results);
             for held in ending.answered.map(|index| batch.contribution(index)) {
-                let fill = |data: &mut [u8]| overwrite(data, total);
-                self.egress.answer(&mut self.design, self.now, &held, Role::Result, fill, sink);
+                for result in results.iter() {
+                    let fill = |data: &mut [u8]| overwrite(data, result);
+                    self.egress.answer(
+                        &mut self.design,
+                        self.now,
+                        &held,
+                        Reason::Result,
+                        fill,
+                        sink,
+                    );
+                }
             }
         }
         self.open.recycle(batch);
@@ -130,12 +142,12 @@ impl Switch {
 }
 
 impl Admission {
-    /// Gives the role of a packet that the batch did not take.
-    fn carry_out(self, request: &Request<'_>, batch: &mut Batch) -> Option<Role> {
+    /// Gives the reason of a packet that the batch did not take.
+    fn carry_out(self, request: &Request<'_>, batch: &mut Batch) -> Option<Reason> {
         match self {
             Self::Join => batch.add(request),
             Self::Replace(index) => batch.store(index, request),
-            Self::Refuse(role) => return Some(role),
+            Self::Refuse(reason) => return Some(reason),
         }
         None
     }
@@ -147,9 +159,12 @@ fn admission(request: &Request<'_>, batch: &Batch) -> Admission {
         (header.op, header.sources, header.loopback, request.data().len())
     };
     if batch.position(request.header.source).is_some() {
-        Admission::Refuse(Role::Duplicate)
-    } else if shape(request) != shape(&batch.contribution(0)) {
-        Admission::Refuse(Role::Declined)
+        Admission::Refuse(Reason::Duplicate)
+    } else if shape(request) != shape(&batch.contribution(0))
+        || batch.operation.operator().is_erasure_code()
+            && coding::clashes(request.parameters(), batch)
+    {
+        Admission::Refuse(Reason::Declined)
     } else {
         Admission::Join
     }

@@ -4,13 +4,13 @@ use super::Request;
 use crate::design::Design;
 use crate::{DESTINATION_PORT, Sink};
 use sinckit_wire::sinc::{self, Header};
-use sinckit_wire::{Direction, Frame, FrameBuf, Nanos, Packet, Port};
+use sinckit_wire::{Direction, Frame, FrameBuf, Layer, Nanos, Packet, Port};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// Why a frame has reached the egress.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum Reason {
     /// Not SINC, or a fragment.
     Transit,
     /// It came with D=1.
@@ -30,9 +30,13 @@ pub(crate) enum Role {
     Result,
     /// A saved result, for a repeat.
     Recalled,
+    /// A proxy put it into a tunnel.
+    Wrapped,
+    /// A proxy took it out of one.
+    Unwrapped,
 }
 
-impl Role {
+impl Reason {
     #[inline]
     fn is_dropped(self) -> bool {
         matches!(self, Self::Damaged | Self::Duplicate)
@@ -44,7 +48,7 @@ pub(crate) struct Output<'a> {
     /// Its time may be put off, but not brought forward.
     pub frame: &'a mut FrameBuf,
     pub packet: Packet,
-    pub role: Role,
+    pub reason: Reason,
     /// The frame that it was made from.
     pub cause: &'a Frame<'a>,
     /// A copy leaves on each. Without any, the frame is dropped.
@@ -55,20 +59,21 @@ pub(crate) struct Output<'a> {
 
 impl Output<'_> {
     pub fn is_result(&self) -> bool {
-        matches!(self.role, Role::Result | Role::Recalled)
+        matches!(self.reason, Reason::Result | Reason::Recalled)
     }
 
+    /// In a tunnel, the copy.
     pub fn header(&self) -> Header {
-        self.packet.message(&self.frame.bytes).map(|message| message.header()).unwrap_or_default()
+        self.packet.leading_header(&self.frame.bytes).unwrap_or_default()
     }
 
-    /// Changes the SINC header, gap and data, and mends the checksums.
-    pub fn edit_message(&mut self, edit: impl FnOnce(&mut [u8])) {
-        let range = self.packet.sinc().map(|layer| layer.start()..layer.end());
-        let message = range.and_then(|range| self.frame.bytes.get_mut(range));
-        if let Some(message) = message.filter(|message| message.len() >= sinc::HEADER_LEN) {
-            edit(message);
-            self.mend_checksums();
+    /// Changes that header. The checksums follow.
+    pub fn edit_header(&mut self, edit: impl FnOnce(&mut [u8])) {
+        if let Some(layer) = self.packet.sinc_copy().or(self.packet.sinc())
+            && layer.header(&self.frame.bytes).len() == sinc::HEADER_LEN
+        {
+            let place = layer.start()..layer.payload();
+            self.packet.edit(&mut self.frame.bytes, |bytes| edit(&mut bytes[place]));
         }
     }
 
@@ -93,7 +98,7 @@ impl Output<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Egress {
+pub(crate) struct Egress {
     /// The frame being built.
     frame: FrameBuf,
     ports: Vec<Port>,
@@ -109,14 +114,28 @@ impl Egress {
         now: Nanos,
         frame: &Frame<'_>,
         packet: &Packet,
-        role: Role,
+        reason: Reason,
+        sink: &mut Sink<'_>,
+    ) {
+        self.replace(design, frame, &Frame { time: now, ..*frame }, packet, reason, sink);
+    }
+
+    /// Sends another frame in place of `cause`, at that frame's time.
+    #[inline]
+    pub fn replace(
+        &mut self,
+        design: &mut Design,
+        cause: &Frame<'_>,
+        frame: &Frame<'_>,
+        packet: &Packet,
+        reason: Reason,
         sink: &mut Sink<'_>,
     ) {
         if design.hooks.watch_outputs() {
-            self.frame.set(&leaving(frame, now));
-            self.send(design, now, frame, packet, role, sink);
-        } else if !role.is_dropped() {
-            sink(&leaving(frame, now));
+            self.frame.set(&leaving(frame, frame.time));
+            self.send(design, frame.time, cause, packet, reason, sink);
+        } else if !reason.is_dropped() {
+            sink(&leaving(frame, frame.time));
         }
     }
 
@@ -130,7 +149,7 @@ impl Egress {
         sink: &mut Sink<'_>,
     ) {
         self.frame.set(&leaving(&held.frame, due.max(now)));
-        self.send(design, now, &held.frame, held.packet, Role::TimedOut, sink);
+        self.send(design, now, &held.frame, held.packet, Reason::TimedOut, sink);
     }
 
     #[inline]
@@ -139,24 +158,28 @@ impl Egress {
         design: &mut Design,
         now: Nanos,
         request: &Request<'_>,
-        role: Role,
+        reason: Reason,
         fill: impl FnOnce(&mut [u8]),
         sink: &mut Sink<'_>,
     ) {
         let Request { frame, packet, place, .. } = request;
         self.frame.set(&leaving(frame, now));
         let bytes = &mut self.frame.bytes;
-        sinc::DONE.set(&mut bytes[place.header..], 1);
-        sinc::RESERVED.set(&mut bytes[place.header..], 0);
+        let header = &mut bytes[packet.sinc_copy().map_or(place.header, Layer::start)..];
+        sinc::DONE.set(header, 1);
+        sinc::RESERVED.set(header, 0);
         fill(&mut bytes[place.data..place.end]);
         if request.header.loopback {
-            packet.turn_around(bytes);
+            packet.send_back(bytes, &design.setup.way_back);
             self.frame.port = frame.port;
         }
-        // The IPv4 checksum was right, and swapping the addresses keeps it so.
-        packet.mend_udp_checksum(bytes);
+        match packet.is_plain_udp() {
+            // The IPv4 checksum was right, and swapping the addresses keeps it so.
+            true => packet.mend_udp_checksum(bytes),
+            false => packet.mend_checksums(bytes),
+        }
         match design.hooks.watch_outputs() {
-            true => self.send(design, now, frame, packet, role, sink),
+            true => self.send(design, now, frame, packet, reason, sink),
             false => sink(&self.frame.frame()),
         }
     }
@@ -182,13 +205,13 @@ impl Egress {
         now: Nanos,
         cause: &Frame<'_>,
         packet: &Packet,
-        role: Role,
+        reason: Reason,
         sink: &mut Sink<'_>,
     ) {
         let Self { frame, ports, extras, waiting } = self;
-        ports.extend((!role.is_dropped()).then_some(frame.port));
+        ports.extend((!reason.is_dropped()).then_some(frame.port));
         let packet = packet.clone();
-        design.hooks.output(&mut Output { frame, packet, role, cause, ports, extras });
+        design.hooks.output(&mut Output { frame, packet, reason, cause, ports, extras });
         let copies = ports.drain(..).map(|port| Frame { port, ..frame.frame() });
         for frame in copies.chain(extras.iter().map(FrameBuf::frame)) {
             if frame.time > now { waiting.add(&frame) } else { sink(&frame) }

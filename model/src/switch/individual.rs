@@ -1,6 +1,6 @@
 //! Requests that are executed at once: `fetch-add`, `cas`, `start` and `end`.
 
-use super::{Request, Role, Switch};
+use super::{Reason, Request, Switch};
 use crate::Sink;
 use crate::design::Design;
 use foldhash::HashMap;
@@ -84,7 +84,7 @@ impl Switch {
         let saves = self.design.profile.sinc.repeats.request != RequestRepeat::Execute
             && request.operation.operator() != Operator::End;
         if let Some(result) = self.last_requests.recall(request, digest) {
-            return self.answer_with(request, Role::Recalled, result, sink);
+            return self.answer_with(request, Reason::Recalled, result, sink);
         }
 
         let mut access = Access { update: self.update(request), answered: true };
@@ -94,7 +94,7 @@ impl Switch {
         }
         if !access.answered {
             self.last_requests.forget(request);
-            return self.pass(&request.frame, request.packet, Role::Declined, sink);
+            return self.pass(&request.frame, request.packet, Reason::Declined, sink);
         }
         if !request.operation.operator().is_atomic() {
             self.start_or_end(request, sink);
@@ -103,7 +103,7 @@ impl Switch {
         if saves {
             self.last_requests.save(request, digest, result);
         }
-        self.answer_with(request, Role::Result, result, sink);
+        self.answer_with(request, Reason::Result, result, sink);
     }
 
     #[inline]
@@ -135,9 +135,15 @@ impl Switch {
     }
 
     #[inline]
-    fn answer_with(&mut self, request: &Request<'_>, role: Role, result: u64, sink: &mut Sink<'_>) {
+    fn answer_with(
+        &mut self,
+        request: &Request<'_>,
+        reason: Reason,
+        result: u64,
+        sink: &mut Sink<'_>,
+    ) {
         let order = self.design.profile.sinc.byte_order;
         let fill = |data: &mut [u8]| Operand::Result.write(request.operation, order, data, result);
-        self.answer(request, role, fill, sink);
+        self.answer(request, reason, fill, sink);
     }
 }

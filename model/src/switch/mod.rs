@@ -2,6 +2,7 @@
 
 mod batch;
 mod batching;
+mod coding;
 mod egress;
 mod individual;
 mod reduce;
@@ -10,15 +11,15 @@ mod saved;
 
 pub(crate) use batch::Batch;
 pub(crate) use batching::{Admission, Ending};
-pub(crate) use egress::{Output, Role};
+pub(crate) use coding::Term;
+pub(crate) use egress::{Egress, Output, Reason};
 pub(crate) use individual::{Access, RegisterName, Update, Wipe};
 pub(crate) use reduce::{Grouping, Step};
-pub(crate) use request::{Arrival, Reading, Request};
+pub(crate) use request::{Arrival, Reading, Request, is_cut};
 
 use crate::design::Design;
 use crate::{Node, Sink};
 use batch::OpenBatches;
-use egress::Egress;
 use individual::Registers;
 use reduce::Reducer;
 use saved::{LastRequests, SavedBatches};
@@ -51,20 +52,20 @@ impl Switch {
         }
     }
 
-    /// Sends a frame on as it came, or drops it, as its role says.
-    fn pass(&mut self, frame: &Frame<'_>, packet: &Packet, role: Role, sink: &mut Sink<'_>) {
-        self.egress.pass(&mut self.design, self.now, frame, packet, role, sink);
+    /// Sends a frame on as it came, or drops it, as its reason says.
+    fn pass(&mut self, frame: &Frame<'_>, packet: &Packet, reason: Reason, sink: &mut Sink<'_>) {
+        self.egress.pass(&mut self.design, self.now, frame, packet, reason, sink);
     }
 
     /// Sends the result of a request, whose data `fill` updates.
     fn answer(
         &mut self,
         request: &Request<'_>,
-        role: Role,
+        reason: Reason,
         fill: impl FnOnce(&mut [u8]),
         sink: &mut Sink<'_>,
     ) {
-        self.egress.answer(&mut self.design, self.now, request, role, fill, sink);
+        self.egress.answer(&mut self.design, self.now, request, reason, fill, sink);
     }
 }
 
@@ -72,9 +73,9 @@ impl Node for Switch {
     fn receive(&mut self, frame: &Frame<'_>, sink: &mut Sink<'_>) {
         self.run_until(frame.time, sink);
         self.now = self.now.max(frame.time);
-        let packet = Packet::walk_outer(frame, &self.design.profile);
+        let packet = Packet::walk_served(frame, &self.design.profile);
         match Request::screen(frame, &packet, &mut self.design) {
-            Err(role) => self.pass(frame, &packet, role, sink),
+            Err(reason) => self.pass(frame, &packet, reason, sink),
             Ok(request) => match request.operation.operator().mode() {
                 Mode::Individual => self.execute(&request, sink),
                 Mode::Batch => self.contribute(&request, sink),

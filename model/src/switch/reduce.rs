@@ -1,7 +1,9 @@
 //! Folds the contributions of a batch into one.
 
+use super::coding::Coder;
 use super::{Batch, Request};
 use crate::design::Design;
+use sinckit_ops::erasure::{PARAMETERS_LEN, Parameters};
 use sinckit_ops::{Arithmetic, ElementType, Operator};
 
 #[derive(Clone, Copy, Default)]
@@ -28,20 +30,50 @@ impl Step {
     }
 }
 
+/// The data of a batch's results, which are of one length. Only `rs-encode` has several.
+#[derive(Default)]
+pub(super) struct Results {
+    /// End to end.
+    bytes: Vec<u8>,
+    each: usize,
+}
+
+impl Results {
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.bytes.chunks(self.each.max(1))
+    }
+
+    /// Adds the result of an erasure code, and gives its chunk, which is all zeros.
+    pub fn add_chunk(&mut self, parameters: Parameters, len: usize) -> &mut [u8] {
+        self.each = PARAMETERS_LEN + len;
+        self.bytes.extend(parameters.to_bytes());
+        let start = self.bytes.len();
+        self.bytes.resize(start + len, 0);
+        &mut self.bytes[start..]
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Reducer {
+    coder: Coder,
     /// One element of each contribution.
     column: Vec<u64>,
 }
 
 impl Reducer {
-    pub fn reduce(&mut self, design: &mut Design, batch: &Batch, total: &mut Vec<u8>) {
-        total.clear();
+    pub fn reduce(&mut self, design: &mut Design, batch: &Batch, results: &mut Results) {
+        results.bytes.clear();
+        if batch.operation.operator().is_erasure_code() {
+            return self.coder.encode(design, batch, results);
+        }
+        let total = &mut results.bytes;
         match design.grouping.by_arrival {
             true => self.fold(design, batch, || batch.by_arrival(), total),
             false => self.fold(design, batch, || batch.by_source(), total),
         }
         design.hooks.total(batch, total);
+        results.each = total.len();
     }
 
     fn fold<'a, Contributions: Iterator<Item = Request<'a>>>(

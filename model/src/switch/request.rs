@@ -1,11 +1,12 @@
 //! Tells requests from everything else.
 
-use super::Role;
+use super::Reason;
 use crate::design::Design;
 use foldhash::quality::FixedState;
+use sinckit_ops::erasure::{PARAMETERS_LEN, Parameters};
 use sinckit_ops::{Mode, Operation};
 use sinckit_wire::sinc::{HEADER_LEN, Header};
-use sinckit_wire::{Carrier, Frame, Packet};
+use sinckit_wire::{Frame, Packet};
 use std::hash::BuildHasher;
 
 /// A SINC packet of which nothing is decided yet.
@@ -21,12 +22,31 @@ impl Arrival<'_> {
     }
 }
 
-/// What the parser hands to the rest of the switch.
+/// What the parser hands to the rest of the node.
 pub(crate) struct Reading {
+    /// In a tunnel, the copy.
     pub header: Header,
     pub damaged: bool,
     pub in_setup: bool,
     pub supported: bool,
+}
+
+impl Reading {
+    /// `None` unless the frame is SINC.
+    #[inline]
+    pub fn of(frame: &Frame<'_>, packet: &Packet, design: &mut Design) -> Option<Self> {
+        let Design { profile, setup, hooks, .. } = design;
+        let header = packet.leading_header(frame.bytes)?;
+        let mut reading = Self {
+            header,
+            damaged: packet.is_damaged(frame.bytes),
+            in_setup: setup.admits(header.group, header.source),
+            supported: profile.limits.allows_placement(packet),
+        };
+        let operation = profile.sinc.operations.get(header.op);
+        hooks.read(&Arrival { frame, packet, operation }, &mut reading);
+        Some(reading)
+    }
 }
 
 /// A request that the switch can perform.
@@ -43,6 +63,7 @@ pub(crate) struct Request<'a> {
 /// Offsets in a frame.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Place {
+    /// The message's own, also in a tunnel.
     pub header: usize,
     pub data: usize,
     pub end: usize,
@@ -55,47 +76,52 @@ impl<'a> Request<'a> {
         frame: &'a Frame<'a>,
         packet: &'a Packet,
         design: &mut Design,
-    ) -> Result<Self, Role> {
-        let Design { profile, setup, hooks, .. } = design;
+    ) -> Result<Self, Reason> {
         let (layer, message) =
-            packet.sinc().zip(packet.message(frame.bytes)).ok_or(Role::Transit)?;
-        let header = message.header();
-        let mut reading = Reading {
-            header,
-            damaged: packet.integrity(frame.bytes).is_damaged(),
-            in_setup: setup.admits(header.group, header.source),
-            supported: profile.limits.allows_carrier(Carrier::Udp),
-        };
-        let operation = profile.sinc.operations.get(header.op);
-        hooks.read(&Arrival { frame, packet, operation }, &mut reading);
-
-        let header = reading.header;
+            packet.sinc().zip(packet.message(frame.bytes)).ok_or(Reason::Transit)?;
+        let reading = Reading::of(frame, packet, design).ok_or(Reason::Transit)?;
+        let (header, profile) = (reading.header, &design.profile);
         if header.done {
-            return Err(Role::Done);
+            return Err(Reason::Done);
         }
         if reading.damaged {
-            return Err(Role::Damaged);
+            return Err(Reason::Damaged);
         }
-        if message.is_cut() {
-            return Err(Role::Cut);
+        if is_cut(frame, packet) {
+            return Err(Reason::Cut);
         }
-        let layout = message.layout(&header, &profile.sinc).map_err(|_| Role::Malformed)?;
-        let operation = layout.operation.ok_or(Role::Unknown)?;
-        let elements = (message.wire_len - layout.data_start) / operation.element_size();
-        let within_limits = operation.operator().mode() == Mode::Individual
-            || profile.limits.allows_batch(header.sources.into(), elements);
-        let supported = reading.supported && operation.operator().is_implemented();
-        if !(within_limits && supported && reading.in_setup) {
-            return Err(Role::Declined);
-        }
+        let layout = message.layout(&header, &profile.sinc).map_err(|_| Reason::Malformed)?;
+        let operation = layout.operation.ok_or(Reason::Unknown)?;
         let start = layer.start();
         let place = Place { header: start, data: start + layout.data_start, end: layer.end() };
-        Ok(Self { frame: *frame, packet, header, operation, place })
+        let request = Self { frame: *frame, packet, header, operation, place };
+        if operation.operator().is_erasure_code() && request.parameters().is_none() {
+            return Err(Reason::Malformed);
+        }
+        let elements = request.values().len() / operation.element_size();
+        let within_limits = operation.operator().mode() == Mode::Individual
+            || profile.limits.allows_batch(header.sources.into(), elements);
+        if !(within_limits && reading.supported && reading.in_setup) {
+            return Err(Reason::Declined);
+        }
+        Ok(request)
     }
 
     #[inline]
     pub fn data(&self) -> &'a [u8] {
         &self.frame.bytes[self.place.data..self.place.end]
+    }
+
+    /// The data without the parameters of an erasure code.
+    #[inline]
+    pub fn values(&self) -> &'a [u8] {
+        let skipped = if self.operation.operator().is_erasure_code() { PARAMETERS_LEN } else { 0 };
+        self.data().get(skipped..).unwrap_or_default()
+    }
+
+    /// Those of an erasure code, if they are in range.
+    pub fn parameters(&self) -> Option<Parameters> {
+        Parameters::of_request(self.operation.operator(), self.header.sources, self.data()).ok()?
     }
 
     /// Stands for the header, gap and data, so that a second of traffic need not be kept whole.
@@ -104,4 +130,11 @@ impl<'a> Request<'a> {
         let body = &self.frame.bytes[self.place.header + HEADER_LEN..self.place.end];
         FixedState::default().hash_one((self.header, body))
     }
+}
+
+/// Whether the capture lacks a part of the message, or of what a checksum around it covers.
+#[inline]
+pub(crate) fn is_cut(frame: &Frame<'_>, packet: &Packet) -> bool {
+    let outermost = if packet.is_plain_udp() { None } else { packet.ip() };
+    outermost.or(packet.sinc()).is_some_and(|layer| layer.end() > frame.bytes.len())
 }

@@ -2,6 +2,7 @@
 
 use super::Request;
 use super::batch::BatchName;
+use super::reduce::Results;
 use foldhash::HashMap;
 use sinckit_wire::{Nanos, SincProfile};
 use std::collections::VecDeque;
@@ -13,7 +14,7 @@ pub(super) struct SavedBatch {
     time: Nanos,
     /// Of the contributions, ascending.
     digests: Vec<u64>,
-    pub result: Vec<u8>,
+    pub results: Results,
 }
 
 impl SavedBatch {
@@ -39,13 +40,13 @@ impl SavedBatches {
         self.queue.get((serial - self.retired) as usize)
     }
 
-    /// Gives the buffer for the result.
+    /// Gives the buffer for the results.
     pub fn save(
         &mut self,
         name: BatchName,
         time: Nanos,
         digests: impl Iterator<Item = u64>,
-    ) -> &mut Vec<u8> {
+    ) -> &mut Results {
         let mut saved = SavedBatch { name, time, ..self.spare.pop().unwrap_or_default() };
         saved.digests.clear();
         saved.digests.extend(digests);
@@ -55,7 +56,7 @@ impl SavedBatches {
         let group = self.serials.entry(name.0).or_insert_with(spare_group);
         group.insert(name.1, self.retired + index as u64);
         self.queue.push_back(saved);
-        &mut self.queue[index].result
+        &mut self.queue[index].results
     }
 
     /// Forgets what was saved at `horizon` or before.

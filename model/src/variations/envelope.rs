@@ -18,7 +18,7 @@ pub(super) fn route(design: &mut Design) {
         ["eth.src", "eth.dst", "ip.ttl", "ipv6.hlim", "udp.checksum"]
             .map(|name| design.editor(name));
     let own_mac = OWN_MAC.iter().fold(0, |mac, &byte| mac << 8 | u128::from(byte));
-    on_sound_ip(design, move |output| {
+    on_sound(design, move |output| {
         src(output, &|_| own_mac);
         dst(output, &|mac| if mac & MAC_GROUP_BIT == 0 { NEXT_HOP_MAC } else { mac });
         for hops_left in [&ttl, &hop_limit] {
@@ -43,12 +43,12 @@ pub(super) fn remark(design: &mut Design) {
         ("ipv6.flow", 0x5_1AC0),
     ]
     .map(|(name, value)| (design.editor(name), value));
-    let (id, profile) = (design.editor("ip.id"), design.profile.clone());
+    let (id, profile) = (design.mender("ip.id"), design.profile.clone());
     let mut results = 0u16;
-    on_sound_ip(design, move |output| {
+    on_sound(design, move |output| {
         if output.frame.link == LinkType::ETHERNET && !output.frame.frame().is_cut() {
             tag_and_pad(output);
-            output.packet = Packet::walk_outer(&output.frame.frame(), &profile);
+            output.packet = Packet::walk_served(&output.frame.frame(), &profile);
         }
         for (edit, value) in &marks {
             edit(output, &|_| *value);
@@ -63,12 +63,14 @@ pub(super) fn remark(design: &mut Design) {
 /// Adds a tag to an untagged frame, and replaces any trailer with zeros up to a whole word.
 fn tag_and_pad(output: &mut Output<'_>) {
     const TAG: [u8; 4] = [0x81, 0x00, 0, 0];
-    let (Some(ip), [ethernet, second, rest @ ..]) = (output.packet.ip(), output.packet.layers())
+    let packet = &output.packet;
+    let (Some(outermost), [ethernet, second, rest @ ..]) =
+        (packet.ip().or(packet.sinc()), packet.layers())
     else {
         return;
     };
     let bytes = &mut output.frame.bytes;
-    bytes.truncate(ip.end());
+    bytes.truncate(outermost.end());
     // A parser goes only so deep, and one more header could hide the message from it.
     if !second.kind.is_vlan() && rest.len() < 8 {
         let ether_type = ethernet.payload() - 2;
@@ -93,11 +95,16 @@ pub(super) fn use_own_address(design: &mut Design) {
     });
 }
 
-/// `edit` may change what the IPv4 checksum covers, but not what the UDP or TCP checksum does.
-fn on_sound_ip(design: &mut Design, mut edit: impl FnMut(&mut Output<'_>) + 'static) {
+/// `edit` may change what the IPv4 checksum covers, but must itself mend any other checksum.
+fn on_sound(design: &mut Design, mut edit: impl FnMut(&mut Output<'_>) + 'static) {
     design.on_output(move |output| {
         let packet = &output.packet;
-        if packet.ip().is_some() && !packet.integrity(&output.frame.bytes).is_damaged() {
+        let bytes = &output.frame.bytes;
+        let is_damaged = match packet.sinc() {
+            Some(_) => packet.is_damaged(bytes),
+            None => packet.integrity(bytes).is_damaged(),
+        };
+        if packet.ip().or(packet.sinc()).is_some() && !is_damaged {
             edit(output);
             output.packet.mend_ip_checksum(&mut output.frame.bytes);
         }

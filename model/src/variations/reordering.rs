@@ -36,7 +36,7 @@ struct Overtaking {
 
 impl Overtaking {
     fn atomic_source(&self, frame: &Frame<'_>) -> Option<u16> {
-        let header = Packet::walk_outer(frame, &self.profile).message(frame.bytes)?.header();
+        let header = Packet::walk_served(frame, &self.profile).leading_header(frame.bytes)?;
         let operation = self.profile.sinc.operations.get(header.op)?;
         operation.operator().is_atomic().then_some(header.source)
     }

@@ -1,22 +1,51 @@
-//! Makes packets, and runs them through a switch.
+//! Makes packets, and runs them through a node.
 
-use sinckit_model::{Behaviour, Fault, Variation, switch};
+use sinckit_model::{Behaviour, Fault, Variation, node};
+use sinckit_wire::craft::Payload;
 use sinckit_wire::sinc::Header;
 use sinckit_wire::units::MICROSECOND;
 use sinckit_wire::{
-    Endpoints, Envelope, Frame, FrameBuf, Mac, Nanos, Packet, Profile, Setup, text,
+    Endpoints, Envelope, FieldTable, Frame, FrameBuf, Mac, Nanos, Packet, Profile, Role, Setup,
+    text, yaml,
 };
+use std::sync::LazyLock;
 
 pub const SUM_I32: u16 = 0x0101;
 pub const SUM_F32: u16 = 0x0105;
 pub const XOR: u16 = 0x0400;
 pub const FETCH_ADD: u16 = 0x1002;
 pub const CAS: u16 = 0x1102;
+pub const GF_SUM: u16 = 0x2000;
+pub const RS_ENCODE: u16 = 0x2100;
 pub const START: u16 = 0xF000;
 pub const END: u16 = 0xF100;
 /// In an untagged IPv4 frame.
 pub const IP_CHECKSUM_AT: usize = 24;
 pub const UDP_CHECKSUM_AT: usize = 40;
+
+/// The headers of each carrier that a tunnel can hold.
+pub const UDP: &str = "ip, udp";
+pub const IP: &str = "ip";
+pub const ROCE: &str = "ip, udp, bth";
+/// Those of each tunnel, in the order of `TunnelKind::ALL`.
+pub const TUNNELS: [&str; 6] = [
+    "ipv4, udp, vxlan-gpe, nsh, copy",
+    "nsh, copy",
+    "mpls, copy",
+    "ipv4, udp, geneve, copy",
+    "ipv4, udp, geneve, copy, ethernet",
+    "ipv4, udp, lisp",
+];
+
+static TABLE: LazyLock<FieldTable> = LazyLock::new(|| FieldTable::compile(&Profile::default()));
+
+/// Every occurrence of a field in a frame, outermost first.
+pub fn field(frame: &FrameBuf, name: &str) -> Vec<u128> {
+    let packet = Packet::walk(&frame.frame(), &Profile::default());
+    let slots =
+        (0..).map_while(|nth| TABLE.locate(TABLE.get(name).unwrap(), nth, &packet, &frame.bytes));
+    slots.map(|slot| slot.get(&frame.bytes)).collect()
+}
 
 pub fn bytes(hex: &str) -> Vec<u8> {
     text::parse_hex(hex).unwrap()
@@ -30,6 +59,10 @@ pub struct Sent {
     pub ipv6: bool,
     pub vlans: Vec<u16>,
     pub dst_port: u16,
+    /// What lies behind the Ethernet header and its tags, if not IP and UDP.
+    pub headers: Option<String>,
+    /// Fields to set in the finished frame, at their last occurrence. The checksums follow.
+    pub fields: Vec<(&'static str, u128)>,
     /// Bytes to write over the finished frame.
     pub patch: Option<(usize, [u8; 2])>,
     /// Otherwise 10us after the packet before.
@@ -40,7 +73,17 @@ pub struct Sent {
 pub fn sent(op: u16, sources: u16, source: u16, body: &str) -> Sent {
     let header = Header { group: 7, seq: 1, op, sources, source, ..Header::default() };
     let body = bytes(body);
-    Sent { header, body, ipv6: false, vlans: vec![], dst_port: 62000, patch: None, time: None }
+    Sent {
+        header,
+        body,
+        ipv6: false,
+        vlans: vec![],
+        dst_port: 62000,
+        headers: None,
+        fields: vec![],
+        patch: None,
+        time: None,
+    }
 }
 
 /// One contribution for each body, from sources 0, 1 and so on.
@@ -68,6 +111,22 @@ impl Sent {
     pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
         self
+    }
+
+    pub fn on(self, headers: &str) -> Self {
+        Self { headers: Some(headers.into()), ..self }
+    }
+
+    pub fn inside(self, tunnel: &str, carrier: &str) -> Self {
+        self.on(&format!("{tunnel}, {carrier}"))
+    }
+
+    pub fn set(self, field: &'static str, value: u128) -> Self {
+        self.with(|sent| sent.fields.push((field, value)))
+    }
+
+    pub fn looped(self) -> Self {
+        self.with(|sent| sent.header.loopback = true)
     }
 
     pub fn at(self, time: Nanos) -> Self {
@@ -99,7 +158,22 @@ impl Sent {
             vlans: self.vlans.clone(),
             endpoints: Endpoints { src, dst, src_port, dst_port: self.dst_port },
         };
-        let mut frame = envelope.build(&self.message()).unwrap();
+        let mut frame = match &self.headers {
+            None => envelope.build(&self.message()),
+            Some(headers) => {
+                let list = yaml::Document::parse("headers", format!("[{headers}]").as_bytes());
+                let headers: Vec<_> = list.unwrap().read().unwrap();
+                envelope.build_with(&headers, Payload::Sinc(&self.message()), &TABLE)
+            }
+        }
+        .unwrap();
+        let packet = Packet::walk(&Frame::ethernet(0, &frame), &Profile::default());
+        for &(name, value) in &self.fields {
+            let slots =
+                (0..).map_while(|nth| TABLE.locate(TABLE.get(name).unwrap(), nth, &packet, &frame));
+            let slot = slots.last().unwrap();
+            packet.edit(&mut frame, |bytes| slot.set(bytes, value));
+        }
         if let Some((at, patch)) = self.patch {
             frame[at..at + 2].copy_from_slice(&patch);
         }
@@ -119,6 +193,7 @@ pub fn frames(packets: &[Sent]) -> Vec<FrameBuf> {
 
 #[derive(Clone, Default)]
 pub struct Bench {
+    pub role: Role,
     pub profile: Profile,
     pub setup: Setup,
     pub behaviour: Behaviour,
@@ -133,6 +208,10 @@ impl Bench {
         Self { setup: Setup::parse("setup", yaml.as_bytes()).unwrap(), ..Self::default() }
     }
 
+    pub fn playing(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
     pub fn fault(mut self, name: &str) -> Self {
         self.behaviour.faults.push(Fault::named(name).unwrap());
         self
@@ -144,7 +223,7 @@ impl Bench {
     }
 
     pub fn run_frames(&self, inputs: &[FrameBuf]) -> Vec<FrameBuf> {
-        let mut node = switch(&self.profile, &self.setup, &self.behaviour);
+        let mut node = node(self.role, &self.profile, &self.setup, &self.behaviour).unwrap();
         let mut outputs = Vec::new();
         let mut sink = |frame: &Frame<'_>| outputs.push(FrameBuf::from(frame));
         for input in inputs {
@@ -158,10 +237,22 @@ impl Bench {
         self.run_frames(&frames(packets))
     }
 
+    pub fn walk(&self, frame: &FrameBuf) -> Packet {
+        Packet::walk_served(&frame.frame(), &self.profile.in_lab(&self.setup))
+    }
+
+    /// In a tunnel they have the copy for their header.
     pub fn messages_of(&self, frames: &[FrameBuf]) -> Vec<Vec<u8>> {
         let message = |frame: &FrameBuf| {
-            let packet = Packet::walk_outer(&frame.frame(), &self.profile);
-            packet.message(&frame.bytes).map(|message| message.bytes.to_vec())
+            let packet = self.walk(frame);
+            let mut message = packet.message(&frame.bytes)?.bytes.to_vec();
+            if let Some(copy) = packet.sinc_copy() {
+                message
+                    .iter_mut()
+                    .zip(copy.header(&frame.bytes))
+                    .for_each(|(to, from)| *to = *from);
+            }
+            Some(message)
         };
         frames.iter().filter_map(message).collect()
     }

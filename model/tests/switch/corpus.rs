@@ -3,7 +3,7 @@
 use crate::bench::Bench;
 use sinckit_replay::Reader;
 use sinckit_wire::sinc::Message;
-use sinckit_wire::{FrameBuf, Item, SincProfile, Source};
+use sinckit_wire::{FrameBuf, Item, LayerKind, SincProfile, Source};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -35,8 +35,24 @@ fn level_floats(bytes: &mut [u8], profile: &SincProfile) -> Option<()> {
     Some(())
 }
 
+/// All that lies before each SINC message, and whether the frame is damaged. A UDP checksum covers
+/// the data, where a NaN may differ, so it is left out.
+fn envelopes(bench: &Bench, frames: &[FrameBuf]) -> Vec<(Vec<u8>, bool)> {
+    let envelope = |frame: &FrameBuf| {
+        let packet = bench.walk(frame);
+        let mut bytes = frame.bytes[..packet.sinc()?.start()].to_vec();
+        for udp in packet.layers().iter().filter(|layer| layer.kind == LayerKind::Udp) {
+            bytes[udp.payload() - 2..udp.payload()].fill(0);
+        }
+        Some((bytes, packet.is_damaged(&frame.bytes)))
+    };
+    let mut envelopes: Vec<_> = frames.iter().filter_map(envelope).collect();
+    envelopes.sort();
+    envelopes
+}
+
 #[test]
-fn the_reference_sends_the_messages_that_the_other_implementation_does() {
+fn the_reference_sends_the_packets_that_the_other_implementation_does() {
     let Some(corpus) = std::env::var_os("SINCKIT_CORPUS") else {
         return eprintln!("skipped: SINCKIT_CORPUS is not set");
     };
@@ -44,7 +60,7 @@ fn the_reference_sends_the_messages_that_the_other_implementation_does() {
     let (mut compared, mut different) = (0, Vec::new());
     for row in fs::read_to_string(folder.join("cases.tsv")).unwrap().lines() {
         let columns: Vec<&str> = row.split('\t').collect();
-        let [name, input, output, profile, "pass", _, _, "core"] = columns[..] else { continue };
+        let [name, input, output, profile, "pass", _, _, _] = columns[..] else { continue };
         // The row of a plain reference is named after its input.
         if name.strip_prefix("ok-") != input.strip_suffix(".in.pcap") {
             continue;
@@ -53,15 +69,18 @@ fn the_reference_sends_the_messages_that_the_other_implementation_does() {
             "-" => Bench::default(),
             file => Bench::with_profile(&fs::read_to_string(folder.join(file)).unwrap()),
         };
-        let mut ours = bench.messages_of(&bench.run_frames(&read(&folder.join(input))));
-        let mut theirs = bench.messages_of(&read(&folder.join(output)));
+        let (our_frames, their_frames) =
+            (bench.run_frames(&read(&folder.join(input))), read(&folder.join(output)));
+        let (mut ours, mut theirs) =
+            (bench.messages_of(&our_frames), bench.messages_of(&their_frames));
         for message in ours.iter_mut().chain(&mut theirs) {
             level_floats(message, &bench.profile.sinc);
         }
         ours.sort();
         theirs.sort();
         compared += 1;
-        different.extend((ours != theirs).then(|| name.to_owned()));
+        let envelopes = [our_frames, their_frames].map(|frames| envelopes(&bench, &frames));
+        different.extend((ours != theirs || envelopes[0] != envelopes[1]).then(|| name.to_owned()));
     }
     assert!(compared > 0 && different.is_empty(), "of {compared}, these differ: {different:?}");
     eprintln!("{compared} captures agree");

@@ -3,13 +3,18 @@
 use crate::bench::*;
 use crate::triggers::trigger;
 use sinckit_model::Fault;
+use sinckit_wire::Role;
 use std::collections::BTreeSet;
+
+fn faults() -> impl Iterator<Item = (Role, &'static Fault)> {
+    Role::ALL.iter().flat_map(|&role| Fault::of(role).iter().map(move |fault| (role, fault)))
+}
 
 #[test]
 fn each_fault_changes_the_output_on_its_trigger() {
-    for fault in Fault::all() {
+    for (role, fault) in faults() {
         let (setup, packets) = trigger(fault.name);
-        let bench = Bench::with_setup(setup);
+        let bench = Bench::with_setup(setup).playing(role);
         assert!(packets.len() <= 300, "{}", fault.name);
         assert_ne!(bench.run(&packets), bench.fault(fault.name).run(&packets), "{}", fault.name);
     }
@@ -73,15 +78,31 @@ fn every_rule_is_the_first_of_some_fault_and_no_other_rule_is_named() {
     let rules = "sinc.executes sinc.fallback sinc.done sinc.reserved-zero sinc.reserved-ignored \
                  sinc.loopback sinc.header sinc.unchanged sinc.integrity sinc.checksum sinc.lost \
                  sinc.spurious batch.value batch.complete batch.once batch.timeout atomic.order \
-                 transit.unchanged transit.lost";
+                 transit.unchanged transit.lost proxy.encap proxy.decap";
     let rules: BTreeSet<&str> = rules.split(' ').collect();
-    assert_eq!(rules, Fault::all().iter().map(|fault| fault.rules[0]).collect());
-    assert_eq!(rules, Fault::all().iter().flat_map(|fault| fault.rules).copied().collect());
+    assert_eq!(rules, faults().map(|(_, fault)| fault.rules[0]).collect());
+    assert_eq!(rules, faults().flat_map(|(_, fault)| fault.rules).copied().collect());
 }
 
 #[test]
 fn names_are_distinct_and_a_wrong_one_gets_the_nearest() {
-    let names: BTreeSet<&str> = Fault::all().iter().map(|fault| fault.name).collect();
-    assert_eq!(names.len(), Fault::all().len());
+    for (_, fault) in faults() {
+        assert_eq!(Fault::named(fault.name).unwrap().summary, fault.summary);
+    }
     assert!(Fault::named("stale-slots").unwrap_err().contains("`stale-slot`"));
+}
+
+#[test]
+fn a_role_refuses_what_belongs_to_another() {
+    let refusal = |bench: Bench| {
+        sinckit_model::node(bench.role, &bench.profile, &bench.setup, &bench.behaviour).err()
+    };
+    assert_eq!(
+        refusal(Bench::default().fault("proxy-drops")).unwrap(),
+        "the fault `proxy-drops` is not for the switch, but for the ingress-proxy, the egress-proxy"
+    );
+    let proxy = Bench::default().playing(Role::EgressProxy);
+    assert!(refusal(proxy.clone().variation("pairwise")).unwrap().contains("`pairwise`"));
+    assert!(refusal(proxy.variation("routed").fault("proxy-drops")).is_none());
+    assert!(refusal(Bench::default().playing(Role::Host)).unwrap().contains("destination"));
 }

@@ -60,8 +60,8 @@ fn malformed_and_unknown_requests_are_forwarded() {
         sent(FETCH_ADD, 1, 0, "00000005 00000001"),
         sent(START, 1, 0, "00"),
         sent(0x7777, 1, 0, "00000001"),
-        sent(0x2000, 1, 0, "01000000 aa"),
-        sent(0x2100, 1, 0, "01000000 aa"),
+        sent(GF_SUM, 1, 0, "01000000"),
+        sent(RS_ENCODE, 1, 0, "00000000 aa"),
     ];
     assert_forwarded(&reference(), &frames(&packets));
     let short_header = bytes(

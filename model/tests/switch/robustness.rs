@@ -7,13 +7,18 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use sinckit_model::{Behaviour, Fault, Variation};
-use sinckit_wire::{Direction, Frame, FrameBuf, LinkType, Nanos, Packet, Profile};
+use sinckit_wire::{Direction, Frame, FrameBuf, LinkType, Nanos, Packet, Profile, Role};
+use std::sync::LazyLock;
+
+static INPUTS: LazyLock<Vec<FrameBuf>> = LazyLock::new(|| frames(&assortment()));
 
 const PROFILES: [&str; 3] = [
     "{}",
     "sinc: {timeout: 0s, slack: 0s, retain: 0s}",
     "{sinc: {timeout: 15us, retain: 50us, repeats: {contribution: restart}}, limits: {batches: 2}}",
 ];
+
+const OTHER_ROLES: [Role; 3] = [Role::IngressProxy, Role::EgressProxy, Role::Destination];
 
 #[derive(Clone, Debug)]
 enum Mutation {
@@ -43,7 +48,7 @@ fn mutate(frame: &mut FrameBuf, mutation: &Mutation, profile: &Profile) {
         Mutation::Byte(at, value, mended) => {
             frame.bytes[at.index(len)] = value;
             if mended {
-                Packet::walk_outer(&frame.frame(), profile).mend_checksums(&mut frame.bytes);
+                Packet::walk_served(&frame.frame(), profile).mend_checksums(&mut frame.bytes);
             }
         }
         Mutation::Snap(at) => frame.bytes.truncate(1 + at.index(len)),
@@ -56,29 +61,32 @@ fn mutate(frame: &mut FrameBuf, mutation: &Mutation, profile: &Profile) {
     }
 }
 
-fn some<T: std::fmt::Debug + Sync>(all: &'static [T]) -> impl Strategy<Value = Vec<&'static T>> {
-    vec(any::<Index>().prop_map(move |index| index.get(all)), 0..10)
+fn some<T>(all: &'static [T], picks: &[Index]) -> Vec<&'static T> {
+    picks.iter().map(|index| index.get(all)).collect()
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 600,
+        cases: 1000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
 
     #[test]
-    fn any_switch_takes_any_frames(
+    fn any_node_takes_any_frames(
         profile in select(&PROFILES[..]),
-        faults in some(Fault::all()),
-        variations in some(Variation::all()),
+        role in prop_oneof![Just(Role::Switch), select(&OTHER_ROLES[..])],
+        faults in vec(any::<Index>(), 0..10),
+        variations in vec(any::<Index>(), 0..10),
         seed in any::<u64>(),
         mutations in vec((any::<Index>(), mutation()), 0..300),
     ) {
-        let behaviour = Behaviour { faults, variations, seed };
-        let bench = Bench { behaviour, ..Bench::with_profile(profile) };
-        let mut inputs = frames(&assortment());
+        let mut variations = some(Variation::all(), &variations);
+        variations.retain(|variation| variation.applies_to(role));
+        let behaviour = Behaviour { faults: some(Fault::of(role), &faults), variations, seed };
+        let bench = Bench { role, behaviour, ..Bench::with_profile(profile) };
+        let mut inputs = INPUTS.clone();
         for (number, input) in (1..).zip(&mut inputs) {
             input.origin.number = number;
         }

@@ -1,6 +1,7 @@
 //! For each fault, the traffic that its summary says will trigger it.
 
 use crate::bench::*;
+use crate::triggers_beyond_udp;
 use sinckit_wire::units::{MILLISECOND, SECOND};
 
 /// The setup, in YAML, and the packets.
@@ -8,16 +9,18 @@ pub fn trigger(fault: &str) -> (&'static str, Vec<Sent>) {
     let setup = match fault {
         "setup-ignored" => "groups: {7: {sources: [0]}}",
         "presets-ignored" => "groups: {7: {registers: [{key: 5, type: u32, value: 9}]}}",
+        "way-back-ignored" => "way_back: {queue_pair: 17}",
         _ => "{}",
     };
     let packets = of_parser_or_egress(fault)
         .or_else(|| of_arithmetic(fault))
         .or_else(|| of_batches(fault))
-        .or_else(|| of_registers(fault));
+        .or_else(|| of_registers(fault))
+        .or_else(|| triggers_beyond_udp::of(fault));
     (setup, packets.unwrap_or_else(|| panic!("{fault} needs a trigger")))
 }
 
-fn tickets(count: u32) -> Vec<Sent> {
+pub fn tickets(count: u32) -> Vec<Sent> {
     (0..count).map(ticket).collect()
 }
 
@@ -75,7 +78,7 @@ fn of_parser_or_egress(fault: &str) -> Option<Vec<Sent>> {
         "offset-ignored" | "gap-zeroed" => with_gap(4),
         "offset-8-bit" => with_gap(256),
         "repeat-16-bit" => vec![ticket(1), ticket(65537)],
-        "loopback-cleared" | "loopback-ignored" => {
+        "loopback-cleared" | "loopback-ignored" | "wrong-port" => {
             among_tickets(|sent| sent.header.loopback = true)
         }
         "odd-byte-checksum" => batch(XOR, &["010203", "101010"]),

@@ -2,10 +2,18 @@
 
 use crate::bench::*;
 use sinckit_model::Variation;
+use sinckit_wire::FrameBuf;
 use sinckit_wire::units::MILLISECOND;
-use sinckit_wire::{FrameBuf, Packet};
 
-const CHANGE_NO_MESSAGE: [&str; 5] = ["routed", "remarked", "own-address", "lazy-timer", "chatter"];
+const CHANGE_NO_MESSAGE: [&str; 7] = [
+    "routed",
+    "remarked",
+    "own-address",
+    "service-hop",
+    "no-udp-checksums",
+    "lazy-timer",
+    "chatter",
+];
 
 fn varied(name: &str) -> Bench {
     Bench::default().variation(name)
@@ -13,6 +21,18 @@ fn varied(name: &str) -> Bench {
 
 fn racing_tickets(count: u32) -> Vec<Sent> {
     (0..count).map(|seq| ticket(seq).with(|sent| sent.header.source = (seq % 3) as u16)).collect()
+}
+
+fn beyond_udp() -> Vec<Sent> {
+    let stripe = batch(RS_ENCODE, &["03000000 01020304", "03010000 10203040"]);
+    let mut packets = each(stripe, |sent| sent.header.seq = 103);
+    packets
+        .extend(each(batch(GF_SUM, &["07000000 01", "00000000 02"]), |sent| sent.header.seq = 104));
+    for (headers, seq) in crate::carriers::placements().iter().zip(1000..) {
+        let request = ticket(seq).on(headers).with(|sent| sent.ipv6 = seq % 4 < 2);
+        packets.push(request.with(|sent| sent.header.loopback = seq % 2 == 0));
+    }
+    packets
 }
 
 /// Something for every variation to act on.
@@ -30,7 +50,7 @@ pub fn assortment() -> Vec<Sent> {
         sent(END, 1, 0, "").with(|sent| sent.header.group = 8),
     ];
     let nan = named(101, batch(0x0205, &["7fc00000", "3f800000"]));
-    [rounds(40), rounds(1), racing_tickets(80), floats, nan, oddities].concat()
+    [rounds(40), rounds(1), racing_tickets(80), floats, nan, oddities, beyond_udp()].concat()
 }
 
 #[test]
@@ -46,9 +66,7 @@ fn changes_to_the_envelope_leave_messages_and_soundness_alone() {
     let plain = Bench::default().variation("other-parser");
     let bench = CHANGE_NO_MESSAGE.into_iter().fold(plain.clone(), Bench::variation);
     assert_eq!(bench.messages(&assortment()), plain.messages(&assortment()));
-    let is_damaged = |frame: &&FrameBuf| {
-        Packet::walk_outer(&frame.frame(), &bench.profile).integrity(&frame.bytes).is_damaged()
-    };
+    let is_damaged = |frame: &&FrameBuf| bench.walk(frame).is_damaged(&frame.bytes);
     assert_eq!(bench.run(&assortment()).iter().filter(is_damaged).count(), 1);
 }
 
