@@ -1,75 +1,78 @@
-//! One entry of `traffic`, checked and ready, and the packets that it sends.
+//! One entry of `traffic`, checked and ready.
 
 use crate::clock::{Clock, Load};
 use crate::impair::Impairment;
-use crate::overrides::{Cursor, Overrides, Target};
+use crate::overrides::{Overrides, Target};
 use crate::problem::{Problem, Result};
-use crate::random::{Random, Streams};
-use crate::script::{self, Control};
-use crate::template::{Template, Wrapping};
-use crate::workload::{self, LockState, Plan, Site, Work};
+use crate::script::{self, Common, Control};
+use crate::template::Template;
+use crate::workload::{self, Batch, Plan, Site, Work};
+use crate::wrapping::Wrapping;
 use sinckit_ops::Operator;
 use sinckit_wire::units::Span;
 use sinckit_wire::yaml::Path;
 use sinckit_wire::{FieldTable, Nanos, Profile};
+use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub path: Path,
     /// Keys the entry's random streams.
     pub identity: String,
-    /// `None` if it is not SINC.
-    pub group: Option<u32>,
+    /// One for each hop of a pipeline, and none if it is not SINC.
+    pub groups: Range<u32>,
     pub first_seq: u32,
     pub senders: Vec<u16>,
     pub templates: Vec<Template>,
     pub clock: Clock,
     pub impairments: Vec<Impairment>,
-    work: Work,
+    pub work: Work,
     /// Without the control messages.
     requests: u64,
-    window: u64,
-    seqs_per_round: u64,
+    pub window: u64,
+    pub seqs_per_round: u64,
     /// The templates of the control messages.
-    opening: Option<usize>,
-    closing: Option<usize>,
-    overrides: Overrides,
+    pub opening: Option<usize>,
+    pub closing: Option<usize>,
+    pub overrides: Overrides,
 }
 
 impl Entry {
     /// `path` is that of the workload's keys.
     pub fn compile(
         written: &script::Entry,
+        keys: Common<'_>,
         profile: &Profile,
         table: &FieldTable,
         path: Path,
         warnings: &mut Vec<Problem>,
     ) -> Result<Self> {
-        let keys = written.common().1;
-        let wrapping = Wrapping::new(&keys, profile, &path)?;
+        let wrapping = Wrapping::new(&keys, profile, table, &path)?;
         let mut site = Site { keys, profile, table, path, wrapping };
         let mut plan = match written {
             script::Entry::Reduce(keys) => workload::plan_reduce(keys, &site)?,
             script::Entry::Lock(keys) => workload::plan_lock(keys, &site)?,
             script::Entry::Sequencer(keys) => workload::plan_sequencer(keys, &site)?,
+            script::Entry::Erasure(keys) => workload::plan_erasure(keys, &site)?,
             script::Entry::Packet(keys) => workload::plan_packet(keys, &mut site)?,
         };
         let opening = add_control(&mut plan, &site, Control::Start, Operator::Start)?;
         let closing = add_control(&mut plan, &site, Control::End, Operator::End)?;
-        let is_batch = matches!(plan.work, Work::Tensor(_));
         let load = Load {
             packets: plan.packets + 2,
             longest_frame: plan.templates.iter().map(|one| one.bytes.len()).max().unwrap_or(0),
-            batch_spread: u64::from(is_batch) * (plan.senders.len() as u64 - 1) * plan.window,
+            batch_spread: plan.batch.map_or(0, |batch| (batch.sources as u64 - 1) * plan.window),
         };
         let clock = Clock::new(&site.keys, &load, &profile.sinc, &site.path)?;
         let spread = Span((clock.interval(load.longest_frame) * load.batch_spread as f64) as Nanos);
         warnings.extend(doubts(&plan, &site, spread).map(|doubt| Problem::new(&site.path, doubt)));
         let first = &plan.templates[0];
+        let is_sinc = !first.is_raw && first.packet.sinc().is_some();
+        let (group, hops) = (site.group()?, plan.work.hop(plan.senders.len() - 1) as u32 + 1);
         Ok(Self {
             overrides: overrides(&plan, &site)?,
             identity: String::new(),
-            group: (!first.is_raw && first.packet.sinc().is_some()).then_some(site.group()?),
+            groups: if is_sinc { group..group + hops } else { 0..0 },
             first_seq: site.keys.seq.copied().unwrap_or(0),
             path: site.path,
             senders: plan.senders,
@@ -97,7 +100,11 @@ impl Entry {
         self.request_seqs() + self.controls()
     }
 
-    fn request_seqs(&self) -> u64 {
+    pub fn shares_a_group_with(&self, other: &Self) -> bool {
+        self.groups.start.max(other.groups.start) < self.groups.end.min(other.groups.end)
+    }
+
+    pub fn request_seqs(&self) -> u64 {
         self.requests.div_ceil(self.senders.len() as u64)
     }
 
@@ -141,137 +148,16 @@ fn doubts(plan: &Plan<'_>, site: &Site<'_>, spread: Span) -> impl Iterator<Item 
             "a batch takes {spread} to arrive, so a switch gives it up at its {timeout} timeout"
         )
     });
-    let within = match &plan.work {
-        Work::Tensor(tensor) => {
-            limits.allows_batch(plan.senders.len(), tensor.per_packet as usize)
-                && limits.batches.is_none_or(|most| plan.window <= most.get().into())
-        }
-        _ => true,
-    };
+    let within = plan.batch.is_none_or(|Batch { sources, elements }| {
+        limits.allows_batch(sources, elements as usize)
+            && limits.batches.is_none_or(|most| plan.window <= most.get().into())
+    });
     let beyond = "these batches are beyond the profile's `limits`, so a switch forwards them";
-    late.into_iter().chain((!within).then(|| beyond.into()))
-}
-
-/// What impairments know of a packet.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Sent {
-    pub time: Nanos,
-    pub number: u64,
-    pub source: u16,
-    /// `None` for a control message.
-    pub round: Option<u64>,
-    pub shape: usize,
-}
-
-/// An entry's packets, before any impairment.
-#[derive(Debug)]
-pub(crate) struct Sender<'a> {
-    entry: &'a Entry,
-    clock: Clock,
-    sent: u64,
-    packets: u64,
-    turn: Turn,
-    random: Random,
-    locks: LockState,
-    cursors: Vec<Cursor>,
-}
-
-/// Each sender in turn sends the SeqNums of a window, counted from the first request's.
-#[derive(Debug)]
-struct Turn {
-    window: std::ops::Range<u64>,
-    sender: usize,
-    seq: u64,
-}
-
-impl<'a> Sender<'a> {
-    pub fn new(entry: &'a Entry, streams: Streams<'_>) -> Self {
-        Self {
-            entry,
-            clock: entry.clock,
-            sent: 0,
-            packets: entry.packets(),
-            turn: Turn { window: 0..entry.window, sender: 0, seq: 0 },
-            random: streams.open("data"),
-            locks: LockState::new(if let Work::Lock(_) = entry.work {
-                entry.senders.len()
-            } else {
-                0
-            }),
-            cursors: entry.overrides.cursors(streams),
-        }
-    }
-
-    #[inline]
-    pub fn next_time(&self) -> Option<Nanos> {
-        (self.sent < self.packets).then(|| self.clock.now())
-    }
-
-    /// Writes the packet that [`Self::next_time`] announced.
-    #[inline]
-    pub fn send(&mut self, frame: &mut Vec<u8>) -> Sent {
-        let entry = self.entry;
-        let opening = entry.opening.filter(|_| self.sent == 0).map(|shape| (shape, 0));
-        let closing = entry.closing.filter(|_| self.sent + 1 == self.packets);
-        let (shape, source, round) =
-            match opening.or(closing.map(|shape| (shape, entry.seqs() - 1))) {
-                Some((shape, nth)) => {
-                    let seq = entry.first_seq.wrapping_add(nth as u32);
-                    entry.templates[shape].stamp(frame, entry.senders[0], seq);
-                    (shape, entry.senders[0], None)
-                }
-                None => self.request(frame),
-            };
-        entry.overrides.apply(&mut self.cursors, &entry.templates, shape, frame);
-        let sent = Sent { time: self.clock.now(), number: self.sent, source, round, shape };
-        self.clock.pass(frame.len());
-        self.sent += 1;
-        sent
-    }
-
-    #[inline]
-    fn request(&mut self, frame: &mut Vec<u8>) -> (usize, u16, Option<u64>) {
-        let (entry, Turn { sender, seq: nth, .. }) = (self.entry, &self.turn);
-        let (sender, source) = (*sender, entry.senders[*sender]);
-        let (round, piece) = match entry.seqs_per_round {
-            1 => (*nth, 0),
-            pieces => (nth / pieces, nth % pieces),
-        };
-        let seq = entry.first_seq.wrapping_add(*nth as u32 + u32::from(entry.opening.is_some()));
-        let mut stamp = |shape: usize| {
-            entry.templates[shape].stamp(frame, source, seq);
-            (shape, entry.templates[shape].data.clone())
-        };
-        let shape = match &entry.work {
-            Work::Fixed => stamp(0).0,
-            Work::Tensor(tensor) => {
-                let (shape, data) = stamp(tensor.shape(piece));
-                tensor.fill(&mut frame[data], sender, [round, piece], &mut self.random);
-                shape
-            }
-            Work::Lock(lock) => {
-                let (key, atomic) = lock.request(&mut self.locks, sender, round, &mut self.random);
-                let (shape, data) = stamp(lock.shape(atomic));
-                lock.fill(&mut frame[data], key, atomic);
-                shape
-            }
-        };
-        self.turn.pass(entry);
-        (shape, source, Some(round))
-    }
-}
-
-impl Turn {
-    #[inline]
-    fn pass(&mut self, entry: &Entry) {
-        self.seq += 1;
-        if self.seq == self.window.end {
-            self.sender += 1;
-            if self.sender == entry.senders.len() {
-                self.sender = 0;
-                self.window = self.seq..(self.seq + entry.window).min(entry.request_seqs());
-            }
-            self.seq = self.window.start;
-        }
-    }
+    let packet = &plan.templates[0].packet;
+    let is_served = packet.carrier().is_none_or(|carrier| limits.allows_carrier(carrier))
+        && packet.tunnel_kind().is_none_or(|tunnel| limits.allows_tunnel(tunnel));
+    let unserved =
+        "the profile's `limits` leave out this carrier or tunnel, so a switch forwards it";
+    (late.into_iter().chain((!within).then(|| beyond.into())))
+        .chain((!is_served).then(|| unserved.into()))
 }

@@ -1,8 +1,9 @@
 //! A scenario's frames, in order of time.
 
-use crate::entry::{Entry, Sender};
+use crate::entry::Entry;
 use crate::impair::Fate;
 use crate::random::{Random, Streams};
+use crate::sender::Sender;
 use sinckit_wire::{Direction, Frame, Item, Merge, Nanos, Origin, Source};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

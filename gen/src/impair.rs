@@ -1,10 +1,11 @@
 //! What the network does to an entry's packets on their way to the switch.
 
-use crate::entry::{Entry, Sent};
+use crate::entry::Entry;
 use crate::overrides::Target;
 use crate::problem::{At, Problem, Result, forbid};
 use crate::random::Random;
 use crate::script::{self, Form, LONGEST_TIME, Numbers, Settings};
+use crate::sender::Sent;
 use crate::template::Template;
 use sinckit_wire::units::Share;
 use sinckit_wire::yaml::Path;
@@ -37,7 +38,7 @@ pub(crate) struct Impairment {
 #[derive(Clone, Debug)]
 enum Effect {
     Lose,
-    /// With no target, anywhere in the UDP payload.
+    /// With no target, anywhere in the payload.
     Flip {
         target: Option<Box<Target>>,
         mend: bool,
@@ -107,9 +108,7 @@ fn flip(
             slot if slot.width() % 8 == 0 && slot.width() > 64 => slot.bytes(),
             slot => return slot.set(frame, slot.get(frame) ^ 1 << below(slot.width() as usize)),
         },
-        None => (template.packet.udp().map(|udp| udp.payload()..udp.end()))
-            .filter(|payload| !payload.is_empty())
-            .unwrap_or(0..frame.len()),
+        None => template.payload.clone(),
     };
     frame[bytes.start + below(bytes.len())] ^= 1 << below(8);
 }

@@ -13,8 +13,10 @@ mod problem;
 mod random;
 mod scenario;
 mod script;
+mod sender;
 mod template;
 mod workload;
+mod wrapping;
 
 pub use frames::Frames;
 pub use problem::Refusal;

@@ -31,6 +31,11 @@ impl Problem {
         Self { blames_profile: true, ..Self::new(path, message) }
     }
 
+    pub fn due_to_route(self) -> Self {
+        let message = format!("it does not suit this carrier or tunnel: {}", self.message);
+        Self::unsupported(&self.path, message)
+    }
+
     pub fn locate(self, document: &Document) -> Refusal {
         let error = document.error(&self.path, &self.message);
         Refusal { error, unsupported: self.blames_profile.then_some(self.message) }

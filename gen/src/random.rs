@@ -60,6 +60,12 @@ impl Random {
         self.fraction() < share.0
     }
 
+    /// Goes to where `draws` small draws have been made from one of many separate sequences.
+    pub fn seek(&mut self, sequence: u64, draws: u64) {
+        self.0.set_stream(sequence);
+        self.0.set_word_pos(draws.into());
+    }
+
     pub fn fill(&mut self, bytes: &mut [u8]) {
         self.0.fill_bytes(bytes);
     }

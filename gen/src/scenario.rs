@@ -3,9 +3,10 @@
 use crate::entry::Entry;
 use crate::impair::{self, Section};
 use crate::problem::{Problem, Refusal};
+use crate::script::Tunnel;
 use crate::{Frames, Script};
 use sinckit_wire::yaml::{self, Document, Path};
-use sinckit_wire::{FieldTable, Profile};
+use sinckit_wire::{FieldTable, Profile, Setup};
 use std::collections::BTreeSet;
 
 const DEFAULT_SEED: u64 = 1;
@@ -35,9 +36,11 @@ impl Scenario {
         path: &Path,
         profile: &Profile,
     ) -> Result<Self, Refusal> {
+        check_tunnels(script, document, path)
+            .map_err(|error| Refusal { error, unsupported: None })?;
         let mut warnings = Vec::new();
         let entries = entries(script, path, profile, &mut warnings)
-            .map_err(|problem| problem.locate(document))?;
+            .map_err(|problem| blame(problem, script, path, profile).locate(document))?;
         let warnings =
             warnings.into_iter().take(MOST_WARNINGS).map(|warning| warning.locate(document).error);
         Ok(Self {
@@ -67,6 +70,33 @@ impl Scenario {
     }
 }
 
+/// A script that was sound until it was moved to another carrier or tunnel is not at fault.
+fn blame(problem: Problem, script: &Script, root: &Path, profile: &Profile) -> Problem {
+    let as_written =
+        script.original.as_ref().map(|one| entries(one, root, profile, &mut Vec::new()));
+    match as_written {
+        None => problem,
+        Some(Ok(_)) => problem.due_to_route(),
+        Some(Err(own)) => own,
+    }
+}
+
+/// A scenario's tunnels are held to the rules of a setup's.
+fn check_tunnels(script: &Script, document: &Document, root: &Path) -> Result<(), yaml::Error> {
+    let of_entries = script.traffic.iter().enumerate().map(|(index, entry)| {
+        let (workload, keys) = entry.common();
+        (keys.tunnel, root.key("traffic").index(index).key(workload))
+    });
+    for (tunnel, path) in [(script.tunnel.as_ref(), root.clone())].into_iter().chain(of_entries) {
+        if let Some(Tunnel(Some(tunnel))) = tunnel {
+            let mut setup = Setup::default();
+            setup.tunnel = tunnel.clone();
+            setup.check(document, &path)?;
+        }
+    }
+    Ok(())
+}
+
 fn entries(
     script: &Script,
     root: &Path,
@@ -83,12 +113,11 @@ fn entries(
     let (mut entries, mut identities) = (Vec::new(), BTreeSet::new());
     for (index, written) in script.traffic.iter().enumerate() {
         let (workload, keys) = written.common();
+        let path = traffic.index(index).key(workload);
         let mut entry =
-            Entry::compile(written, profile, table, traffic.index(index).key(workload), warnings)?;
-        let kin = keys
-            .name
-            .cloned()
-            .unwrap_or_else(|| format!("{workload} {}", entry.group.map_or(-1, i64::from)));
+            Entry::compile(written, script.keys_of(written), profile, table, path, warnings)?;
+        let group = entry.groups.clone().next().map_or(-1, i64::from);
+        let kin = keys.name.cloned().unwrap_or_else(|| format!("{workload} {group}"));
         entry.identity = (0..)
             .map(|nth| format!("{kin} {nth}"))
             .find(|free| !identities.contains(free))
@@ -129,11 +158,11 @@ fn allot_seqs(entries: &mut [Entry], mut is_placed: Vec<bool>) -> Result<(), Pro
     const ALL: u64 = 1 << 32;
     for index in 0..entries.len() {
         let entry = &entries[index];
-        if is_placed[index] || entry.group.is_none() {
+        if is_placed[index] || entry.groups.is_empty() {
             continue;
         }
         let mut taken: Vec<(u64, u64)> = (entries.iter().zip(&is_placed))
-            .filter(|(other, is_placed)| **is_placed && other.group == entry.group)
+            .filter(|(other, is_placed)| **is_placed && other.shares_a_group_with(entry))
             .map(|(other, _)| (other.first_seq.into(), u64::from(other.first_seq) + other.seqs()))
             .flat_map(|(first, end)| [(first, end), (0, end.saturating_sub(ALL))])
             .collect();

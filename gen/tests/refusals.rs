@@ -39,6 +39,30 @@ fn an_error_names_the_line_and_the_cause() {
         ("reduce", "impair: {straggler: {delay: 1s}}", 3, "say which packets"),
         ("reduce", "impair: {corrupt: {share: 1%, field: sinc.key}}", 3, "have no `sinc.key`"),
         ("reduce", "rounds: 1e8; impair: {straggler: {source: 0, delay: 1h}}", 2, "512 MB"),
+        ("reduce", "carrier: roce", 3, "rocev2"),
+        ("reduce", "tunnel: genve", 3, "did you mean `geneve`"),
+        ("reduce", "tunnel:;   kind: mpls;   labels: [3]", 5, "a label is from 16"),
+        ("reduce", "tunnel: {ingress: '::1'}", 3, "one version of IP"),
+        ("lock", "carrier: ethernet; tunnel: nsh", 4, "which has no IP"),
+        ("lock", "carrier: ethernet; ip: 6", 4, "which has no IP"),
+        ("packet", "headers: [ip]; tunnel: nsh", 4, "does not go with `headers`"),
+        ("packet", "payload: 1; carrier: ip", 4, "does not go with `payload`"),
+        ("packet", "truncate: 15; tunnel: lisp", 2, "needs a whole SINC header"),
+        ("packet", "data: 65480; tunnel: lisp", 2, "longer than IP allows"),
+        ("erasure", "sources: 200; parities: 57", 4, "at most 256 chunks"),
+        ("erasure", "parities: 0", 3, "at least one parity"),
+        ("erasure", "type: u32", 3, "takes no `type`"),
+        ("erasure", "lost: 1", 3, "is for the tasks `read` and `repair`"),
+        ("erasure", "task: read; per_hop: 2", 4, "is for the task `repair`"),
+        ("erasure", "task: read; lost: 6", 4, "there is no chunk 6"),
+        ("erasure", "task: read; lost: [1, 1]", 4, "listed twice"),
+        ("erasure", "task: read; lost: 4", 4, "nothing to decode"),
+        ("erasure", "task: read; lost: [0, 1, 2]", 4, "`parities` is only 2"),
+        ("erasure", "task: read; helpers: [1, 2, 3]", 4, "it takes 4 chunks"),
+        ("erasure", "task: read; helpers: [0, 1, 2, 3]", 4, "chunk 0 is `lost`"),
+        ("erasure", "task: repair; group: 0xFFFFFF", 4, "above 0xFFFFFF"),
+        ("erasure", "task: repair; control: [end]", 4, "one for each hop"),
+        ("erasure", "chunk: 18446744073709551615", 2, "over 4,000,000,000 packets"),
         ("sequencer", "key: 1; fields: {sinc.key: 2}", 4, "set twice"),
         ("packet", "raw: 0x10", 3, "in quotes"),
         ("packet", "data: '0010'", 3, "expected a length"),
@@ -70,7 +94,8 @@ fn traffic_that_cannot_be_computed_gets_a_warning() {
 }
 
 const KEYS: &str = "group sources seq gap start interval vlan trailer rounds elements per_packet mtu \
-                    window values requests keys shared count op source data truncate payload addend";
+                    window values requests keys shared count op source data truncate payload addend \
+                    parities stripes first_stripe chunk";
 const VALUES: [&str; 16] = [
     "0",
     "1",
@@ -95,7 +120,7 @@ proptest! {
 
     #[test]
     fn any_mix_of_extremes_is_refused_or_runs_in_order(
-        workload in prop::sample::select(&["reduce", "lock", "sequencer", "packet"][..]),
+        workload in prop::sample::select(&["reduce", "lock", "sequencer", "erasure", "packet"][..]),
         keys in prop::sample::subsequence(KEYS.split_whitespace().collect::<Vec<_>>(), 1..3),
         values in prop::array::uniform2(prop::sample::select(&VALUES[..])),
     ) {

@@ -79,19 +79,17 @@ fn floats_take_special_values() {
 #[test]
 fn every_operation_gives_sound_packets() {
     for (_, operation) in Profile::default().sinc.operations.iter() {
-        if operation.operator().is_implemented() {
-            let element = operation.element().map_or(String::new(), |one| format!("type: {one},"));
-            let keys = format!("op: {}, {element} count: 3", operation.operator());
-            let run = run(&format!("packet: {{{keys}}}, packet: {{{keys}, ip: 6, vlan: [1, 2]}}"));
-            assert_eq!(run.frames.len(), 6);
-            for (packet, bytes) in run.packets() {
-                let message = packet.message(bytes).unwrap();
-                let layout = message.layout(&message.header(), &Profile::default().sinc).unwrap();
-                assert_eq!(
-                    (layout.operation, packet.integrity(bytes)),
-                    (Some(operation), Integrity::Sound)
-                );
-            }
+        let element = operation.element().map_or(String::new(), |one| format!("type: {one},"));
+        let keys = format!("op: {}, {element} count: 3", operation.operator());
+        let run = run(&format!("packet: {{{keys}}}, packet: {{{keys}, ip: 6, vlan: [1, 2]}}"));
+        assert_eq!(run.frames.len(), 6);
+        for (packet, bytes) in run.packets() {
+            let message = packet.message(bytes).unwrap();
+            let layout = message.layout(&message.header(), &Profile::default().sinc).unwrap();
+            assert_eq!(
+                (layout.operation, packet.integrity(bytes)),
+                (Some(operation), Integrity::Sound)
+            );
         }
     }
 }

@@ -2,19 +2,21 @@
 
 mod form;
 mod quantity;
+mod tunnel;
 
 pub(crate) use form::{Form, Numbers, Scalar};
 pub(crate) use quantity::{Amount, Bytes, LONGEST_TIME, Time, UpTo};
+pub(crate) use tunnel::Tunnel;
 
 use serde::Deserialize;
 use sinckit_ops::{ElementType, Operator};
-use sinckit_wire::Mac;
 use sinckit_wire::craft::Header;
 use sinckit_wire::units::{Rate, Share};
 use sinckit_wire::yaml::Version;
+use sinckit_wire::{Carrier, Mac, TunnelSetup};
 use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU8, NonZeroU32, NonZeroU64};
 
 /// A scenario that is read but not yet bound to a profile, for files that hold one among other keys.
 #[derive(Clone, Debug, Deserialize)]
@@ -26,6 +28,41 @@ pub struct Script {
     pub(crate) traffic: Vec<Entry>,
     #[serde(default)]
     pub(crate) impair: Impairments,
+    /// For the entries that name none.
+    pub(crate) carrier: Option<Carrier>,
+    pub(crate) tunnel: Option<Tunnel>,
+    /// As it was written, if [`Self::carry_by_default`] has changed it.
+    #[serde(skip)]
+    pub(crate) original: Option<Box<Script>>,
+}
+
+impl Script {
+    /// Gives the scenario this `carrier` and this `tunnel`, where it names none itself. If it
+    /// then cannot be crafted, the [`Refusal`](crate::Refusal) calls it unsupported.
+    pub fn carry_by_default(&mut self, carrier: Carrier, tunnel: Option<TunnelSetup>) {
+        if self.original.is_none() {
+            self.original = Some(Box::new(self.clone()));
+        }
+        self.carrier.get_or_insert(carrier);
+        self.tunnel.get_or_insert(Tunnel(tunnel));
+    }
+
+    /// An entry's keys, with the scenario's in place of those that it leaves out.
+    pub(crate) fn keys_of<'a>(&'a self, entry: &'a Entry) -> Common<'a> {
+        let own = entry.common().1;
+        if let Entry::Packet(keys) = entry
+            && (keys.headers.is_some() || keys.raw.is_some() || keys.payload.is_some())
+        {
+            return own;
+        }
+        let carrier = own.carrier.or(self.carrier.as_ref());
+        let is_exempt = own.carrier == Some(&Carrier::Ethernet);
+        Common {
+            carrier,
+            tunnel: own.tunnel.or(self.tunnel.as_ref().filter(|_| !is_exempt)),
+            ..own
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -34,6 +71,7 @@ pub(crate) enum Entry {
     Reduce(Box<Reduce>),
     Lock(Box<Lock>),
     Sequencer(Box<Sequencer>),
+    Erasure(Box<Erasure>),
     Packet(Box<Packet>),
 }
 
@@ -81,6 +119,8 @@ workloads! {
         start: Time,
         rate: Rate,
         interval: Time,
+        carrier: Carrier,
+        tunnel: Tunnel,
         ip: u8,
         src: IpAddr,
         dst: IpAddr,
@@ -110,6 +150,20 @@ workloads! {
         key: Pattern,
         addend: Pattern,
     }
+    Erasure {
+        task: Task,
+        parities: u16,
+        stripes: NonZeroU64,
+        first_stripe: u32,
+        chunk: NonZeroU64,
+        per_packet: Amount,
+        mtu: u32,
+        window: Amount,
+        values: Pattern,
+        lost: Numbers,
+        helpers: Numbers,
+        per_hop: NonZeroU8,
+    }
     Packet {
         count: NonZeroU64,
         op: Scalar,
@@ -135,6 +189,7 @@ impl Entry {
             Self::Reduce(keys) => ("reduce", keys.common()),
             Self::Lock(keys) => ("lock", keys.common()),
             Self::Sequencer(keys) => ("sequencer", keys.common()),
+            Self::Erasure(keys) => ("erasure", keys.common()),
             Self::Packet(keys) => ("packet", keys.common()),
         }
     }
@@ -145,6 +200,14 @@ impl Entry {
 pub(crate) enum Control {
     Start,
     End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Task {
+    Write,
+    Read,
+    Repair,
 }
 
 pub(crate) type Pattern = Form<Scalar, PatternKeys>;

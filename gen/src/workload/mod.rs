@@ -1,16 +1,21 @@
 //! The workloads: which packet comes when, and with what data.
 
+mod erasure;
 mod lock;
 mod packet;
 mod reduce;
+mod split;
 
+pub(crate) use erasure::{Erasure, StripeStore, plan_erasure};
 pub(crate) use lock::{Lock, LockState, plan_lock, plan_sequencer};
 pub(crate) use packet::plan_packet;
 pub(crate) use reduce::{Tensor, plan_reduce};
+use split::Split;
 
 use crate::problem::{At, Problem, Result};
 use crate::script::{self, Amount, Bytes, Common, Form};
-use crate::template::{Template, Wrapping};
+use crate::template::Template;
+use crate::wrapping::Wrapping;
 use sinckit_ops::{ElementType, Operation, Operator};
 use sinckit_wire::craft::Payload;
 use sinckit_wire::sinc::{HEADER_LEN, Header, MAX_GROUP};
@@ -29,6 +34,22 @@ pub(crate) enum Work {
     Fixed,
     Tensor(Tensor),
     Lock(Lock),
+    Erasure(Erasure),
+}
+
+impl Work {
+    /// How many nodes of a pipeline come before the one that this sender feeds.
+    #[inline]
+    pub fn hop(&self, sender: usize) -> usize {
+        if let Self::Erasure(erasure) = self { sender / erasure.per_hop } else { 0 }
+    }
+}
+
+/// The size of a workload's largest batch.
+#[derive(Clone, Copy)]
+pub(crate) struct Batch {
+    pub sources: usize,
+    pub elements: u64,
 }
 
 /// A workload's packets. Each sender sends one with each SeqNum.
@@ -40,13 +61,21 @@ pub(crate) struct Plan<'a> {
     /// How many SeqNums a sender sends before the next sender's turn.
     pub window: u64,
     pub seqs_per_round: u64,
+    pub batch: Option<Batch>,
     /// The workload's own keys that stand for a field: the key, and the pattern.
     pub operands: Vec<(&'static str, &'a script::Pattern)>,
 }
 
 impl Plan<'_> {
     fn new(work: Work, templates: Vec<Template>, senders: Vec<u16>, packets: u64) -> Self {
+        let batch = match &work {
+            Work::Tensor(tensor) => {
+                Some(Batch { sources: senders.len(), elements: tensor.split.per_packet })
+            }
+            _ => None,
+        };
         Self {
+            batch,
             work,
             templates,
             senders,
@@ -64,7 +93,7 @@ pub(crate) struct Site<'a> {
     pub profile: &'a Profile,
     pub table: &'a FieldTable,
     pub path: Path,
-    pub wrapping: Wrapping,
+    pub wrapping: Wrapping<'a>,
 }
 
 impl Site<'_> {
@@ -162,7 +191,12 @@ impl Site<'_> {
     }
 
     fn wrap(&self, message: &[u8]) -> Result<Template> {
-        self.wrapping.template(Payload::Sinc(message), self.profile, self.table, &self.path)
+        self.template(&self.wrapping, Payload::Sinc(message))
+    }
+
+    fn template(&self, wrapping: &Wrapping<'_>, payload: Payload<'_>) -> Result<Template> {
+        let frame = wrapping.frame(payload, &self.path)?;
+        Ok(Template::new(frame, wrapping))
     }
 
     /// A request with `data_len` zero bytes of data.

@@ -2,10 +2,11 @@
 
 use super::lock::plain_request;
 use super::reduce::longest_list;
-use super::{Plan, Site, Tensor, Work, given};
+use super::{Plan, Site, Split, Tensor, Work, given};
 use crate::problem::{At, Problem, Result, forbid};
 use crate::script::{self, Amount, Scalar};
 use crate::template::Template;
+use crate::wrapping::Route;
 use sinckit_ops::{Mode, Operation, Operator};
 use sinckit_wire::craft::{Header, Payload};
 use sinckit_wire::text;
@@ -25,7 +26,10 @@ pub(crate) fn plan_packet<'a>(keys: &'a script::Packet, site: &mut Site<'_>) -> 
         }
     };
     let packets = site.packets(&[keys.count.map_or(senders.len() as u64, u64::from)])?;
-    site.wrapping.headers.clone_from(&keys.headers);
+    if let Some(headers) = &keys.headers {
+        forbid_route(site, "does not go with `headers`, which list every layer")?;
+        site.wrapping.route = Route::Listed(headers.clone());
+    }
     let is_closed = keys.headers.iter().flatten().last().is_some_and(Header::ends_frame);
     let (work, template) = match (&keys.raw, &keys.payload) {
         (None, None) if is_closed => {
@@ -47,7 +51,7 @@ pub(crate) fn plan_packet<'a>(keys: &'a script::Packet, site: &mut Site<'_>) -> 
 }
 
 fn other(payload: &[u8], site: &Site<'_>) -> Result<Template> {
-    site.wrapping.template(Payload::Other(payload), site.profile, site.table, &site.path)
+    site.template(&site.wrapping, Payload::Other(payload))
 }
 
 fn message(
@@ -65,9 +69,7 @@ fn message(
             forbid(&site.path, &of_elements, "does not go with `data`")?;
             message.extend(data.to_vec());
         }
-        (None, Some(operation))
-            if matches!(operation.operator(), Operator::GfSum | Operator::RsEncode) =>
-        {
+        (None, Some(operation)) if operation.operator().is_erasure_code() => {
             forbid(
                 &site.path,
                 &of_elements[1..],
@@ -75,18 +77,18 @@ fn message(
             )?;
             // A coefficient of 1, or one parity chunk.
             message.extend([1, 0, 0, 0]);
-            let len = elements(keys, site, operation, message.len())?;
+            let len = elements(keys, site, operation)?;
             message.extend((1..=len).map(|byte| byte as u8));
         }
         (None, Some(operation)) if operation.operator().mode() == Mode::Batch => {
-            let count = elements(keys, site, operation, message.len())?;
+            let count = elements(keys, site, operation)?;
             message.resize(message.len() + count as usize * operation.element_size(), 0);
             work = Work::Tensor(Tensor::new(
                 site,
                 operation,
                 keys.values.as_ref(),
                 senders,
-                [count; 2],
+                Split::new(count, count),
             )?);
         }
         (None, operation) => {
@@ -106,18 +108,11 @@ fn message(
 }
 
 /// As many as are asked for, or as `values` spells out, or a few.
-fn elements(
-    keys: &script::Packet,
-    site: &Site<'_>,
-    operation: Operation,
-    front: usize,
-) -> Result<u64> {
+fn elements(keys: &script::Packet, site: &Site<'_>, operation: Operation) -> Result<u64> {
     let spelled_out = keys.values.as_ref().and_then(longest_list);
     let amount = keys.elements.or(spelled_out.map(Amount::Exactly)).unwrap_or(Amount::UpTo(8));
     let path = site.path.key("elements");
-    let room =
-        site.wrapping.envelope.most_payload().saturating_sub(front) / operation.element_size();
-    site.elements_within(amount, room as u64, &path)
+    site.elements_within(amount, site.room(usize::MAX, operation)?, &path)
 }
 
 /// `op` is a name, a number, or `unknown` for a code that the profile lacks.
@@ -189,5 +184,11 @@ fn forbid_sinc(keys: &script::Packet, site: &Site<'_>, why: &str) -> Result<()> 
         ("gap", common.gap.is_some()),
         ("control", common.control.is_some()),
     ];
-    forbid(&site.path, &of_sinc, why)
+    forbid(&site.path, &of_sinc, why)?;
+    forbid_route(site, why)
+}
+
+fn forbid_route(site: &Site<'_>, why: &str) -> Result<()> {
+    let keys = [("carrier", site.keys.carrier.is_some()), ("tunnel", site.keys.tunnel.is_some())];
+    forbid(&site.path, &keys, why)
 }

@@ -1,16 +1,15 @@
 //! NetReduce (draft §3.1): in each round every source sends a tensor, split over SeqNums.
 
-use super::{Plan, REDUCTIONS, Site, Work};
+use super::{Plan, REDUCTIONS, Site, Split, Work};
 use crate::pattern::{self, Domain, Pattern};
 use crate::problem::{Problem, Result};
 use crate::random::Random;
-use crate::script::{self, Amount, Form};
+use crate::script::{self, Form};
 use sinckit_ops::{ByteOrder, Operation};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tensor {
-    elements: u64,
-    pub per_packet: u64,
+    pub split: Split,
     element_size: usize,
     order: ByteOrder,
     /// One for all senders, or one for each.
@@ -23,7 +22,7 @@ impl Tensor {
         operation: Operation,
         values: Option<&script::Pattern>,
         senders: usize,
-        [elements, per_packet]: [u64; 2],
+        split: Split,
     ) -> Result<Self> {
         let (domain, path) = (Domain::of(operation.element()), site.path.key("values"));
         let patterns = match values {
@@ -42,13 +41,7 @@ impl Tensor {
             Some(written) => vec![Pattern::compile(written, domain, &path)?],
         };
         let (element_size, order) = (operation.element_size(), site.profile.sinc.byte_order);
-        Ok(Self { elements, per_packet, element_size, order, patterns })
-    }
-
-    /// The second template is that of a tensor's short last piece.
-    #[inline]
-    pub fn shape(&self, piece: u64) -> usize {
-        usize::from((piece + 1) * self.per_packet > self.elements)
+        Ok(Self { split, element_size, order, patterns })
     }
 
     #[inline]
@@ -56,11 +49,11 @@ impl Tensor {
         &self,
         data: &mut [u8],
         sender: usize,
-        [round, piece]: [u64; 2],
+        round_and_piece: [u64; 2],
         random: &mut Random,
     ) {
         let pattern = self.patterns.get(sender).unwrap_or(&self.patterns[0]);
-        let first = round * self.elements + piece * self.per_packet;
+        let first = self.split.position(round_and_piece);
         match self.element_size {
             1 => self.write::<1>(data, pattern, first, random),
             2 => self.write::<2>(data, pattern, first, random),
@@ -83,7 +76,7 @@ impl Tensor {
                 self.order.write(element, least.wrapping_add(random.up_to(span)) as u64)
             });
         } else {
-            for (element, position) in elements.zip(first..) {
+            for (element, position) in elements.zip((0..).map(|nth| first.wrapping_add(nth))) {
                 self.order.write(element, pattern.value(position, random) as u64);
             }
         }
@@ -99,43 +92,21 @@ pub(crate) fn plan_reduce<'a>(keys: &script::Reduce, site: &Site<'_>) -> Result<
         None => site.any_reduction()?,
     };
     let senders = site.sources(4, site.source_limit())?;
-    let room = per_packet(keys, site, operation)?;
+    let room = site.per_packet(keys.per_packet, keys.mtu, operation)?;
     let spelled_out = keys.values.as_ref().and_then(longest_list);
     let is_sized = keys.per_packet.is_some() || keys.mtu.is_some();
     let unsaid = if is_sized { room } else { room.min(8) };
     let elements = keys.elements.map(u64::from).or(spelled_out).unwrap_or(unsaid);
-    let per_packet = room.min(elements);
-    let (rounds, pieces) = (keys.rounds.map_or(1, u64::from), elements.div_ceil(per_packet));
+    let split = Split::new(elements, room);
+    let (rounds, pieces) = (keys.rounds.map_or(1, u64::from), split.pieces());
     let packets = site.packets(&[rounds, pieces, senders.len() as u64])?;
-    let lengths = [per_packet, elements % per_packet].into_iter().filter(|&count| count > 0);
-    let templates = lengths
-        .map(|count| {
-            site.request(operation, senders.len(), count as usize * operation.element_size())
-        })
+    let templates = (split.lengths())
+        .map(|count| site.request(operation, senders.len(), count * operation.element_size()))
         .collect::<Result<_>>()?;
-    let open_limit = site.profile.limits.batches.map(|limit| limit.get().into());
-    let window = keys.window.unwrap_or(Amount::Exactly(1));
-    let window =
-        window.resolve("batches", open_limit, &site.path.key("window"))?.min(rounds * pieces);
-    let tensor =
-        Tensor::new(site, operation, keys.values.as_ref(), senders.len(), [elements, per_packet])?;
+    let window = site.window(keys.window, rounds * pieces)?;
+    let tensor = Tensor::new(site, operation, keys.values.as_ref(), senders.len(), split)?;
     let plan = Plan::new(Work::Tensor(tensor), templates, senders, packets);
     Ok(Plan { window, seqs_per_round: pieces, ..plan })
-}
-
-/// The most elements in one packet.
-fn per_packet(keys: &script::Reduce, site: &Site<'_>, operation: Operation) -> Result<u64> {
-    let default_mtu = if keys.per_packet.is_some() { usize::MAX } else { 1500 };
-    let mtu = keys.mtu.map_or(default_mtu, |mtu| mtu as usize);
-    let payload =
-        mtu.saturating_sub(site.wrapping.overhead()).min(site.wrapping.envelope.most_payload());
-    let room = (payload.saturating_sub(site.front(0, 0)?.len()) / operation.element_size()) as u64;
-    if room == 0 {
-        let message = "the headers and the gap leave no room for an element; raise `mtu`";
-        return Err(Problem::new(&site.path.key("mtu"), message));
-    }
-    let amount = keys.per_packet.unwrap_or(Amount::UpTo(room));
-    site.elements_within(amount, room, &site.path.key("per_packet"))
 }
 
 /// How many elements `values` spells out for a source.

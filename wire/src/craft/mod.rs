@@ -7,7 +7,7 @@ mod network;
 mod report;
 mod tunnel;
 
-use crate::{BuildError, Envelope, FieldTable, LinkType};
+use crate::{BuildError, Carrier, Envelope, FieldTable, LinkType};
 use inner::{Inner, What};
 use serde::Deserialize;
 
@@ -55,6 +55,17 @@ enum Kind {
 }
 
 impl Header {
+    /// What lies between a host's Ethernet header and its SINC message.
+    pub fn of_carrier(carrier: Carrier) -> Vec<Self> {
+        let kinds = match carrier {
+            Carrier::Udp => vec![Kind::Ip, Kind::Udp],
+            Carrier::Ip => vec![Kind::Ip],
+            Carrier::Ethernet => Vec::new(),
+            Carrier::Rocev2 => vec![Kind::Ip, Kind::Udp, Kind::Bth],
+        };
+        kinds.into_iter().map(Self).collect()
+    }
+
     /// Whether nothing can follow it.
     pub fn ends_frame(&self) -> bool {
         matches!(self.0, Kind::Pause | Kind::Pfc | Kind::Cnp | Kind::Notification(_))
