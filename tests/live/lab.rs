@@ -27,9 +27,8 @@ pub struct Lab {
 impl Lab {
     /// `None`, and a line that says so, where namespaces cannot be made.
     pub fn new() -> Option<Self> {
-        let mut probe = Command::new("unshare");
-        probe.args("--net ip link add a type veth peer name b".split(' '));
-        if !probe.output().is_ok_and(|output| output.status.success()) {
+        let probe = Command::new("unshare").args(["--net", "true"]).output();
+        if !probe.is_ok_and(|output| output.status.success()) {
             let test = std::thread::current().name().unwrap_or_default().to_owned();
             // Written past the capture of the test's output.
             let _ = writeln!(std::io::stderr(), "skipped {test}: cannot make network namespaces");
@@ -54,12 +53,12 @@ impl Lab {
     /// A veth pair between two hosts, or two interfaces of one.
     pub fn cable(&self, (left, near): (&Host, &str), (right, far): (&Host, &str), mtu: u32) {
         let peer = right.holder.id();
-        left.sh(&format!("ip link add {near} type veth peer name {far} netns {peer}"));
-        left.sh(&format!("ip link set {near} mtu {mtu} up"));
-        right.sh(&format!("ip link set {far} mtu {mtu} up"));
+        left.sh(&format!("ip link add name {near} type veth peer name {far} netns {peer}"));
+        left.sh(&format!("ip link set dev {near} mtu {mtu} up"));
+        right.sh(&format!("ip link set dev {far} mtu {mtu} up"));
         for (host, name) in [(left, near), (right, far)] {
             wait_until("a link to come up", || {
-                host.sh(&format!("ip -o link show {name}")).contains("state UP")
+                host.sh(&format!("ip -o link show dev {name}")).contains("state UP")
             });
         }
     }
