@@ -1,4 +1,5 @@
-//! Frames in and out of capture files: pcap and pcapng, streamed, with nanoseconds kept.
+//! Frames in and out of network interfaces, and of capture files: pcap and pcapng, streamed, with
+//! nanoseconds kept.
 //!
 //! The records are handled here rather than by `pcap-file`, which the tests use as a second
 //! opinion. That crate allocates for each packet with options (a direction is one), lends a packet
@@ -11,13 +12,17 @@ mod gauge;
 mod link;
 mod marks;
 mod output;
+mod play;
 mod read;
+mod record;
 mod write;
 
 pub use error::Error;
 pub use gauge::Gauge;
-pub use link::{Interface, Interrupt, Listener, Listening, Sender, now};
+pub use link::{Interface, Interrupt, Listener, Listening, SendPath, Sender, now};
 pub use marks::Marks;
 pub use output::Output;
+pub use play::{Audience, Pace, Played, Player, Playing, Reel, Selector};
 pub use read::{Details, Reader, Summary};
+pub use record::{Recorder, Recording};
 pub use write::Writer;

@@ -1,44 +1,79 @@
 //! `sinckit gen`
 
+use super::replay::Sending;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use sinckit_gen::Scenario;
-use sinckit_replay::{Marks, Writer};
+use sinckit_replay::{Marks, Reel, Writer};
 use sinckit_wire::units::Span;
-use sinckit_wire::{Source, text};
-use std::path::PathBuf;
+use sinckit_wire::{Frame, Source, text};
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  sinckit gen examples/demo.yaml -o in.pcapng
+  sinckit gen examples/demo.yaml -i eth1 --listen eth2 --record run.pcapng --verify";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The scenario, a YAML file
     scenario: PathBuf,
 
     /// The capture to write: .pcap or .pcapng, or `-` for standard output
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    #[arg(required_unless_present = "interfaces", conflicts_with = "Sending")]
+    output: Option<PathBuf>,
 
     /// Replace the scenario's seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+
+    #[command(flatten)]
+    sending: Sending,
 }
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
-    files::check_distinct(lab, &[&args.scenario], &[&args.output])?;
+    files::check_distinct(lab, &[&args.scenario], args.output.as_deref().as_slice())?;
     let scenario =
         files::read_yaml(&args.scenario, |file, text| Scenario::parse(file, text, &lab.profile))?;
     for warning in scenario.warnings() {
         tell(format_args!("warning: {warning}"));
     }
-    match write(&scenario, &args) {
+    let Some(output) = &args.output else {
+        let plan = args.sending.plan(lab, &[&args.scenario])?;
+        return plan.run(&Crafted { scenario: &scenario, args: &args }, lab);
+    };
+    match write(&scenario, &args, output) {
         Err(error) if error.is_broken_pipe() => {}
         written => tell(written?),
     }
     Ok(Status::Done)
 }
 
+struct Crafted<'a> {
+    scenario: &'a Scenario,
+    args: &'a Args,
+}
+
+impl Reel for Crafted<'_> {
+    fn play(
+        &self,
+        take: &mut dyn FnMut(Option<Frame<'_>>) -> bool,
+    ) -> Result<(), sinckit_replay::Error> {
+        let mut frames = self.scenario.frames(self.args.seed);
+        while frames.advance() == Ok(true) && take(Some(frames.frame())) {}
+        Ok(())
+    }
+
+    fn name(&self, _file: u32) -> String {
+        files::name(&self.args.scenario)
+    }
+}
+
 /// Gives the summary.
-fn write(scenario: &Scenario, args: &Args) -> Result<String, sinckit_replay::Error> {
-    let mut writer = Writer::create(&args.output)?;
+fn write(scenario: &Scenario, args: &Args, output: &Path) -> Result<String, sinckit_replay::Error> {
+    let mut writer = Writer::create(output)?;
     let _progress = Progress::start("writing", [writer.gauge()]);
     let mut frames = scenario.frames(args.seed);
     let (mut count, mut bytes, mut first, mut duration) = (0, 0, None, 0);
@@ -50,9 +85,9 @@ fn write(scenario: &Scenario, args: &Args) -> Result<String, sinckit_replay::Err
         duration = frame.time - *first.get_or_insert(frame.time);
     }
     writer.finish(Marks { complete: true, ..Marks::default() })?;
-    let name = match files::is_standard(&args.output) {
+    let name = match files::is_standard(output) {
         true => "standard output".into(),
-        false => args.output.to_string_lossy(),
+        false => output.to_string_lossy(),
     };
     Ok(format!(
         "wrote {} ({} over {}, seed {}) to {name}",

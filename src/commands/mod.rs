@@ -1,10 +1,14 @@
 //! One file for each command.
 
+mod bench;
+mod cabling;
+mod capture;
 mod decode;
 mod dissector;
 mod generate;
 mod placement;
 mod profile;
+mod replay;
 mod switch;
 mod test;
 mod verify;
@@ -19,12 +23,18 @@ pub enum Command {
     Switch(switch::Args),
     /// Judge what came out of a switch against what went in
     Verify(verify::Args),
+    /// Send captures on interfaces, with their timing or at a rate
+    Replay(replay::Args),
+    /// Record interfaces into one capture
+    Capture(capture::Args),
     /// Print the frames of a capture: a line each, a tree, columns, CSV or JSON
     Decode(decode::Args),
     /// Write or install the Wireshark plugin for the profile
     Dissector(dissector::Args),
     /// Run the conformance suite on a cabled device, your program or the reference switch
     Test(test::Args),
+    /// Find the highest rate that a cabled device computes correctly, and its latency
+    Bench(bench::Args),
     /// Print a profile
     Profile(profile::Args),
 }
@@ -35,9 +45,12 @@ impl Command {
             Self::Gen(args) => generate::run(args, lab),
             Self::Switch(args) => switch::run(args, lab),
             Self::Verify(args) => verify::run(args, lab),
+            Self::Replay(args) => replay::run(args, lab),
+            Self::Capture(args) => capture::run(args, lab),
             Self::Decode(args) => decode::run(args, lab),
             Self::Dissector(args) => dissector::run(args, lab),
             Self::Test(args) => test::run(args, lab),
+            Self::Bench(args) => bench::run(args, lab),
             Self::Profile(args) => profile::run(args, lab),
         }
     }

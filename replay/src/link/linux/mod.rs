@@ -1,0 +1,8 @@
+//! The sockets that only Linux has.
+
+pub mod device;
+pub mod packet_socket;
+pub mod packet_tap;
+mod qdisc;
+pub mod socket;
+pub mod xdp;

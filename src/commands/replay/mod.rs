@@ -1,0 +1,64 @@
+//! `sinckit replay`
+
+mod captures;
+mod console;
+mod flags;
+mod session;
+
+pub use flags::{Sending, seconds};
+pub use session::{find_interfaces, warn_of_drops};
+
+use crate::{Lab, Status, files};
+use anyhow::ensure;
+use captures::Captures;
+use sinckit_replay::{Interface, Pace};
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  sinckit replay -i eth1 job.pcapng
+  sinckit replay -i eth1 --topspeed --threads 2 --loop 1000 --advance-seq job.pcapng
+  sinckit replay -i eth1 -i eth2 --listen eth3 --requests-only --record run.pcapng --verify job.pcapng";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("interfaces", |arg| arg.required_unless_present("listnics")))]
+pub struct Args {
+    /// The captures to send, one after the other
+    #[arg(value_name = "FILE", required_unless_present = "listnics")]
+    captures: Vec<PathBuf>,
+
+    #[command(flatten)]
+    sending: Sending,
+
+    /// Wait for Enter before each frame; a number sends that many
+    #[arg(short = 'o', long, visible_alias = "step", group = "pace", help_heading = "Speed")]
+    oneatatime: bool,
+
+    /// Fill frames that the capture cut short with zeros, up to their length on the wire
+    #[arg(long, help_heading = "What to send")]
+    pktlen: bool,
+
+    /// List this machine's interfaces
+    #[arg(long, exclusive = true, help_heading = "Interfaces")]
+    listnics: bool,
+}
+
+pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
+    if args.listnics {
+        files::print(&(Interface::list().join("\n") + "\n"))?;
+        return Ok(Status::Done);
+    }
+    let paths: Vec<&Path> = args.captures.iter().map(AsRef::as_ref).collect();
+    ensure!(
+        !args.oneatatime || !paths.iter().any(|path| files::is_standard(path)),
+        "--oneatatime reads its steps from standard input, so the capture cannot come from there"
+    );
+    let mut plan = args.sending.plan(lab, &paths)?;
+    plan.playing.pad = args.pktlen;
+    if args.oneatatime {
+        plan.playing.pace = Pace::Stepwise;
+    }
+    let captures = Captures::open(&paths, plan.playing.requests_only)?;
+    plan.run(&captures, lab)
+}
