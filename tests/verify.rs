@@ -227,7 +227,7 @@ fn independent_captures_get_their_verdicts() {
     let cases = fs::read_to_string(folder.join("cases.tsv")).unwrap();
     let mut judged = 0;
     for line in cases.lines().skip(1) {
-        let [name, input, output, profile, verdict, rules, _, tag] =
+        let [name, input, output, profile, verdict, rules, ..] =
             line.split('\t').collect::<Vec<_>>()[..]
         else {
             panic!("{line}");
@@ -238,11 +238,8 @@ fn independent_captures_get_their_verdicts() {
             .args(["verify", "--json", "-", "--in", input, "--out", output]);
         let report =
             said(command.args((profile != "-").then(|| format!("--profile={profile}")))).json();
-        // Beyond the core, what is not judged must say so, and never get the opposite verdict.
-        if tag == "core" || report["verdict"] != "inconclusive" {
-            assert_eq!(report["verdict"], verdict, "{name}");
-            judged += 1;
-        }
+        assert_eq!(report["verdict"], verdict, "{name}");
+        judged += 1;
         for finding in report["findings"].as_array().unwrap() {
             assert!(rules.split('|').any(|rule| finding["rule"] == rule), "{name}: {finding}");
         }

@@ -1,4 +1,4 @@
-//! JUnit XML, with a test case for each rule.
+//! JUnit XML, with a test case for each rule of the role.
 
 use crate::finding_text;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -11,7 +11,8 @@ const NAME: &str = "sinckit verify";
 pub fn junit(report: &Report) -> String {
     let mut suite = TestSuite::new(NAME);
     suite.add_property(("profile", printable(&report.profile).as_str()));
-    suite.add_test_cases(report.rules.iter().map(|rule| rule_case(rule, report)));
+    let rules = report.rules.iter().filter(|rule| rule.id.applies_to(report.role));
+    suite.add_test_cases(rules.map(|rule| rule_case(rule, report)));
     suite.add_test_case(evidence_case(report));
     let mut root = quick_junit::Report::new(NAME);
     root.add_test_suite(suite);

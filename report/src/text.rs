@@ -1,6 +1,7 @@
 //! The report for a terminal. What matters most comes last, where the eye lands.
 
-use sinckit_verify::{Finding, FrameRef, Level, Report, RuleVerdict, Verdict, Waiver};
+use sinckit_verify::{Finding, FrameRef, Level, Limit, Report, RuleVerdict, Verdict, Waiver};
+use sinckit_wire::Role;
 use sinckit_wire::text::{count, printable};
 
 /// A finding lists this many frame numbers of each file.
@@ -8,8 +9,12 @@ const MOST_FRAMES: usize = 8;
 
 pub fn text(report: &Report) -> String {
     let traffic = &report.traffic;
+    let role = match report.role {
+        Role::Switch => String::new(),
+        role => format!(", role {role}"),
+    };
     let heading = format!(
-        "Profile {}: {} in ({} SINC), {} out ({} SINC)\n",
+        "Profile {}{role}: {} in ({} SINC), {} out ({} SINC)\n",
         printable(&report.profile),
         count(traffic.frames_in, "frame"),
         traffic.sinc_in,
@@ -95,6 +100,7 @@ fn rules(report: &Report) -> String {
         })
         .collect();
     let idle = report.rules.iter().filter(|rule| rule.verdict == RuleVerdict::Unchecked);
+    let idle = idle.filter(|rule| rule.id.applies_to(report.role));
     let idle: Vec<&str> = idle.map(|rule| rule.id.id()).collect();
     let footer = match rows.is_empty() || idle.is_empty() {
         true => String::new(),
@@ -132,10 +138,22 @@ fn findings(report: &Report) -> String {
 fn remarks(report: &Report) -> String {
     let line = |label: &'static str| move |text: &String| format!("{label}: {}\n", printable(text));
     let warnings: Vec<String> = warnings(report).collect();
+    let limits: Vec<String> =
+        report.not_judged.iter().map(|limit| not_judged(limit, report)).collect();
     (report.notes.iter().map(line("note")))
+        .chain(limits.iter().map(line("not judged")))
         .chain(warnings.iter().map(line("warning")))
         .chain(report.inconclusive.iter().map(line("inconclusive")))
         .collect()
+}
+
+/// A reason that leaves the run inconclusive has a line of its own.
+fn not_judged(limit: &Limit, report: &Report) -> String {
+    let rules: Vec<&str> = limit.rules.iter().map(|rule| rule.id()).collect();
+    match report.inconclusive.contains(&limit.reason) {
+        true => rules.join(", "),
+        false => format!("{}: {}", rules.join(", "), limit.reason),
+    }
 }
 
 fn verdict(report: &Report) -> String {

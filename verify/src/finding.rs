@@ -2,6 +2,7 @@
 
 use crate::{Level, Rule};
 use serde::Serialize;
+use sinckit_wire::sinc::Header;
 use sinckit_wire::units::Span;
 use sinckit_wire::{Endpoints, Nanos, Origin};
 use std::fmt::Display;
@@ -70,6 +71,8 @@ pub(crate) struct Mismatch {
     pub field: String,
     pub expected: String,
     pub actual: String,
+    /// The field is the tunnel's, and the hosts' packet has one of the same name.
+    is_outer: bool,
 }
 
 impl Mismatch {
@@ -78,7 +81,35 @@ impl Mismatch {
             field: field.to_string(),
             expected: expected.to_string(),
             actual: actual.to_string(),
+            is_outer: false,
         }
+    }
+
+    pub fn outer(self) -> Self {
+        Self { is_outer: true, ..self }
+    }
+
+    pub fn subject(&self) -> String {
+        format!("{}{}", if self.is_outer { "the outer " } else { "" }, self.field)
+    }
+
+    /// The first field in which they differ.
+    pub fn of_headers(sent: &Header, came: &Header) -> Option<Self> {
+        let fields = |header: &Header| {
+            [
+                ("sinc.done", u32::from(header.done)),
+                ("sinc.reserved", header.reserved.into()),
+                ("sinc.loopback", header.loopback.into()),
+                ("sinc.group", header.group),
+                ("sinc.sources", header.sources.into()),
+                ("sinc.source", header.source.into()),
+                ("sinc.seq", header.seq),
+                ("sinc.op", header.op.into()),
+                ("sinc.offset", header.offset.into()),
+            ]
+        };
+        let (sent, came) = fields(sent).into_iter().zip(fields(came)).find(|(a, b)| a != b)?;
+        Some(Self::new(sent.0, sent.1, came.1))
     }
 
     /// The first field in which they differ.
@@ -98,7 +129,7 @@ impl Mismatch {
 
 impl Display for Mismatch {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} is {}, expected {}", self.field, self.actual, self.expected)
+        write!(f, "{} is {}, expected {}", self.subject(), self.actual, self.expected)
     }
 }
 
@@ -139,15 +170,22 @@ pub(crate) fn about(nanos: Nanos) -> Span {
 
 /// "source 3", "sources 1, 2 and 4", or the first few and a count.
 pub(crate) fn name_sources(sources: impl IntoIterator<Item = u16>) -> String {
+    name_numbers(["source", "sources"], sources)
+}
+
+pub(crate) fn name_numbers(
+    [one, many]: [&str; 2],
+    items: impl IntoIterator<Item = impl Display>,
+) -> String {
     const MOST_NAMED: usize = 8;
-    let mut names: Vec<String> = sources.into_iter().map(|source| source.to_string()).collect();
+    let mut names: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     if names.len() > MOST_NAMED {
         let more = names.drain(MOST_NAMED - 1..).count();
         names.push(format!("{more} more"));
     }
     match names.split_last() {
-        None => "no source".into(),
-        Some((only, [])) => format!("source {only}"),
-        Some((last, others)) => format!("sources {} and {last}", others.join(", ")),
+        None => format!("no {one}"),
+        Some((only, [])) => format!("{one} {only}"),
+        Some((last, others)) => format!("{many} {} and {last}", others.join(", ")),
     }
 }

@@ -17,6 +17,12 @@ impl Overlap {
     }
 }
 
+impl Default for Overlap {
+    fn default() -> Self {
+        Self(Rc::new(Cell::new(Self::ALL)))
+    }
+}
+
 pub(crate) struct Lane<S> {
     source: S,
     latest: Option<Nanos>,
@@ -25,7 +31,7 @@ pub(crate) struct Lane<S> {
 }
 
 pub(crate) fn merge<S: Source>(sources: Vec<S>) -> (Merge<Lane<S>>, Overlap) {
-    let overlap = Overlap(Rc::new(Cell::new(Overlap::ALL)));
+    let overlap = Overlap::default();
     let shared = (sources.len() > 1).then(|| overlap.clone());
     let lanes =
         sources.into_iter().map(|source| Lane { source, latest: None, overlap: shared.clone() });

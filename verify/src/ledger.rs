@@ -63,7 +63,6 @@ pub(crate) enum Unjudged {
     NameReused,
     NameCrowded,
     ExtraSources,
-    Unimplemented,
     SumBudget,
     OrderBudget,
     /// The search for an order gave up among requests whose results were not captured.
@@ -71,6 +70,8 @@ pub(crate) enum Unjudged {
     Offloaded,
     WideBound,
     UnknownCode,
+    /// A host sent it damaged, or without a whole header.
+    Garbled,
 }
 
 #[derive(Debug)]

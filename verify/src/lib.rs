@@ -4,6 +4,7 @@
 //! trial then judges the episode as a whole, so the order of outputs never matters. What one
 //! episode cannot settle goes on to the registers, the loose ends and the memory of names.
 
+mod absence;
 mod clock;
 mod conclusion;
 mod edges;
@@ -16,9 +17,14 @@ mod loose_ends;
 mod memory;
 mod mirror;
 mod options;
+mod placement;
+mod ports;
+mod rebuild;
 mod register;
 mod report;
+mod roles;
 mod rule;
+mod sides;
 mod survey;
 mod tally;
 mod transit;
@@ -28,6 +34,8 @@ mod verifier;
 
 pub use finding::{Finding, FrameRef, Side};
 pub use options::{Evidence, Options, Waiver, Waivers};
+pub use rebuild::CodeProof;
 pub use report::{OperationCounts, Report, RuleResult, RuleVerdict, Traffic, Verdict, WaiverUse};
 pub use rule::{Level, Rule};
+pub use sides::{CapturePort, Counts, Limit, OneCapture};
 pub use verifier::{Verifier, judge};

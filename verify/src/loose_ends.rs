@@ -7,10 +7,11 @@ use crate::edges::Doubt;
 use crate::episode::{Name, Seen};
 use crate::finding::{Detail, Mismatch, about};
 use crate::ledger::{Charge, Ledger};
+use crate::trial::Court;
 use crate::{Rule, Side};
 use foldhash::HashMap;
 use sinckit_wire::sinc::Header;
-use sinckit_wire::{Nanos, Origin};
+use sinckit_wire::{Nanos, Origin, Role};
 use std::collections::VecDeque;
 
 /// Beyond this, the oldest are charged without waiting.
@@ -43,6 +44,7 @@ struct Waiting {
 pub(crate) struct LooseEnds {
     horizon: Nanos,
     retain: Nanos,
+    role: Role,
     debts: VecDeque<Waiting>,
     /// How many debts have left the queue.
     debts_gone: usize,
@@ -51,8 +53,8 @@ pub(crate) struct LooseEnds {
 }
 
 impl LooseEnds {
-    pub fn new(horizon: Nanos, retain: Nanos) -> Self {
-        Self { horizon, retain, ..Self::default() }
+    pub fn new(horizon: Nanos, retain: Nanos, role: Role) -> Self {
+        Self { horizon, retain, role, ..Self::default() }
     }
 
     /// Requests that should have come out.
@@ -62,7 +64,7 @@ impl LooseEnds {
         let settled = renamed.is_some();
         if let Some(stray) = renamed {
             stray.settled = true;
-            charge_renamed(&debt, &stray.end, ledger);
+            charge_renamed(&debt, &stray.end, self.role, ledger);
         }
         self.debt_by_name.insert(debt.name, self.debts_gone + self.debts.len());
         self.debts.push_back(Waiting {
@@ -86,7 +88,7 @@ impl LooseEnds {
             |debt: &&mut Waiting| stray.packet.time > debt.end.packet.time + self.horizon;
         if let Some(debt) = index.map(|index| &mut self.debts[index]).filter(is_later) {
             if !std::mem::replace(&mut debt.settled, true) {
-                charge_late(&debt.end, &stray, self.horizon, ledger);
+                charge_late(&debt.end, &stray, (self.horizon, self.role), ledger);
             }
             return;
         }
@@ -100,7 +102,7 @@ impl LooseEnds {
             Some(debt) if debt.settled && debt.end.name.source.is_none() => {}
             Some(debt) if !debt.settled => {
                 debt.settled = true;
-                charge_renamed(&debt.end, &stray, ledger);
+                charge_renamed(&debt.end, &stray, self.role, ledger);
             }
             _ => self.strays.push_back(Waiting {
                 end: stray,
@@ -164,25 +166,35 @@ fn is_renamed(debt: &LooseEnd, stray: &LooseEnd, horizon: Nanos) -> bool {
         && renamed_field(&sent.header, &came.header, debt.name.source.is_none()).is_some()
 }
 
-fn charge_renamed(debt: &LooseEnd, stray: &LooseEnd, ledger: &mut Ledger<'_>) {
+fn charge_renamed(debt: &LooseEnd, stray: &LooseEnd, role: Role, ledger: &mut Ledger<'_>) {
     let (sent, came) = (&debt.packet.header, &stray.packet.header);
     let Some((field, expected, actual)) = renamed_field(sent, came, debt.name.source.is_none())
     else {
         return;
     };
     let is_result = came.done && !sent.done;
-    let rule = if is_result { Rule::Header } else { Rule::Unchanged };
+    let is_proxy = Rule::ProxyEncap.applies_to(role);
+    let (rule, what) = match [debt, stray].map(|end| end.packet.is_tunnelled()) {
+        [false, true] if is_proxy => (Rule::ProxyEncap, "the inner packet"),
+        [true, false] if is_proxy => (Rule::ProxyDecap, "the inner packet"),
+        _ if is_result && !is_proxy => (Rule::Header, "the result"),
+        _ => (Rule::Unchanged, "a forwarded packet"),
+    };
     // They may also be strangers to each other, so the doubts of both apply.
     let charge = Charge { rule, ..debt.charge }.times(1).doubt(stray.charge.doubt);
     ledger.charge(charge, || {
-        let what = if is_result { "the result" } else { "a forwarded packet" };
         let lead = format!("{}: {what} came out under another name", debt.name);
         Detail::of(lead, Mismatch::new(field, expected, actual)).frames(both(debt, stray))
     });
 }
 
-fn charge_late(debt: &LooseEnd, stray: &LooseEnd, horizon: Nanos, ledger: &mut Ledger<'_>) {
-    let is_held = debt.name.source.is_none();
+fn charge_late(
+    debt: &LooseEnd,
+    stray: &LooseEnd,
+    (horizon, role): (Nanos, Role),
+    ledger: &mut Ledger<'_>,
+) {
+    let is_held = debt.name.source.is_none() && role == Role::Switch;
     let rule = if is_held { Rule::BatchTimeout } else { Rule::Lost };
     let doubt = debt.charge.doubt
         & (Doubt::OUTPUT_EDGE | Doubt::INPUT_EDGE.when(stray.packet.header.done))
@@ -190,10 +202,11 @@ fn charge_late(debt: &LooseEnd, stray: &LooseEnd, horizon: Nanos, ledger: &mut L
     let count = if is_held { 1 } else { debt.charge.count };
     ledger.charge(Charge { rule, doubt, count, ..debt.charge }, || {
         let message = format!(
-            "{}: {} came out only after {}; timeout + slack is {}",
+            "{}: {} came out only after {}; {} is {}",
             debt.name,
             if is_held { "a held contribution" } else { "the request" },
             about(stray.packet.time - debt.packet.time),
+            Court::name_of_wait(role),
             about(horizon)
         );
         Detail::new(message).frames(both(debt, stray))

@@ -1,6 +1,6 @@
 //! What the user tells the verifier, besides the profile and the setup.
 
-use crate::Rule;
+use crate::{Limit, Rule};
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{ElementType, Operation, Operator};
 use sinckit_wire::Role;
@@ -69,6 +69,8 @@ pub struct Evidence {
     pub cut: Vec<String>,
     /// Frames whose file gives them no time.
     pub untimed: u64,
+    /// What else they are known not to show.
+    pub limits: Vec<Limit>,
 }
 
 /// Known violations that should not fail a run.

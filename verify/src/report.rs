@@ -1,7 +1,8 @@
 //! The outcome of a run, from which every format is drawn.
 
-use crate::{Finding, Level, Rule, Waiver};
+use crate::{CodeProof, Finding, Level, Limit, Rule, Waiver};
 use serde::Serialize;
+use sinckit_wire::Role;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -43,8 +44,13 @@ pub struct Report {
     pub verdict: Verdict,
     /// The profile's name.
     pub profile: String,
+    /// A rule that does not apply to it is `unchecked`.
+    pub role: Role,
     pub traffic: Traffic,
     pub operations: Vec<OperationCounts>,
+    /// For each Reed-Solomon code, that any k chunks rebuild the data. The notes say it too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub codes: Vec<CodeProof>,
     /// One for each of [`Rule::ALL`].
     pub rules: Vec<RuleResult>,
     /// The first few violations of each rule.
@@ -53,6 +59,8 @@ pub struct Report {
     pub waived: Vec<Finding>,
     /// One for each waiver given, in their order.
     pub waivers: Vec<WaiverUse>,
+    /// The rules that the way of capturing keeps from being judged in full.
+    pub not_judged: Vec<Limit>,
     /// Where the evidence is too thin for a pass, and what to try.
     pub inconclusive: Vec<String>,
     /// What the reader should know although it does not change the verdict.

@@ -1,7 +1,7 @@
 //! The rules: their ids, their levels and where they come from.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use sinckit_wire::text;
+use sinckit_wire::{Role, text};
 use std::fmt;
 use std::str::FromStr;
 
@@ -73,6 +73,24 @@ rules! {
     AtomicOrder "atomic.order" Must "§4, §6.1" "A register's results fit some order of requests"
     TransitUnchanged "transit.unchanged" Profile "" "Other traffic is not altered"
     TransitLost "transit.lost" Profile "" "Other traffic between the SINC hosts gets through"
+    ProxyEncap "proxy.encap" Profile "§5" "A proxy's tunnel is sound, with a true copy and the packet as it came"
+    ProxyDecap "proxy.decap" Profile "§5" "A proxy removes the tunnel and writes the copy back"
+    HostDoneClear "host.done-clear" Must "§7" "A request is sent with D=0"
+    HostReservedZero "host.reserved-zero" Must "§7" "A request's reserved bits are zero"
+}
+
+impl Rule {
+    pub fn applies_to(self, role: Role) -> bool {
+        let is_proxy = matches!(role, Role::IngressProxy | Role::EgressProxy);
+        match self {
+            Self::HostDoneClear | Self::HostReservedZero => role == Role::Host,
+            Self::ProxyEncap | Self::ProxyDecap => is_proxy,
+            Self::Unchanged | Self::Checksum | Self::Lost | Self::Spurious => role != Role::Host,
+            Self::TransitUnchanged | Self::TransitLost => is_proxy || role == Role::Switch,
+            Self::BatchTimeout => role == Role::Switch,
+            _ => matches!(role, Role::Switch | Role::Destination),
+        }
+    }
 }
 
 impl fmt::Display for Rule {

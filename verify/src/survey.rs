@@ -1,7 +1,8 @@
 //! What the captures hold as a whole, and what there is in place of SINC.
 
+use crate::placement;
 use sinckit_wire::sinc::{HEADER_LEN, Message};
-use sinckit_wire::{Carrier, Frame, Nanos, Origin, Packet, Stop, Tunnel, text};
+use sinckit_wire::{Frame, Layer, LayerKind, Nanos, Origin, Packet, Stop, Tunnel, text};
 use std::collections::BTreeMap;
 
 /// Facts about the captures as a whole. Pairs are by side.
@@ -11,6 +12,8 @@ pub(crate) struct Observations {
     pub sinc: [u64; 2],
     pub done: [u64; 2],
     pub drops: [u64; 2],
+    /// Those of one capture of both sides.
+    pub shared_drops: u64,
     /// Frames that may or may not be SINC.
     pub unreadable: [u64; 2],
     pub first_unreadable: Option<(Origin, Stop)>,
@@ -23,21 +26,32 @@ pub(crate) struct Observations {
     pub clocks: Option<String>,
 }
 
-/// Where a packet has SINC that a switch would act on, but that is not judged.
-pub(crate) fn other_carrier(packet: &Packet, bytes: &[u8]) -> Option<&'static str> {
-    match (packet.tunnel(bytes), packet.carrier()?) {
-        (Some(Tunnel::Nsh), _) => Some("in NSH"),
-        (Some(Tunnel::Mpls), _) => Some("in MPLS"),
-        (Some(Tunnel::Geneve), _) => Some("in Geneve"),
-        (Some(Tunnel::Lisp), _) => Some("in LISP"),
-        (Some(_), _) => None,
-        (None, Carrier::Ip) => Some("directly over IP"),
-        (None, Carrier::Ethernet) => Some("directly over Ethernet"),
-        (None, Carrier::Rocev2) => Some("over RoCEv2"),
-        (None, Carrier::Udp) => {
-            (packet.sinc()?.payload() <= bytes.len()).then_some("behind a C-tag or INT")
-        }
+/// Where a packet has SINC that a switch may or may not act on, so that it is not judged.
+pub(crate) fn unjudged_place(packet: &Packet, bytes: &[u8]) -> Option<&'static str> {
+    let sinc = packet.sinc().filter(|sinc| sinc.payload() <= bytes.len() && !sinc.is_quoted())?;
+    let mut before = packet.layers().iter().take_while(|&layer| layer != sinc);
+    if before.clone().any(is_copy) && !before.clone().any(placement::is_inserted) {
+        return Some("with a copy, inside a further tunnel");
     }
+    let is_elsewhere = matches!(
+        packet.tunnel(bytes),
+        Some(Tunnel::Vxlan | Tunnel::Gre | Tunnel::Erspan | Tunnel::IpInIp)
+    );
+    (!is_elsewhere && before.any(placement::is_inserted)).then_some("behind a C-tag or INT")
+}
+
+pub(crate) fn is_copy(layer: &Layer) -> bool {
+    layer.kind == LayerKind::SincCopy
+}
+
+/// Whether the walk stopped on a way that can lead to SINC in one of the profile's places.
+pub(crate) fn may_hide_sinc(packet: &Packet) -> bool {
+    use LayerKind::*;
+    let leads = |kind| {
+        matches!(kind, VxlanGpe | Nsh | Mpls | Geneve | Lisp | Bth | SincLength | SincCopy | Sinc)
+    };
+    let mut kinds = packet.layers().iter().map(|layer| layer.kind);
+    kinds.any(leads) || packet.stop.is_some_and(|stop| leads(stop.layer))
 }
 
 #[derive(Debug, Default)]

@@ -6,7 +6,7 @@ use crate::ledger::{Charge, Ledger};
 use crate::{OperationCounts, Options, Rule, Side};
 use sinckit_ops::Operation;
 use sinckit_wire::units::Share;
-use sinckit_wire::{Origin, text};
+use sinckit_wire::{Origin, Role, text};
 use std::collections::BTreeMap;
 
 /// Fewer requests than this say little about what a switch does as a rule.
@@ -150,7 +150,10 @@ impl Rates<'_, '_> {
     }
 
     fn judge_fallback(&mut self, counted: &[Counts], performed: u64, options: &Options) {
-        let (operation, given) = (self.operation, options.max_fallback);
+        // A destination has no one to leave the work to.
+        let is_last = options.role == Role::Destination;
+        let (operation, given) =
+            (self.operation, if is_last { Some(Share(0.0)) } else { options.max_fallback });
         let fell_back: u64 = counted.iter().map(Counts::fell_back).sum();
         let all: u64 = counted.iter().map(Counts::all).sum();
         let frames = counted.iter().flat_map(|counts| &counts.samples[1]).copied();
@@ -177,9 +180,11 @@ impl Rates<'_, '_> {
             );
             self.charge(charge, Detail::new(message).frames(frames));
         } else if share > most && (given.is_some() || all >= ENOUGH) {
-            let message = format!(
-                "{requests} of {operation} fell back, {share} of {all}; --max-fallback allows {most}"
-            );
+            let limit = match is_last {
+                true => "a destination must finish them".into(),
+                false => format!("--max-fallback allows {most}"),
+            };
+            let message = format!("{requests} of {operation} fell back, {share} of {all}; {limit}");
             self.charge(
                 Charge::new(Rule::Fallback).doubt(doubt),
                 Detail::new(message).frames(frames),

@@ -3,13 +3,14 @@
 use crate::clock::{Clock, Preview};
 use crate::episode::{Episodes, Name, Seen};
 use crate::intake::{Event, Intake, Parcel};
+use crate::roles::{self, Hosts};
 use crate::survey::Observations;
 use crate::transit::Transit;
 use crate::trial::{self, Court, Scratch};
-use crate::{Evidence, Options, Report, Side, conclusion, lanes};
+use crate::{Evidence, Options, Report, Rule, Side, conclusion, lanes};
 use sinckit_ops::Operator;
 use sinckit_wire::units::MILLISECOND;
-use sinckit_wire::{Nanos, Profile, Setup, Source};
+use sinckit_wire::{Nanos, Profile, Role, Setup, Source};
 use std::sync::mpsc;
 use std::thread;
 
@@ -34,11 +35,12 @@ pub fn judge<S: Source>(
 #[derive(Debug)]
 pub struct Verifier<'a> {
     options: &'a Options,
-    court: Court<'a>,
+    pub(crate) court: Court<'a>,
     episodes: Episodes,
     scratch: Scratch,
     transit: Transit,
-    observed: Observations,
+    hosts: Hosts,
+    pub(crate) observed: Observations,
     /// The latest time so far, and how far the times of frames may lie behind it.
     now: Nanos,
     lag: Nanos,
@@ -58,8 +60,8 @@ impl<'a> Verifier<'a> {
             [inputs, outputs].map(lanes::merge);
         let inputs = Preview::read(inputs, !options.one_clock)?;
         let outputs = Preview::read(outputs, !options.one_clock)?;
-        let clock = Clock::estimate(&inputs, &outputs, profile);
-        let mut verifier = Self::new(Court::new(profile, setup, options, clock.blur()), options);
+        let clock = Clock::between(inputs.frames(), outputs.frames(), &profile.in_lab(setup));
+        let mut verifier = Self::start(profile, setup, options, &clock);
         verifier.observed = thread::scope(|scope| {
             let (to_judge, parcels) = mpsc::sync_channel::<Parcel>(PARCELS_AHEAD);
             let (to_reader, empties) = mpsc::channel();
@@ -70,14 +72,12 @@ impl<'a> Verifier<'a> {
                     let _ = to_reader.send(parcel);
                 }
             });
-            Intake::new(profile, clock, [input_overlap, output_overlap]).read(
-                [inputs, outputs],
-                |parcel| {
+            Intake::new((profile, setup, options.role), clock, [input_overlap, output_overlap])
+                .read([inputs, outputs], |parcel| {
                     // This fails only after a panic, which the scope passes on.
                     let _ = to_judge.send(parcel);
                     empties.try_recv().unwrap_or_default()
-                },
-            )
+                })
         })?;
         Ok(verifier)
     }
@@ -92,14 +92,21 @@ impl<'a> Verifier<'a> {
         conclusion::conclude(self.court, self.observed, self.options, evidence)
     }
 
-    fn new(court: Court<'a>, options: &'a Options) -> Self {
-        let most_held = court.profile.limits.batches.map_or(usize::MAX, |most| most.get() as usize);
+    pub(crate) fn start(
+        profile: &'a Profile,
+        setup: &'a Setup,
+        options: &'a Options,
+        clock: &Clock,
+    ) -> Self {
+        let court = Court::new(profile, setup, options, clock.blur());
+        let most_held = court.limits.batches.map_or(usize::MAX, |most| most.get() as usize);
         Self {
             options,
             episodes: Episodes::new(court.edges.horizon, court.edges.retain, most_held),
             court,
             scratch: Scratch::default(),
             transit: Transit::default(),
+            hosts: Hosts::default(),
             observed: Observations::default(),
             now: Nanos::MIN,
             lag: MILLISECOND,
@@ -107,25 +114,34 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn take(&mut self, parcel: &mut Parcel) {
+    pub(crate) fn take(&mut self, parcel: &mut Parcel) {
         for event in &mut parcel.events {
             match event {
+                Event::Sinc { side, name, seen, .. } if self.options.role == Role::Host => {
+                    if *side == Side::In {
+                        self.hosts.judge(&mut self.court, *name, seen);
+                    }
+                }
                 Event::Sinc { side, name, operator, seen } => {
                     self.advance(seen.time);
                     if *side == Side::In && !seen.integrity.is_damaged() {
                         self.note_input(*name, *operator, seen);
+                        if let Some(ports) = &mut self.court.ports {
+                            ports.learn(seen.outermost_ends(&parcel.wraps).src, seen.port);
+                        }
                     }
-                    self.episodes.add(
-                        self.now,
-                        *name,
-                        *side,
-                        seen,
-                        seen.message(&parcel.bytes).bytes,
-                    );
+                    let bytes = seen.message(&parcel.bytes).bytes;
+                    let wrap = parcel.wraps.get(seen.wrap_at as usize);
+                    self.episodes.add(self.now, *name, *side, seen, (bytes, wrap));
                 }
                 Event::Other(side, datagram) => {
                     self.advance(datagram.time);
-                    self.transit.add(*side, *datagram, &mut self.court.ledger);
+                    if Rule::TransitLost.applies_to(self.options.role) {
+                        self.transit.add(*side, *datagram, &mut self.court.ledger);
+                    }
+                    if let Some(ports) = self.court.ports.as_mut().filter(|_| *side == Side::In) {
+                        ports.learn(datagram.ends.src, datagram.port);
+                    }
                 }
                 Event::Hosts(ends) => self.transit.note_sinc(ends),
                 Event::Tick(time) => self.advance(*time),
@@ -137,12 +153,15 @@ impl<'a> Verifier<'a> {
         }
         parcel.events.clear();
         parcel.bytes.clear();
+        parcel.wraps.clear();
     }
 
     /// Notes what depends on the order in which inputs came.
     #[inline]
     fn note_input(&mut self, name: Name, operator: Option<Operator>, seen: &mut Seen) {
-        if operator == Some(Operator::End) && !seen.header.done {
+        if operator == Some(Operator::End)
+            && (!seen.header.done || self.options.role == Role::Destination)
+        {
             let oldest = self.episodes.oldest().unwrap_or(self.now);
             self.court.note_end(self.now, name.group, oldest);
         } else if name.source.is_some() {
@@ -164,7 +183,10 @@ impl<'a> Verifier<'a> {
     fn close_due(&mut self) {
         let Self { court, scratch, now, .. } = self;
         self.episodes.close_due(*now, |episode, closed, memory| {
-            trial::judge(court, scratch, episode, closed, memory);
+            match Rule::ProxyEncap.applies_to(court.role) {
+                true => roles::judge_proxy(court, episode, closed),
+                false => trial::judge(court, scratch, episode, closed, memory),
+            }
         });
         court.loose_ends.expire(*now, &mut court.ledger);
         self.transit.expire(*now, &court.edges, &mut court.ledger);

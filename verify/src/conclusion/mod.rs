@@ -7,8 +7,8 @@ use crate::ledger::Ledger;
 use crate::survey::Observations;
 use crate::trial::Court;
 use crate::{
-    Evidence, Finding, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic, Verdict,
-    WaiverUse,
+    Evidence, Finding, Limit, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic,
+    Verdict, WaiverUse,
 };
 use sinckit_wire::text::count;
 use sinckit_wire::units::{Share, Span};
@@ -24,6 +24,8 @@ struct Conclusion<'a> {
     with_past: u64,
     /// Some of them lie where one file of a side has no frames.
     has_short_file: bool,
+    /// Some of them lie behind one of the evidence's limits.
+    has_hidden: bool,
 }
 
 pub(crate) fn conclude(
@@ -32,13 +34,15 @@ pub(crate) fn conclude(
     options: &Options,
     evidence: &Evidence,
 ) -> Report {
-    let Court { profile, mut ledger, tally, edges, .. } = court;
+    let Court { profile, setup, mut ledger, tally, edges, proofs, absences, .. } = court;
+    let codes = proofs.finish();
     let tallied = tally.finish(options, &mut ledger);
     let ([frames_in, frames_out], [sinc_in, sinc_out]) = (observed.frames, observed.sinc);
     let report = Report {
         schema: 1,
         verdict: Verdict::Pass,
         profile: profile.name.clone(),
+        role: options.role,
         traffic: Traffic { frames_in, frames_out, sinc_in, sinc_out },
         operations: tallied.operations,
         rules: Rule::ALL.iter().map(|&rule| blank(rule, &ledger)).collect(),
@@ -50,9 +54,11 @@ pub(crate) fn conclude(
             .iter()
             .map(|w| WaiverUse { waiver: w.clone(), used: 0 })
             .collect(),
+        not_judged: evidence.limits.clone(),
         inconclusive: Vec::new(),
         warnings: evidence.cut.iter().chain(&observed.clocks).cloned().collect(),
-        notes: Vec::new(),
+        notes: codes.iter().map(ToString::to_string).collect(),
+        codes,
     };
     let mut conclusion = Conclusion {
         report,
@@ -62,6 +68,7 @@ pub(crate) fn conclude(
         in_gaps: 0,
         with_past: 0,
         has_short_file: false,
+        has_hidden: false,
     };
     if sinc_in > 0 || sinc_out > 0 && evidence.excerpt {
         conclusion.weigh(&mut ledger, evidence);
@@ -69,11 +76,16 @@ pub(crate) fn conclude(
             conclusion.leave_open(&[rule], reason);
         }
         conclusion.account_for_unjudged(&ledger);
-        let horizon = Span(profile.sinc.timeout.0 + profile.sinc.slack.0);
+        if observed.drops[Side::In as usize] == 0 && !evidence.excerpt {
+            let counts_edges = options.complete || evidence.inputs_whole || edges.is_all_edge();
+            conclusion.report.warnings.extend(absences.warnings(setup, counts_edges));
+        }
+        let horizon = Span(Court::wait(profile, options.role));
         conclusion.account_for_edges(ledger.settled, edges.is_all_edge(), horizon);
     } else {
         conclusion.report.rules.iter_mut().for_each(|rule| rule.checked = 0);
         if !observed.has_cut_header
+            && !evidence.limits.iter().any(Limit::is_decisive)
             && observed.in_other_carriers.values().all(|&packets| packets == 0)
         {
             conclusion.leave_open(&[], observed.survey.explain(profile.sinc.udp_port));
@@ -107,6 +119,7 @@ impl Conclusion<'_> {
         let has_gaps = |side: Side| {
             let Observations { drops, unreadable, disorder, .. } = self.observed;
             drops[side as usize] > 0
+                || self.observed.shared_drops > 0
                 || unreadable[side as usize] > 0
                 || disorder.is_some()
                 || evidence.untimed > 0
@@ -124,9 +137,12 @@ impl Conclusion<'_> {
         let mut kept: Vec<(usize, Finding)> = Vec::new();
         for (kind, account) in std::mem::take(&mut ledger.accounts) {
             let rule = &mut self.report.rules[kind.rule as usize];
+            let is_hidden =
+                evidence.limits.iter().any(|limit| limit.excuses(kind.rule, kind.doubt));
+            let is_unsure = kind.doubt.meets(gaps) || is_hidden;
             if kind.doubt.meets(past) {
                 self.with_past += account.count;
-            } else if kind.doubt.meets(edges) || kind.doubt.meets(gaps) && kind.waiver.is_none() {
+            } else if kind.doubt.meets(edges) || is_unsure && kind.waiver.is_none() {
                 rule.unchecked += account.count;
                 rule.checked = rule.checked.saturating_sub(account.count);
                 if kind.doubt.meets(edges) {
@@ -134,6 +150,7 @@ impl Conclusion<'_> {
                 } else {
                     rule.verdict = RuleVerdict::Inconclusive;
                     self.in_gaps += account.count;
+                    self.has_hidden |= is_hidden;
                     self.has_short_file |= kind.doubt.meets(files);
                 }
             } else if !kind.doubt.meets(Doubt::RESERVED.when(rejects_reserved)) {
@@ -186,7 +203,10 @@ impl Conclusion<'_> {
 
     fn finish(self) -> Report {
         let mut report = self.report;
-        for rule in &mut report.rules {
+        for rule in report.rules.iter_mut().filter(|rule| !rule.id.applies_to(report.role)) {
+            rule.verdict = RuleVerdict::Unchecked;
+        }
+        for rule in report.rules.iter_mut().filter(|rule| rule.id.applies_to(report.role)) {
             rule.checked = rule.checked.max(rule.violations + rule.waived);
             rule.verdict = match rule.verdict {
                 _ if rule.violations > 0 => RuleVerdict::Fail,

@@ -3,10 +3,11 @@
 use super::Conclusion;
 use crate::finding::about;
 use crate::ledger::{Ledger, Unjudged};
+use crate::trial::Court;
 use crate::{Evidence, Rule, Side};
-use sinckit_wire::Origin;
 use sinckit_wire::text::count;
 use sinckit_wire::units::Span;
+use sinckit_wire::{Origin, Role};
 
 impl Conclusion<'_> {
     pub(super) fn account_for_unjudged(&mut self, ledger: &Ledger<'_>) {
@@ -19,9 +20,6 @@ impl Conclusion<'_> {
                      frames (tcpdump -s 0)",
                     count(number, "output")
                 ),
-                Unjudged::Unimplemented => {
-                    format!("gf-sum and rs-encode are not judged, and {packets} had one of them")
-                }
                 Unjudged::SumBudget => format!(
                     "{results} of saturating sums may be right in some order, but there are too many to \
                      try; use at most 8 sources, or values of one sign"
@@ -47,6 +45,9 @@ impl Conclusion<'_> {
                     "{packets} had an operation code that the profile lacks, and only had to be \
                      forwarded; if the device knows such codes, list them in `sinc.operations`"
                 ),
+                Unjudged::Garbled => {
+                    format!("{packets} went unchecked, being damaged or shorter than a SINC header")
+                }
                 Unjudged::Offloaded => format!(
                     "the UDP checksum of {} was left to a NIC and could not be checked",
                     count(number, "output")
@@ -58,11 +59,13 @@ impl Conclusion<'_> {
             };
             match why {
                 Unjudged::Snap => {
-                    self.leave_open(&[Rule::BatchValue, Rule::AtomicOrder, Rule::Unchanged], text)
+                    use Rule::{AtomicOrder, BatchValue, ProxyDecap, ProxyEncap, Unchanged};
+                    self.leave_open(
+                        &[BatchValue, AtomicOrder, Unchanged, ProxyEncap, ProxyDecap],
+                        text,
+                    )
                 }
-                Unjudged::SumBudget | Unjudged::Unimplemented => {
-                    self.leave_open(&[Rule::BatchValue], text)
-                }
+                Unjudged::SumBudget => self.leave_open(&[Rule::BatchValue], text),
                 Unjudged::OrderBudget => self.leave_open(&[Rule::AtomicOrder], text),
                 Unjudged::NameReused | Unjudged::NameCrowded | Unjudged::ExtraSources
                     if number > 10 * ledger.settled =>
@@ -79,8 +82,9 @@ impl Conclusion<'_> {
         let cases = count(self.at_edges, "packet");
         let advice = "if the captures hold the whole run, say so with --complete";
         if self.at_edges > 0 && is_all_edge {
+            let wait = Court::name_of_wait(self.options.role);
             let text = format!(
-                "the captures are shorter than timeout + slack ({horizon}), so the counterpart of \
+                "the captures are shorter than {wait} ({horizon}), so the counterpart of \
                  {cases} may lie outside them; capture for longer or, {advice}"
             );
             self.leave_open(&[], text);
@@ -89,6 +93,9 @@ impl Conclusion<'_> {
             && self.report.findings.is_empty()
         {
             let text = match self.observed.sinc[Side::Out as usize] {
+                _ if self.options.role == Role::Host => {
+                    "no packet was a sound request of a host; capture what the sources send".into()
+                }
                 0 => format!(
                     "the output has no SINC, so nothing could be judged; check its capture point or, {advice}"
                 ),
@@ -100,7 +107,10 @@ impl Conclusion<'_> {
             let text = format!("{cases} at the edges of the captures went unchecked; {advice}");
             self.report.warnings.push(text);
         }
-        if settled > 0 && self.report.operations.is_empty() {
+        if settled > 0
+            && self.report.operations.is_empty()
+            && Rule::Executes.applies_to(self.options.role)
+        {
             self.report.warnings.push("no request was executable, so nothing shows that the switch computes; check that the profile and the setup fit the traffic, and that batches are whole".into());
         }
         if self.with_past > 0 {
@@ -119,10 +129,15 @@ impl Conclusion<'_> {
             format!("frame {} of {file}", origin.number)
         };
         let mut gaps = Vec::new();
-        for (drops, side) in
-            observed.drops.into_iter().zip(["input", "output"]).filter(|&(drops, _)| drops > 0)
-        {
-            gaps.push(format!("the {side} capture records {}", count(drops, "dropped frame")));
+        let drops = observed.drops.into_iter().chain([observed.shared_drops]);
+        for (drops, side) in drops.zip(["input ", "output ", ""]).filter(|&(drops, _)| drops > 0) {
+            gaps.push(format!("the {side}capture records {}", count(drops, "dropped frame")));
+        }
+        if self.has_hidden {
+            gaps.push("the capture does not show enough (see what is not judged)".into());
+        }
+        for limit in evidence.limits.iter().filter(|limit| limit.is_decisive()) {
+            self.leave_open(&limit.rules, limit.reason.clone());
         }
         if let Some((origin, stop)) = observed.first_unreadable {
             let frames = count(observed.unreadable.iter().sum(), "frame");
@@ -169,11 +184,14 @@ impl Conclusion<'_> {
             let packets = count(packets, "packet");
             self.leave_open(
                 &[],
-                format!("{packets} had SINC {carrier}; only SINC directly over UDP is judged"),
+                format!("{packets} had SINC {carrier}; only the profile's carriers and tunnels are judged"),
             );
         }
         let [done_in, done_out] = observed.done;
-        if 2 * done_in > observed.sinc[Side::In as usize] && done_out < done_in {
+        if 2 * done_in > observed.sinc[Side::In as usize]
+            && done_out < done_in
+            && self.options.role == Role::Switch
+        {
             self.report.warnings.push(
                 "most inputs have D=1 and fewer outputs do; are --in and --out swapped?".into(),
             );

@@ -1,8 +1,8 @@
-//! An IP packet that is not SINC, reduced to what no switch may change.
+//! A packet that is not SINC, reduced to what no switch may change.
 
 use crate::episode::fingerprint;
 use crate::finding::Mismatch;
-use sinckit_wire::{Endpoints, Frame, Integrity, Nanos, Origin, Packet, text};
+use sinckit_wire::{Endpoints, Frame, Integrity, LayerKind, Nanos, Origin, Packet, Port, text};
 use std::hash::BuildHasher;
 use std::net::IpAddr;
 
@@ -10,6 +10,12 @@ const ICMP: u8 = 1;
 const TCP: u8 = 6;
 const UDP: u8 = 17;
 const ICMP_V6: u8 = 58;
+/// Stands for a frame that is not IP. Its EtherType stands for its ports.
+const OPAQUE: u8 = 255;
+const ARP: u16 = 0x0806;
+const FIRST_ETHER_TYPE: u16 = 0x0600;
+/// A frame of up to this length may be padded, with two VLAN tags.
+const LONGEST_PADDED: usize = 68;
 /// How much of a payload is kept, to show where it changed.
 const HEAD: usize = 32;
 
@@ -17,6 +23,7 @@ const HEAD: usize = 32;
 pub(crate) struct Datagram {
     pub time: Nanos,
     pub origin: Origin,
+    pub port: Port,
     pub ends: Endpoints,
     pub protocol: u8,
     len: usize,
@@ -63,6 +70,7 @@ impl Datagram {
         Some(Self {
             time: frame.time,
             origin: frame.origin,
+            port: frame.port,
             ends,
             protocol,
             len,
@@ -81,8 +89,44 @@ impl Datagram {
         })
     }
 
+    /// A frame that is not IP at the outside, by its walk through every tunnel. Labels and NSH are
+    /// a router's to change, so only what lies behind them counts.
+    pub fn behind_labels(frame: &Frame<'_>, deep: &Packet) -> Option<Self> {
+        if deep.ip().is_some() {
+            return Self::of(frame, deep);
+        }
+        let link = deep.layers().first().filter(|link| link.kind == LayerKind::Ethernet)?;
+        let is_to_many = link.header(frame.bytes)[0] & 1 == 1;
+        if is_to_many || deep.ether_type == ARP || deep.ether_type < FIRST_ETHER_TYPE {
+            return None;
+        }
+        let payload = frame.bytes.get(deep.layers().last()?.payload()..)?;
+        let payload =
+            &payload[..payload.iter().rposition(|&byte| byte != 0).map_or(0, |at| at + 1)];
+        let (mut head, kept) = ([0; HEAD], payload.len().min(HEAD));
+        head[..kept].copy_from_slice(&payload[..kept]);
+        let (nobody, kind, tail) = (IpAddr::from([0; 4]), deep.ether_type, fingerprint(payload));
+        Some(Self {
+            time: frame.time,
+            origin: frame.origin,
+            port: frame.port,
+            ends: Endpoints { src: nobody, dst: nobody, src_port: kind, dst_port: kind },
+            protocol: OPAQUE,
+            len: payload.len(),
+            print: tail ^ u64::from(kind),
+            tail,
+            head,
+            integrity: Integrity::Unknown,
+            is_elusive: frame.is_cut() || frame.bytes.len() <= LONGEST_PADDED,
+            is_optional: false,
+        })
+    }
+
     /// Whether this output could be `input`, altered.
     pub fn resembles(&self, input: &Self) -> bool {
+        if self.protocol == OPAQUE && self.distance(input).1 > HEAD / 2 {
+            return false;
+        }
         let shares_host = self.ends.src == input.ends.src || self.ends.dst == input.ends.dst;
         self.protocol == input.protocol
             && (self.ends == input.ends
@@ -97,20 +141,19 @@ impl Datagram {
 
     pub fn difference(&self, output: &Self) -> Mismatch {
         let changed = self.head.iter().zip(output.head).position(|(a, b)| *a != b);
+        let payload = if self.protocol == OPAQUE { "the payload" } else { "the IP payload" };
         match changed {
             _ if self.ends != output.ends => Mismatch::of_endpoints(&self.ends, &output.ends),
             _ if self.len != output.len => {
-                Mismatch::new("the IP payload's length", self.len, output.len)
+                Mismatch::new(format_args!("{payload}'s length"), self.len, output.len)
             }
             Some(at) => {
                 let byte = |datagram: &Self| text::hex(&datagram.head[at..=at]);
-                Mismatch::new(format_args!("byte {at} of the IP payload"), byte(self), byte(output))
+                Mismatch::new(format_args!("byte {at} of {payload}"), byte(self), byte(output))
             }
-            None => Mismatch::new(
-                format_args!("the IP payload past byte {HEAD}"),
-                "the same",
-                "different",
-            ),
+            None => {
+                Mismatch::new(format_args!("{payload} past byte {HEAD}"), "the same", "different")
+            }
         }
     }
 }
@@ -121,6 +164,7 @@ impl std::fmt::Display for Datagram {
         match self.protocol {
             UDP => write!(f, "a UDP packet from {} to {}", self.ends.from(), self.ends.to()),
             TCP => write!(f, "a TCP packet from {} to {}", self.ends.from(), self.ends.to()),
+            OPAQUE => write!(f, "a frame of EtherType {:#06x}", self.ends.dst_port),
             other => write!(f, "a packet of IP protocol {other} from {src} to {dst}"),
         }
     }

@@ -1,4 +1,4 @@
-//! `transit.unchanged` and `transit.lost`: the IP traffic that is not SINC.
+//! `transit.unchanged` and `transit.lost`: the traffic that is not SINC.
 
 mod datagram;
 

@@ -1,4 +1,4 @@
-//! Sorts the packets of a batch's name into batches, and judges one that has no result.
+//! Sorts the packets of a batch's name into batches.
 
 use super::Trial;
 use super::variant::{Class, Variant};
@@ -7,8 +7,8 @@ use crate::episode::Seen;
 use crate::ledger::Unjudged;
 use crate::memory::Fate;
 use crate::tally::Outcome;
-use crate::value::Fit;
-use sinckit_ops::Operation;
+use crate::value::{Fit, parities_of};
+use sinckit_ops::{Operation, Operator};
 use sinckit_wire::Nanos;
 
 /// A name with more shapes than this is not judged.
@@ -22,15 +22,28 @@ pub(super) struct Shape {
     pub sources: usize,
     pub loopback: bool,
     pub data_len: usize,
+    /// The m of `rs-encode`, and otherwise 0.
+    pub parities: usize,
 }
 
 impl Variant<'_> {
     #[inline]
-    fn shape(&self) -> Option<Shape> {
+    pub(super) fn shape(&self) -> Option<Shape> {
         let Class::Request(operation) = self.class else { return None };
         let header = &self.first().header;
         let (sources, loopback) = (header.sources.into(), header.loopback);
-        Some(Shape { code: header.op, operation, sources, loopback, data_len: self.data_len() })
+        let parities = match operation.operator() {
+            Operator::RsEncode => parities_of(self.data()).into(),
+            _ => 0,
+        };
+        Some(Shape {
+            code: header.op,
+            operation,
+            sources,
+            loopback,
+            data_len: self.data_len(),
+            parities,
+        })
     }
 }
 
@@ -54,6 +67,9 @@ impl<'t> Trial<'t, '_> {
                 if self.member_shape(index) == Some(shape) {
                     self.members.push(index);
                 }
+            }
+            if shape.parities > 0 && !self.pick_indices(shape) {
+                return self.give_up(Unjudged::ExtraSources);
             }
             self.gather_results(shape, &shapes[..count]);
             self.check(&[Rule::BatchComplete, Rule::BatchOnce], 1);
@@ -146,6 +162,7 @@ impl<'t> Trial<'t, '_> {
                 shape.sources == came.sources.into(),
                 shape.loopback == came.loopback,
                 shape.data_len + start == answer.wire_len as usize,
+                shape.parities == parities_of(self.data_of(answer)).into() || shape.parities == 0,
             ];
             (alike.iter().filter(|&&same| same).count(), own == Some(*shape))
         })
@@ -164,10 +181,11 @@ impl<'t> Trial<'t, '_> {
             return false;
         };
         let data = self.bytes_of(answer).get(own.data_start..).unwrap_or_default();
-        let went_back = shape.loopback && own.is_served_by(answer);
+        let seems_done =
+            shape.loopback && own.got_back(answer) || self.is_done_inside(&own, answer);
         let inputs = self.members.iter().map(|&index| self.variants[index].data());
         let is_saved = self.saved_result() == Some(Some(crate::episode::fingerprint(data)));
-        (went_back || !super::compare::agree(own.data(), data))
+        (seems_done || !super::compare::agree(own.data(), data))
             && answer.wire_len == own.first().wire_len
             && (is_saved
                 || self.members.len() == shape.sources
@@ -185,86 +203,6 @@ impl<'t> Trial<'t, '_> {
         Some(results.all(|past| past.result == first).then_some(first))
     }
 
-    fn judge_without_result(&mut self, shape: Shape, is_only_shape: bool) {
-        let attempt = self.whole_attempt(shape);
-        if let Some(saved) = self.saved_result() {
-            self.fate = saved.map_or((Fate::AnsweredUnknown, 0), |print| (Fate::Answered, print));
-            return self.check_pinned_repeats(shape, 0);
-        }
-        self.fate = (if attempt.is_some() { Fate::Passed } else { Fate::TimedOut }, 0);
-        let is_fresh = self.past.iter().all(|past| past.fate == Fate::TimedOut);
-        let attempt = attempt.filter(|&(start, end)| is_fresh && self.was_executable(start, end));
-        let mut outcome = Outcome::FellBack;
-        for at in 0..self.members.len() {
-            let variant = &mut self.variants[self.members[at]];
-            variant.excused |= match attempt {
-                Some((start, _)) => {
-                    variant.last_forward >= start || variant.latest(Nanos::MAX).time < start
-                }
-                None => variant.forwards > 0 || variant.known,
-            };
-            if !variant.excused {
-                outcome = Outcome::Vanished;
-            }
-        }
-        let is_sure = self.members.iter().all(|&index| {
-            self.variants[index].excused || self.is_surely_gone(&self.variants[index])
-        });
-        let first =
-            self.variants.iter().filter(|v| v.class.is_request()).min_by_key(|v| v.first().time);
-        let leads = is_only_shape || first.and_then(Variant::shape) == Some(shape);
-        let is_sure = is_sure
-            && (outcome == Outcome::FellBack || !self.may_predate_captures(self.inputs[0].time));
-        if attempt.is_some() && is_sure && leads && self.taint.is_none() {
-            self.tally_batch(shape, outcome);
-            // Batches from before the captures may have filled the table.
-            let start = attempt.map_or(self.now, |(start, _)| start);
-            if self.court.profile.limits.batches.is_some() && self.court.edges.is_near_start(start)
-            {
-                self.court.tally.doubt(shape.code, shape.sources);
-            }
-        }
-    }
-
-    /// The first span of at most `timeout` in which the whole batch came.
-    fn whole_attempt(&self, shape: Shape) -> Option<(Nanos, Nanos)> {
-        if self.members.len() < shape.sources {
-            return None;
-        }
-        let copies = |(at, &index): (usize, &usize)| {
-            self.variants[index].copies.iter().map(move |copy: &Seen| (copy.time, at))
-        };
-        let mut arrivals: Vec<(Nanos, usize)> =
-            self.members.iter().enumerate().flat_map(copies).collect();
-        arrivals.sort_unstable();
-        let (mut start, mut held) = (arrivals.first()?.0, 0);
-        let mut held_since = vec![None; self.members.len()];
-        for (time, at) in arrivals {
-            if time - start >= self.court.profile.sinc.timeout.0 {
-                (start, held) = (time, 0);
-            }
-            held += usize::from(held_since[at].replace(start) != Some(start));
-            if held == shape.sources {
-                return Some((start, time));
-            }
-        }
-        None
-    }
-
-    /// Whether the switch had no reason not to perform a batch that came from `start` to `end`.
-    fn was_executable(&self, start: Nanos, end: Nanos) -> bool {
-        let members = self.members.iter().map(|&index| &self.variants[index]);
-        let released =
-            members.clone().map(|variant| variant.first_forward).filter(|&time| time >= start);
-        let until = released.filter(|&time| time < Nanos::MAX).max().unwrap_or(end).max(end);
-        // While an earlier try is still held, the copies of this one are mere repeats.
-        members
-            .clone()
-            .all(|variant| variant.first().time >= start || variant.first_forward <= start)
-            && !members.flat_map(|variant| variant.copies).any(|copy| copy.table_full)
-            && !self.court.was_ended(self.name.group, start, until)
-    }
-
     #[inline]
     pub(super) fn tally_batch(&mut self, shape: Shape, outcome: Outcome) {
         let reserved =
@@ -277,7 +215,8 @@ impl<'t> Trial<'t, '_> {
             shape.sources,
             frames,
         );
-        self.court.note_whole(self.name, self.inputs[0].time);
+        let sources = self.members.iter().map(|&index| self.variants[index].source());
+        self.court.note_whole(self.name, self.inputs[0].time, sources);
     }
 
     /// Whether the contributions could be repeats of a batch that ended before the captures began.

@@ -8,7 +8,7 @@ use crate::edges::Doubt;
 use crate::episode::Seen;
 use crate::finding::{Detail, Mismatch, about, name_sources};
 use crate::ledger::Charge;
-use crate::value::{Cause, Fit, Suspect};
+use crate::value::{Cause, Fit, Suspect, index_of};
 use sinckit_wire::text;
 
 impl<'t> Trial<'t, '_> {
@@ -32,7 +32,7 @@ impl<'t> Trial<'t, '_> {
             },
         };
         let ours = ours || rule == Rule::BatchValue && !operation.operator().is_in_draft();
-        let expected = self.court.checker.reference(operation, suspect.data());
+        let expected = self.court.checker.reference(operation, suspect.data(), data);
         let at = wrong * operation.element_size();
         let byte = |data: &[u8]| text::hex(&data[at..=at]);
         let mismatch = compare::element(operation, &self.court.profile.sinc, at, expected, data)
@@ -41,11 +41,21 @@ impl<'t> Trial<'t, '_> {
             });
         // A further source that the capture dropped may have stood in for a forwarded one.
         let doubt = Doubt::INPUT_GAP.when(self.members().any(|member| member.kept() == 0));
-        let lead = format!("wrong {operation} of {}", text::count(shape.sources as u64, "source"));
+        let lead = match shape.parities {
+            0 => format!("wrong {operation} of {}", text::count(shape.sources as u64, "source")),
+            m => format!("wrong parity {} of RS({},{m})", index_of(data), shape.sources),
+        };
         self.charge(Charge::new(rule).ours(ours).doubt(doubt), result, || {
             Detail::of(lead, mismatch).why(why)
         });
         self.preclude(Rule::BatchValue);
+    }
+
+    #[cold]
+    pub(super) fn charge_other_answer(&mut self, result: &Seen) {
+        let charge = Charge::new(Rule::BatchValue).doubt(Doubt::INPUT_GAP);
+        let message = "a repeat was answered with other data than the batch's result";
+        self.charge(charge, result, || Detail::new(message));
     }
 
     /// A result came out when only `present` of its sources had sent.

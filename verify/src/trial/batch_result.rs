@@ -1,8 +1,8 @@
 //! The rules for a batch that has a result.
 
-use super::Trial;
 use super::batch::Shape;
 use super::variant::Variant;
+use super::{Trial, compare};
 use crate::Rule;
 use crate::edges::Doubt;
 use crate::episode::{Seen, fingerprint};
@@ -44,6 +44,32 @@ impl<'t> Trial<'t, '_> {
             self.fate = (Fate::AnsweredUnknown, 0);
             return self.excuse_members();
         }
+        let answered = if shape.parities > 0 {
+            self.judge_parities(shape, saved)
+        } else {
+            let data = self.judge_each_result(shape, saved);
+            self.fate =
+                data.map_or((Fate::AnsweredUnknown, 0), |it| (Fate::Answered, fingerprint(it)));
+            if saved.is_none() {
+                self.judge_first_result(shape, first, data);
+            }
+            self.check_copies(shape, saved.is_none());
+            self.results.len()
+        };
+        self.excuse_members();
+        if saved.is_some() || self.inputs.len() > shape.sources {
+            let owed = if shape.loopback { shape.sources } else { 1 };
+            self.check_pinned_repeats(shape, answered.saturating_sub(saved.map_or(owed, |_| 0)));
+        }
+    }
+
+    /// Returns their data, if all have the same and it was captured.
+    #[inline]
+    pub(super) fn judge_each_result(
+        &mut self,
+        shape: Shape,
+        saved: Option<Option<u64>>,
+    ) -> Option<&'t [u8]> {
         let mut judged: Option<&[u8]> = None;
         let mut is_constant = true;
         for at in 0..self.results.len() {
@@ -55,21 +81,9 @@ impl<'t> Trial<'t, '_> {
                 judged = Some(data);
             }
         }
-        self.check(&[Rule::BatchValue], if first.is_cut() { 0 } else { self.results.len() });
-        self.fate = match judged.filter(|_| is_constant && !first.is_cut()) {
-            Some(data) => (Fate::Answered, fingerprint(data)),
-            None => (Fate::AnsweredUnknown, 0),
-        };
-        let mut owed = 0;
-        if saved.is_none() {
-            owed = if shape.loopback { shape.sources } else { 1 };
-            self.judge_first_result(shape, first, judged);
-        }
-        self.check_copies(shape, saved.is_none());
-        self.excuse_members();
-        if saved.is_some() || self.inputs.len() > shape.sources {
-            self.check_pinned_repeats(shape, self.results.len().saturating_sub(owed));
-        }
+        let is_cut = self.results[0].is_cut();
+        self.check(&[Rule::BatchValue], if is_cut { 0 } else { self.results.len() });
+        judged.filter(|_| is_constant && !is_cut)
     }
 
     #[inline]
@@ -92,7 +106,7 @@ impl<'t> Trial<'t, '_> {
     #[inline]
     fn judge_envelope(&mut self, shape: Shape, result: &'t Seen) -> Option<&'t [u8]> {
         let named = self.member(result.header.source);
-        let serves = |&index: &usize| self.variants[index].is_served_by(result);
+        let serves = |&index: &usize| self.serves(&self.variants[index], result);
         let by_address = || {
             self.members.iter().copied().filter(serves).min_by_key(|&at| self.variants[at].results)
         };
@@ -140,6 +154,9 @@ impl<'t> Trial<'t, '_> {
         if !self.check_result(if is_foreign { &gapless } else { &request }, result) {
             return None;
         }
+        if named.is_some() && served.is_some() {
+            self.check_result_wrap(&request, result);
+        }
         // Where the offset was changed, the data lies where the lengths say.
         let start = self.court.profile.sinc.offset.data_start(result.header.offset);
         let start = [start, request.data_start]
@@ -148,8 +165,8 @@ impl<'t> Trial<'t, '_> {
         if start.is_none() {
             let len = (result.wire_len as usize).saturating_sub(request.data_start);
             self.charge(Charge::new(Rule::BatchValue), result, || {
-                let mismatch =
-                    Mismatch::new("udp.length", request.first().wire_len + 8, result.wire_len + 8);
+                let [sent, came] = [request.first(), result].map(|seen| seen.wire_len as usize);
+                let mismatch = compare::lengths(result.placement.carrier, sent, came);
                 let (came, sent) = (text::count(len as u64, "byte"), shape.data_len);
                 Detail::new(format!("a result has {came} of data, its contributions {sent}"))
                     .mismatch(mismatch)
@@ -173,9 +190,7 @@ impl<'t> Trial<'t, '_> {
                 return;
             }
             if !is_whole {
-                let charge = Charge::new(Rule::BatchValue).doubt(Doubt::INPUT_GAP);
-                let message = "a repeat was answered with other data than the batch's result";
-                return self.charge(charge, result, || Detail::new(message));
+                return self.charge_other_answer(result);
             }
         }
         let mut order = Vec::new();
@@ -188,6 +203,7 @@ impl<'t> Trial<'t, '_> {
             if self.court.checker.reference(
                 shape.operation,
                 self.members.iter().map(|&index| self.variants[index].data()),
+                data,
             ) == data
             {
                 order.clear();
@@ -208,7 +224,7 @@ impl<'t> Trial<'t, '_> {
 
     /// What only the first result of a batch can show.
     #[inline]
-    fn judge_first_result(&mut self, shape: Shape, first: &Seen, data: Option<&[u8]>) {
+    pub(super) fn judge_first_result(&mut self, shape: Shape, first: &Seen, data: Option<&[u8]>) {
         self.tally_batch(shape, Outcome::Performed);
         self.court.recent.push(self.name, data.unwrap_or_default());
         let since = self.members().map(|member| member.latest(first.time).time).min();
@@ -242,20 +258,24 @@ impl<'t> Trial<'t, '_> {
         }
     }
 
+    /// How many results for L=0 the batch and its repeats explain.
+    #[inline]
+    pub(super) fn room_for_results(&self, shape: Shape, is_first: bool) -> usize {
+        let used = if is_first { shape.sources - 1 } else { 0 };
+        self.members().map(|member| member.room(is_first)).sum::<usize>().saturating_sub(used)
+    }
+
     /// Each result beyond the first needs a repeat that was not forwarded.
     #[inline]
-    fn check_copies(&mut self, shape: Shape, is_first: bool) {
-        let room = |member: &Variant<'_>| member.kept().max(usize::from(is_first));
+    pub(super) fn check_copies(&mut self, shape: Shape, is_first: bool) {
+        let room = |member: &Variant<'_>| member.room(is_first);
         let too_many = match shape.loopback {
             // A result that went to the wrong source is `sinc.loopback` already.
             true if self.has_charged(Rule::Loopback) => {
                 self.results.len() > self.members().map(room).sum()
             }
             true => self.members().any(|member| member.results > room(member)),
-            false => {
-                let used = if is_first { shape.sources - 1 } else { 0 };
-                self.results.len() + used > self.members().map(room).sum()
-            }
+            false => self.results.len() > self.room_for_results(shape, is_first),
         };
         if let Some(&last) = self.results.last().filter(|_| too_many) {
             let message = format!(

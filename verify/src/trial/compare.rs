@@ -7,9 +7,11 @@ use crate::edges::Doubt;
 use crate::episode::Seen;
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::{Charge, Unjudged};
-use sinckit_ops::Operation;
+use crate::placement::{Heading, Integrity};
+use sinckit_ops::erasure::PARAMETERS_LEN;
+use sinckit_ops::{Operation, Operator};
 use sinckit_wire::sinc::{HEADER_LEN, Header, Message, Operand};
-use sinckit_wire::{Endpoints, Integrity, SincProfile, text};
+use sinckit_wire::{Carrier, Endpoints, SincProfile, text};
 
 /// Whether two runs of bytes are equal as far as both were captured.
 #[inline]
@@ -18,35 +20,28 @@ pub(super) fn agree(a: &[u8], b: &[u8]) -> bool {
     a[..len] == b[..len]
 }
 
-fn headers(sent: &Header, came: &Header) -> Option<Mismatch> {
-    let fields = |header: &Header| {
-        [
-            ("sinc.done", u32::from(header.done)),
-            ("sinc.reserved", header.reserved.into()),
-            ("sinc.loopback", header.loopback.into()),
-            ("sinc.sources", header.sources.into()),
-            ("sinc.source", header.source.into()),
-            ("sinc.op", header.op.into()),
-            ("sinc.offset", header.offset.into()),
-        ]
-    };
-    let (sent, came) = fields(sent).into_iter().zip(fields(came)).find(|(a, b)| a != b)?;
-    Some(Mismatch::new(sent.0, sent.1, came.1))
+/// Of the header, gap and data, by the field that gives it where one does.
+pub(super) fn lengths(carrier: Carrier, sent: usize, came: usize) -> Mismatch {
+    match carrier {
+        Carrier::Udp => Mismatch::new("udp.length", sent + 8, came + 8),
+        Carrier::Ethernet => Mismatch::new("sinc.length", sent, came),
+        Carrier::Ip | Carrier::Rocev2 => Mismatch::new("the SINC message's length", sent, came),
+    }
 }
 
 /// The first field in which two messages of one name differ.
-pub(super) fn messages(
+pub(crate) fn messages(
+    carrier: Carrier,
     sent: Message<'_>,
     came: Message<'_>,
     profile: &SincProfile,
 ) -> Option<Mismatch> {
     let header = sent.header();
-    let length = |message: Message<'_>| message.wire_len + 8;
-    if let Some(mismatch) = headers(&header, &came.header()) {
+    if let Some(mismatch) = Mismatch::of_headers(&header, &came.header()) {
         return Some(mismatch);
     }
     if sent.wire_len != came.wire_len {
-        return Some(Mismatch::new("udp.length", length(sent), length(came)));
+        return Some(lengths(carrier, sent.wire_len, came.wire_len));
     }
     let at = sent.bytes.iter().zip(came.bytes).position(|(a, b)| a != b)?;
     let layout = sent.layout(&header, profile).ok();
@@ -72,6 +67,23 @@ pub(super) fn element(
     expected: &[u8],
     actual: &[u8],
 ) -> Option<Mismatch> {
+    if operation.operator().is_erasure_code() {
+        let number = |field| Some(Mismatch::new(field, expected.get(at)?, actual.get(at)?));
+        return match (operation.operator(), at) {
+            (Operator::GfSum, 0) => number("sinc.coefficient"),
+            (Operator::RsEncode, 0) => number("sinc.parities"),
+            (Operator::RsEncode, 1) => number("sinc.index"),
+            (_, ..PARAMETERS_LEN) => number("sinc.zero"),
+            _ => {
+                let [expected, actual] = [expected, actual].map(|data| text::hex(&data[at..=at]));
+                Some(Mismatch::new(
+                    format_args!("sinc.chunk[{}]", at - PARAMETERS_LEN),
+                    expected,
+                    actual,
+                ))
+            }
+        };
+    }
     let (element, order) = (operation.element()?, profile.byte_order);
     let holds =
         |operand: &Operand| operand.range(operation).is_some_and(|range| range.contains(&at));
@@ -105,22 +117,11 @@ impl<'t> Trial<'t, '_> {
                 if sent == Integrity::Unknown && !damage.is_length() && !output.header.done {
                     return true;
                 }
-                let (expected, actual) =
-                    (damage.format(damage.expected), damage.format(damage.actual));
                 // A forward may be that of a damaged twin from before the captures.
                 let is_early = !output.header.done && self.court.edges.is_near_start(output.time);
-                let inputs = self.inputs;
+                let (inputs, wraps) = (self.inputs, self.wraps);
                 self.charge(charge.doubt(Doubt::INPUT_EDGE.when(is_early)), output, || {
-                    let stale = inputs.iter().any(|input| input.checksum == damage.actual);
-                    let why = match damage.field() {
-                        "udp.checksum" if damage.actual == 0 => {
-                            Some("over IPv6 it must not be zero")
-                        }
-                        "udp.checksum" if stale => Some("it is still the request's"),
-                        _ => None,
-                    };
-                    let mismatch = Mismatch::new(damage.field(), expected, actual);
-                    Detail::of("an output is damaged", mismatch).why(why.map(Into::into))
+                    damage.detail(inputs, wraps)
                 });
                 self.check(&[Rule::Checksum], 1);
                 return !damage.is_length() && output.surplus <= input.surplus;
@@ -153,8 +154,16 @@ impl<'t> Trial<'t, '_> {
         self.court.ledger.settled += 1;
         let (sent, came) = (&request.first().header, &result.header);
         if !came.done {
+            let field = if result.wrap(self.wraps).inner.is_some() {
+                "sinc.copy.done"
+            } else {
+                "sinc.done"
+            };
+            let why = self.is_done_inside(request, result);
+            let why =
+                why.then(|| "D is set in the inner header, but it is the copy that counts".into());
             let detail =
-                || Detail::of("a result is not marked done", Mismatch::new("sinc.done", 1, 0));
+                || Detail::of("a result is not marked done", Mismatch::new(field, 1, 0)).why(why);
             self.charge(Charge::new(Rule::Done), result, detail);
         }
         if came.reserved != 0 {
@@ -176,7 +185,7 @@ impl<'t> Trial<'t, '_> {
             let gap =
                 |bytes: &[u8]| text::excerpt(&text::hex(&bytes[HEADER_LEN..kept.min(bytes.len())]));
             self.charge(Charge::new(Rule::Header), result, || {
-                let mismatch = headers(&expected, came)
+                let mismatch = Mismatch::of_headers(&expected, came)
                     .unwrap_or_else(|| Mismatch::new("sinc.gap", gap(request.bytes), gap(bytes)));
                 Detail::of("a result differs from its request", mismatch)
             });
@@ -194,10 +203,13 @@ impl<'t> Trial<'t, '_> {
         if result.header.loopback != loopback {
             return;
         }
-        let right = if loopback { sent.from() } else { sent.to() };
-        let expected = Endpoints { dst: right.ip(), dst_port: right.port(), ..came };
-        let expected =
-            if expected == came { Endpoints { src_port: sent.dst_port, ..came } } else { expected };
+        let right = request.result_ends();
+        let expected = Endpoints { dst: right.dst, dst_port: right.dst_port, ..came };
+        let expected = if expected == came {
+            Endpoints { src_port: right.src_port, ..came }
+        } else {
+            expected
+        };
         let why = match loopback {
             true if came.to() == sent.to() => Some("it went on to the destination"),
             false if came.dst == sent.src => Some("it went back to the source"),
@@ -205,7 +217,7 @@ impl<'t> Trial<'t, '_> {
         };
         self.charge(Charge::new(Rule::Loopback), result, || {
             let lead = format!("a result for L={} went the wrong way", u8::from(loopback));
-            Detail::of(lead, Mismatch::of_endpoints(&expected, &came)).why(why.map(Into::into))
+            Detail::of(lead, result.astray(&expected)).why(why.map(Into::into))
         });
     }
 }
@@ -216,19 +228,10 @@ impl Variant<'_> {
     pub(super) fn is_served_by(&self, result: &Seen) -> bool {
         self.copies.iter().any(|copy| copy.is_served_by(result))
     }
-}
 
-impl Seen {
-    /// Whether a result went where this request asked.
+    /// Whether an output is seen to go back to the source of one of its copies.
     #[inline]
-    pub(super) fn is_served_by(&self, result: &Self) -> bool {
-        let (sent, came) = (&self.ends, &result.ends);
-        match self.header.loopback {
-            true => {
-                (came.dst_port, came.src_port) == (sent.src_port, sent.dst_port)
-                    && came.dst == sent.src
-            }
-            false => came.dst_port == sent.dst_port && came.dst == sent.dst,
-        }
+    pub(super) fn got_back(&self, output: &Seen) -> bool {
+        self.copies.iter().any(|copy| copy.heading_of(output) == Heading::Back)
     }
 }

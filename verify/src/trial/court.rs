@@ -1,28 +1,38 @@
 //! What outlasts one trial.
 
 use crate::Options;
+use crate::absence::Absences;
 use crate::edges::Edges;
 use crate::episode::{Follows, Name, Seen};
 use crate::ledger::Ledger;
 use crate::loose_ends::LooseEnds;
-
+use crate::ports::Ports;
+use crate::rebuild::Proofs;
 use crate::register::Registers;
 use crate::tally::Tally;
 use crate::value::{Checker, Recent};
 use foldhash::HashMap;
-
-use sinckit_wire::{Nanos, Profile, RequestRepeat, Setup};
+use sinckit_wire::sinc::Header;
+use sinckit_wire::{Limits, Nanos, Profile, RequestRepeat, Role, Setup};
 use std::collections::VecDeque;
 
 #[derive(Debug)]
 pub(crate) struct Court<'a> {
     pub profile: &'a Profile,
     pub setup: &'a Setup,
+    pub role: Role,
+    /// Those of the profile, if they bind this role.
+    pub limits: Limits,
+    /// A batch whose contributions all come within this is executable.
+    pub patience: Nanos,
     pub edges: Edges,
     pub ledger: Ledger<'a>,
     pub tally: Tally,
     pub registers: Registers,
     pub loose_ends: LooseEnds,
+    pub proofs: Proofs,
+    pub absences: Absences,
+    pub ports: Option<Ports<'a>>,
 
     pub(super) checker: Checker,
     pub(super) recent: Recent,
@@ -40,17 +50,28 @@ pub(crate) struct Court<'a> {
 impl<'a> Court<'a> {
     /// `blur` is how far the two sides' clocks may be apart.
     pub fn new(profile: &'a Profile, setup: &'a Setup, options: &'a Options, blur: Nanos) -> Self {
-        let horizon = profile.sinc.timeout.0 + profile.sinc.slack.0 + blur;
-        let retain = profile.sinc.retain.0;
+        let (role, retain) = (options.role, profile.sinc.retain.0);
+        let horizon = Self::wait(profile, role) + blur;
+        let (limits, patience) = match (role, profile.sinc.timeout.0) {
+            (Role::Destination, timeout) => {
+                (Limits::default(), timeout.max(retain - timeout - profile.sinc.slack.0))
+            }
+            (_, timeout) => (profile.limits.clone(), timeout),
+        };
         Self {
             profile,
             setup,
+            role,
+            limits,
+            patience,
             edges: Edges::new(horizon, retain),
             ledger: Ledger::new(options),
             tally: Tally::default(),
             registers: Registers::new(setup),
-            loose_ends: LooseEnds::new(horizon, retain),
-
+            loose_ends: LooseEnds::new(horizon, retain, role),
+            ports: Ports::new(setup, options),
+            proofs: Proofs::default(),
+            absences: Absences::default(),
             checker: Checker::new(profile.sinc.arithmetic()),
             recent: Recent::default(),
             ends: VecDeque::new(),
@@ -58,6 +79,22 @@ impl<'a> Court<'a> {
             last_request: HashMap::default(),
             first_seq: HashMap::default(),
         }
+    }
+
+    /// The longest that an output is waited for. A destination waits out the switch's timeout.
+    pub fn wait(profile: &Profile, role: Role) -> Nanos {
+        let held = if role == Role::Destination { profile.sinc.retain.0 } else { 0 };
+        held + profile.sinc.timeout.0 + profile.sinc.slack.0
+    }
+
+    pub fn name_of_wait(role: Role) -> &'static str {
+        if role == Role::Destination { "retain + timeout + slack" } else { "timeout + slack" }
+    }
+
+    /// The setup's lists are the switch's.
+    #[inline]
+    pub fn serves(&self, header: &Header) -> bool {
+        self.setup.admits(header.group, header.source) || self.role == Role::Destination
     }
 
     /// Notes an `end` as it goes in. Every packet before `oldest` has been judged.
@@ -98,7 +135,13 @@ impl<'a> Court<'a> {
     }
 
     #[inline]
-    pub(super) fn note_whole(&mut self, batch: Name, time: Nanos) {
+    pub(super) fn note_whole(
+        &mut self,
+        batch: Name,
+        time: Nanos,
+        sources: impl Iterator<Item = u16>,
+    ) {
+        self.absences.note_whole(batch.group, sources);
         if self.edges.may_repeat_unseen(time) {
             self.first_whole.entry(batch.group).or_insert(batch.seq);
         }

@@ -5,8 +5,10 @@ use super::{Trial, compare};
 use crate::Rule;
 use crate::edges::Doubt;
 use crate::episode::Seen;
-use crate::finding::{Detail, Mismatch, about};
+use crate::finding::{Detail, about};
 use crate::ledger::{Charge, Unjudged};
+use crate::placement::Heading;
+use crate::ports::Misled;
 use foldhash::HashMap;
 use sinckit_wire::Nanos;
 use sinckit_wire::units::Span;
@@ -16,7 +18,7 @@ const MOST_COMPARED: usize = 64;
 
 /// Removes the copies that flooding put on further ports, and counts them.
 #[inline]
-pub(super) fn drop_floods(outputs: &mut Vec<Seen>) -> usize {
+pub(crate) fn drop_floods(outputs: &mut Vec<Seen>) -> usize {
     let port = Seen::place;
     let same_bytes_elsewhere = |(at, seen): (usize, &Seen)| {
         outputs[..at].iter().any(|other| other.print == seen.print && port(other) != port(seen))
@@ -84,14 +86,12 @@ impl<'t> Trial<'t, '_> {
         (self.variants[index].kept() > 0 || !may_be_result).then_some(index)
     }
 
-    /// A request that went back to its source was treated as done, whatever its bytes say.
+    /// A request that went back to its source, or got D in its inner header, was treated as done.
     fn came_back_undone(&self, index: usize, output: &Seen) -> bool {
         let variant = &self.variants[index];
-        let sent = &variant.first().ends;
         variant.class.is_request()
-            && output.header.loopback
-            && output.ends.to() == sent.from()
-            && output.ends.to() != sent.to()
+            && (output.header.loopback && variant.first().heading_of(output) == Heading::Back
+                || self.is_done_inside(variant, output))
     }
 
     fn forward(&mut self, index: usize, output: &'t Seen) {
@@ -101,12 +101,15 @@ impl<'t> Trial<'t, '_> {
         let variant = self.variants[index];
         let sent = variant.latest(output.time);
         let same_way =
-            sent.ends == output.ends || variant.copies.iter().any(|c| c.ends == output.ends);
+            sent.is_followed_by(output) || variant.copies.iter().any(|c| c.is_followed_by(output));
         self.check(&[Rule::Unchanged], 1);
         // Damage may lie in the addresses, which then say nothing about the right way.
-        if !same_way && !matches!(variant.class, Class::Damaged(_)) {
+        let is_damaged = matches!(variant.class, Class::Damaged(_));
+        if same_way && !is_damaged {
+            self.check_forward_wrap(&variant, output);
+        } else if !is_damaged {
             let lead = format!("{} was forwarded astray", self.call(variant.source()));
-            let detail = || Detail::of(lead, Mismatch::of_endpoints(&sent.ends, &output.ends));
+            let detail = || Detail::of(lead, output.astray(&sent.ends));
             self.charge(Charge::new(Rule::Unchanged), output, detail);
         }
         self.check_integrity(sent, output);
@@ -157,6 +160,9 @@ impl<'t> Trial<'t, '_> {
     #[inline]
     pub(super) fn check_held(&mut self, since: Nanos, output: &Seen) {
         let horizon = self.court.edges.horizon;
+        if self.is_destination() {
+            return;
+        }
         self.check(&[Rule::BatchTimeout], 1);
         if output.time - since > horizon {
             let limit = Span(self.court.profile.sinc.timeout.0 + self.court.profile.sinc.slack.0);
@@ -167,6 +173,23 @@ impl<'t> Trial<'t, '_> {
                     "a contribution was held for {held}; timeout + slack is {limit}"
                 ))
             });
+        }
+    }
+
+    /// Only a packet that is otherwise right is on the wrong port.
+    #[cold]
+    pub(super) fn charge_misled(&mut self, misled: &Misled) {
+        let Some(ports) = self.court.ports.as_ref().filter(|_| self.taint.is_none()) else {
+            return;
+        };
+        let (output, (rule, detail)) = (&misled.output, ports.finding(misled));
+        if ![Rule::Done, Rule::Header, Rule::Loopback, Rule::Unchanged]
+            .iter()
+            .any(|&it| self.has_charged(it))
+        {
+            // The capture may lack a flooded copy on the right port.
+            let doubt = self.court.edges.of_missing_output(output.time, output.time);
+            self.charge(Charge::new(rule).doubt(doubt), output, || detail);
         }
     }
 
@@ -187,19 +210,24 @@ impl<'t> Trial<'t, '_> {
             true => Rule::Integrity,
             false => Rule::Unchanged,
         };
-        let rests_on_profile = matches!(variant.class, Class::BeyondLimits | Class::Malformed(_));
+        let rests_on_profile = matches!(
+            variant.class,
+            Class::BeyondLimits | Class::Malformed(_) | Class::OutOfRange(_)
+        );
         let charge = Charge::new(rule).ours(was_performed && rests_on_profile);
         // The output may belong to a sound twin that the capture lacks.
         let doubt = self.court.edges.of_missing_input(output.time);
         let doubt = doubt.when(matches!(variant.class, Class::Damaged(_)));
-        let packet = self.call(variant.source());
+        let (packet, is_inside) =
+            (self.call(variant.source()), self.is_done_inside(&variant, output));
         self.charge(charge.doubt(doubt), output, || {
             let lead = match was_performed {
                 true => format!("{packet} was performed although {}", variant.class),
                 false => format!("{packet} was forwarded, but changed"),
             };
-            match compare::messages(sent, came, profile) {
+            match compare::messages(output.placement.carrier, sent, came, profile) {
                 Some(mismatch) => Detail::of(lead, mismatch),
+                None if is_inside => Detail::new(format!("{packet} got D=1 in its inner header")),
                 None => Detail::new(format!("{packet} went back to its source with D=0")),
             }
         });

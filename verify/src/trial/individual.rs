@@ -142,7 +142,8 @@ impl<'t> Trial<'t, '_> {
             let (sent, came) = (variant.first().header, answer.header);
             let data = self.bytes_of(answer).get(variant.data_start..).unwrap_or_default();
             let looks_done = !compare::agree(variant.data(), data)
-                || came.loopback && variant.is_served_by(answer);
+                || came.loopback && variant.got_back(answer)
+                || self.is_done_inside(variant, answer);
             looks_done
                 && (sent.op, sent.offset) == (came.op, came.offset)
                 && self.keeps_operands(variant, answer)
@@ -162,8 +163,9 @@ impl<'t> Trial<'t, '_> {
             .step(variant.first(), operation, variant.data())
             .filter(|step| step.effect == Effect::Possible);
         let mut is_readable = self.check_result(&variant, answer);
-        if !variant.is_served_by(answer) {
-            self.charge_wrong_way(variant.first(), answer);
+        match variant.is_served_by(answer) {
+            true => self.check_result_wrap(&variant, answer),
+            false => self.charge_wrong_way(variant.first(), answer),
         }
         if is_readable && !self.keeps_operands(&variant, answer) {
             is_readable = false;
@@ -201,8 +203,12 @@ impl<'t> Trial<'t, '_> {
         let mut bytes = self.bytes_of(answer).to_vec();
         bytes.splice(..HEADER_LEN.min(bytes.len()), variant.bytes[..HEADER_LEN].iter().copied());
         let came = Message::new(&bytes, answer.wire_len as usize);
-        let mismatch =
-            compare::messages(variant.first().message(self.bytes), came, &self.court.profile.sinc);
+        let mismatch = compare::messages(
+            answer.placement.carrier,
+            variant.first().message(self.bytes),
+            came,
+            &self.court.profile.sinc,
+        );
         self.charge(Charge::new(Rule::Header), answer, || {
             let lead = "a result differs from its request";
             mismatch.map_or_else(|| Detail::new(lead), |mismatch| Detail::of(lead, mismatch))

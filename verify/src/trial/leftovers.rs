@@ -3,14 +3,16 @@
 use super::Trial;
 use super::variant::{Class, Variant};
 use crate::Rule;
+use crate::absence::Absence;
 use crate::edges::Doubt;
 use crate::episode::{Seen, fingerprint};
 use crate::finding::{Detail, name_sources};
 use crate::ledger::{Charge, Unjudged};
 use crate::loose_ends::LooseEnd;
 use crate::memory::Fate;
+use crate::placement::Integrity;
+use sinckit_wire::Nanos;
 use sinckit_wire::sinc::HEADER_LEN;
-use sinckit_wire::{Integrity, Nanos};
 
 impl<'t> Trial<'t, '_> {
     #[inline]
@@ -47,6 +49,9 @@ impl<'t> Trial<'t, '_> {
     fn owed(&self, variant: &Variant<'t>) -> usize {
         if variant.excused || variant.class.may_be_dropped() {
             return 0;
+        }
+        if self.is_destination() {
+            return self.is_owed_to_application(variant).into();
         }
         let repeats = variant.copies.len() - 1;
         match variant.class {
@@ -87,6 +92,12 @@ impl<'t> Trial<'t, '_> {
             doubt | Doubt::RESERVED.when(self.inputs.iter().any(|seen| seen.header.reserved != 0));
         let sources = name_sources(owed.map(Variant::source));
         let what = match first.class {
+            Class::CameDone if self.is_destination() => {
+                "a result came in, and never reached the application".into()
+            }
+            _ if self.is_destination() => {
+                format!("the application got no answer to what {sources} sent")
+            }
             Class::Request(_) if is_contribution && self.fate.0 != Fate::TimedOut => {
                 format!(
                     "the batch was whole, but what {sources} sent is in no result and was not forwarded"
@@ -95,7 +106,7 @@ impl<'t> Trial<'t, '_> {
             Class::Request(_) if is_contribution => {
                 format!(
                     "the batch was not computed, and what {sources} sent was never forwarded{}",
-                    self.absentees(&first)
+                    self.absentees()
                 )
             }
             Class::Request(_) if first.copies.len() > missing => {
@@ -125,19 +136,20 @@ impl<'t> Trial<'t, '_> {
         self.court.loose_ends.add_debt(self.now, debt, &mut self.court.ledger);
     }
 
-    /// Who an incomplete batch was waiting for, as far as the setup tells.
-    fn absentees(&self, member: &Variant<'t>) -> String {
-        let sent = self.variants.iter().filter(|variant| variant.class.is_request()).count();
-        let listed = self.court.setup.groups.get(&self.name.group).map(|group| &group.sources);
-        let absent =
-            listed.into_iter().flatten().filter(|&&source| self.variants_of(source).is_empty());
-        match (absent.clone().next(), member.first().header.sources) {
-            (Some(_), _) => format!(" ({} never sent)", name_sources(absent.copied())),
-            (None, sources) if sent < sources.into() => {
-                format!(" ({sent} of {sources} sources sent)")
-            }
-            (None, _) => String::new(),
-        }
+    /// `Some` if fewer sources sent than the batch has.
+    pub(super) fn absence(&self) -> Option<Absence> {
+        let mut requests = self.variants.iter().filter(|variant| variant.class.is_request());
+        let sources = requests.next()?.first().header.sources.into();
+        let served = self.variants.iter().filter(|variant| variant.class != Class::Stranger);
+        let mut present: Vec<u16> = served.map(Variant::source).collect();
+        present.dedup();
+        (present.len() < sources).then_some(Absence { name: self.name, present, sources })
+    }
+
+    fn absentees(&self) -> String {
+        let describe =
+            |absence| format!(" ({})", self.court.absences.describe(&absence, self.court.setup));
+        self.absence().map(describe).unwrap_or_default()
     }
 
     #[cold]

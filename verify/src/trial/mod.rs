@@ -6,26 +6,32 @@
 mod batch;
 mod batch_cause;
 mod batch_result;
+mod batch_undone;
+mod charges;
 mod compare;
 mod court;
+mod destination;
 mod forward;
 mod individual;
 mod leftovers;
 mod outsiders;
+mod parities;
 mod repeats;
 mod shortcut;
 mod steps;
 mod variant;
+mod wrapping;
 
+pub(crate) use compare::messages as compare_messages;
 pub(crate) use court::Court;
+pub(crate) use forward::drop_floods;
+pub(crate) use variant::is_droppable;
 
-use crate::edges::Doubt;
 use crate::episode::{Episode, Name, Seen};
-use crate::finding::Detail;
-use crate::ledger::{Charge, Unjudged};
+use crate::ledger::Unjudged;
 use crate::memory::{Fate, Memory, Record};
-use crate::{Rule, Side};
-use sinckit_wire::{Nanos, Origin};
+use crate::placement::Wrap;
+use sinckit_wire::Nanos;
 use variant::{Class, Variant};
 
 /// Buffers that go from trial to trial, empty, so that none allocates.
@@ -44,6 +50,7 @@ struct Trial<'t, 'a> {
     inputs: &'t [Seen],
     outputs: &'t [Seen],
     bytes: &'t [u8],
+    wraps: &'t [Wrap],
     /// By source, then by fingerprint.
     variants: Vec<Variant<'t>>,
     /// The outputs that are no forwards, in order of time, until they are explained.
@@ -69,10 +76,12 @@ pub(crate) fn judge(
     memory: &mut Memory,
 ) {
     episode.inputs.sort_unstable_by_key(|seen| {
-        (seen.header.source, seen.print, seen.integrity.is_damaged(), seen.time, seen.origin)
+        let standing = (seen.integrity.is_damaged(), seen.placement.is_within(&court.limits));
+        (seen.header.source, seen.print, standing, seen.time, seen.origin)
     });
     let shortcut = if episode.name.source.is_some() { shortcut::request } else { shortcut::batch };
-    if shortcut(court, episode, memory).is_some() {
+    let misled = court.ports.as_ref().and_then(|ports| ports.misled(episode));
+    if misled.is_none() && shortcut(court, episode, memory).is_some() {
         return;
     }
     episode.outputs.sort_by_key(|seen| seen.time);
@@ -85,6 +94,7 @@ pub(crate) fn judge(
         inputs: &episode.inputs,
         outputs: &episode.outputs,
         bytes: &episode.bytes,
+        wraps: &episode.wraps,
         variants: std::mem::take(&mut scratch.variants),
         answers: std::mem::take(&mut scratch.answers),
         results: std::mem::take(&mut scratch.results),
@@ -96,11 +106,12 @@ pub(crate) fn judge(
         charged: 0,
     };
     trial.run(episode.cut_off_at, memory);
+    misled.into_iter().for_each(|misled| trial.charge_misled(&misled));
     *scratch = Scratch {
         variants: recycle(trial.variants),
         answers: recycle(trial.answers),
         results: recycle(trial.results),
-        members: trial.members,
+        members: recycle(trial.members),
     };
 }
 
@@ -141,10 +152,11 @@ impl<'t> Trial<'t, '_> {
 
     #[inline]
     fn classify(&mut self) {
-        let Court { profile, setup, .. } = *self.court;
+        let Court { profile, ref limits, .. } = *self.court;
         let is_copy = |a: &Seen, b: &Seen| {
             (a.print, a.wire_len, a.header) == (b.print, b.wire_len, b.header)
                 && a.integrity.is_damaged() == b.integrity.is_damaged()
+                && a.placement.is_within(limits) == b.placement.is_within(limits)
         };
         for copies in self.inputs.chunk_by(is_copy) {
             let (first, message) = (&copies[0], copies[0].message(self.bytes));
@@ -152,7 +164,7 @@ impl<'t> Trial<'t, '_> {
                 self.past_of(first.header.source).iter().any(|past| past.is_of(first.print));
             self.variants.push(Variant {
                 copies,
-                class: Class::of(first, message, profile, setup),
+                class: Class::of(first, message, self.court),
                 bytes: message.bytes,
                 data_start: profile.sinc.offset.data_start(first.header.offset),
                 known,
@@ -175,7 +187,7 @@ impl<'t> Trial<'t, '_> {
         for of_source in self.variants.chunk_by(|a, b| a.source() == b.source()) {
             if let [only] = of_source
                 && self.past.is_empty()
-                && only.class != Class::Unimplemented
+                && only.class != Class::Unreadable
             {
                 continue;
             }
@@ -188,8 +200,8 @@ impl<'t> Trial<'t, '_> {
                     note((variant.first().time, Unjudged::NameReused));
                 }
             }
-            if of_source.iter().any(|variant| variant.class == Class::Unimplemented) {
-                note((Nanos::MIN, Unjudged::Unimplemented));
+            if of_source.iter().any(|variant| variant.class == Class::Unreadable) {
+                note((Nanos::MIN, Unjudged::Snap));
             }
         }
         let is_own = taint.is_some();
@@ -224,76 +236,5 @@ impl<'t> Trial<'t, '_> {
     #[inline]
     fn bytes_of(&self, seen: &Seen) -> &'t [u8] {
         seen.message(self.bytes).bytes
-    }
-
-    /// Every frame of the episode.
-    #[inline]
-    fn frames(&self) -> impl Iterator<Item = (Side, Origin)> + use<'t> {
-        let side = |side: Side| move |seen: &Seen| (side, seen.origin);
-        self.inputs.iter().map(side(Side::In)).chain(self.outputs.iter().map(side(Side::Out)))
-    }
-
-    /// A source's packet, in a message that starts with the name.
-    fn call(&self, source: u16) -> String {
-        match self.name.source {
-            Some(_) => "the packet".into(),
-            None => format!("the packet of source {source}"),
-        }
-    }
-
-    /// Adds the subject, and the doubts that hang over the episode as a whole.
-    fn about(&self, mut charge: Charge, seen: &Seen) -> Charge {
-        if charge.doubt.meets(Doubt::INPUT_GAP) {
-            // Any of the outputs may be the one whose input is missing.
-            let first_input = self
-                .inputs
-                .iter()
-                .min_by_key(|input| input.time)
-                .filter(|_| charge.rule == Rule::BatchTimeout);
-            let ends =
-                self.outputs.first().into_iter().chain(self.outputs.last()).chain(first_input);
-            charge = ends.fold(charge, |charge, end| {
-                charge.doubt(self.court.edges.of_missing_input(end.time))
-            });
-        }
-        // Cut packets may have been paired with the wrong one of two that look alike.
-        let has_twins = self.variants.windows(2).any(|pair| pair[0].source() == pair[1].source())
-            || self.outputs.windows(2).any(|pair| {
-                pair[0].wire_len == pair[1].wire_len && pair[0].captured != pair[1].captured
-            });
-        let is_cut = self.inputs.iter().chain(self.outputs).any(Seen::is_cut);
-        let header = &self.inputs.first().unwrap_or(seen).header;
-        let operation = self.court.profile.sinc.operations.get(header.op);
-        charge.doubt(Doubt::SNAP.when(has_twins && is_cut)).on(Some(self.name.group), operation)
-    }
-
-    fn has_charged(&self, rule: Rule) -> bool {
-        self.charged & 1 << rule as u32 != 0
-    }
-
-    /// Keeps what follows from a fault from being charged as well.
-    fn preclude(&mut self, rule: Rule) {
-        self.charged |= 1 << rule as u32;
-    }
-
-    /// Charges an output, unless its episode has already broken that rule.
-    #[cold]
-    fn charge(&mut self, charge: Charge, output: &Seen, detail: impl FnOnce() -> Detail) {
-        if self.has_charged(charge.rule) {
-            return;
-        }
-        self.preclude(charge.rule);
-        let (name, frames) =
-            (self.name, [(Side::Out, output.origin)].into_iter().chain(self.frames()));
-        let charge = self.about(charge, output);
-        self.court.ledger.charge(charge, || {
-            let detail = detail();
-            Detail { message: format!("{name}: {}", detail.message), ..detail }.frames(frames)
-        });
-    }
-
-    #[inline]
-    fn check(&mut self, rules: &[Rule], count: usize) {
-        self.court.ledger.check(rules, count);
     }
 }

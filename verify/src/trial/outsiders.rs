@@ -8,6 +8,7 @@ use crate::episode::Seen;
 use crate::finding::Detail;
 use crate::ledger::Charge;
 use crate::value::{Fit, Suspect};
+use sinckit_ops::Operator;
 
 /// In a batch of up to so many, each source is tried as the one too many.
 const MOST_TRIED: usize = 512;
@@ -121,6 +122,10 @@ impl<'t> Trial<'t, '_> {
         let outsider = &mut self.variants[index];
         outsider.excused = true;
         let (rule, reason) = match outsider.class {
+            Class::Request(operation) if operation.operator() == Operator::RsEncode => (
+                Rule::BatchComplete,
+                "it repeats an index, or differs from the batch in its header, length or m".into(),
+            ),
             Class::Request(_) => {
                 (Rule::BatchComplete, "it differs from the batch in its header or length".into())
             }

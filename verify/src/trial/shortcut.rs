@@ -6,10 +6,11 @@ use super::Court;
 use super::variant::Class;
 use crate::episode::{Episode, Seen, fingerprint};
 use crate::memory::{Fate, Memory};
+use crate::placement::Integrity;
 use crate::register::{Effect, Step};
 use crate::tally::Outcome;
+use crate::value::Fit;
 use crate::{Rule, Side};
-use sinckit_wire::Integrity;
 use sinckit_wire::sinc::{HEADER_LEN, Header, Operand};
 
 #[inline]
@@ -19,7 +20,7 @@ pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Mem
         return None;
     };
     let (sent, came) = (request.message(&episode.bytes), result.message(&episode.bytes));
-    let Class::Request(operation) = Class::of(request, sent, court.profile, court.setup) else {
+    let Class::Request(operation) = Class::of(request, sent, court) else {
         return None;
     };
     let (header, profile) = (request.header, &court.profile.sinc);
@@ -33,7 +34,8 @@ pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Mem
         && result.header == Header { done: true, ..header }
         && sent.wire_len == came.wire_len
         && sent.bytes[kept.clone()] == came.bytes[kept]
-        && request.is_served_by(result);
+        && request.is_served_by(result)
+        && request.result_departs(result, &episode.wraps, court.setup.way_back).is_none();
     let old = Operand::Result
         .read(operation, profile.byte_order, came.bytes.get(start..)?)
         .filter(|_| is_faultless)?;
@@ -66,9 +68,7 @@ pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memor
     else {
         return None;
     };
-    let Class::Request(operation) =
-        Class::of(first, first.message(&episode.bytes), court.profile, court.setup)
-    else {
+    let Class::Request(operation) = Class::of(first, first.message(&episode.bytes), court) else {
         return None;
     };
     let (header, name) = (first.header, episode.name);
@@ -78,9 +78,11 @@ pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memor
             && seen.wire_len == first.wire_len
             && seen.header == Header { source: seen.header.source, done, ..header }
             && (0..=court.edges.horizon).contains(&(result.time - seen.time))
-            && court.setup.admits(name.group, seen.header.source)
+            && court.serves(&seen.header)
+            && seen.placement.is_within(&court.limits)
     };
     let is_whole = (header.loopback, header.reserved, episode.cut_off_at) == (false, 0, None)
+        && !operation.operator().is_erasure_code()
         && inputs.len() == header.sources.into()
         && inputs.is_sorted_by(|a, b| a.header.source < b.header.source)
         && inputs.iter().all(|seen| fits(seen, false))
@@ -90,8 +92,9 @@ pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memor
     let (contributions, data) =
         (inputs.iter().map(|seen| &bytes(seen)[start..]), &bytes(result)[start..]);
     let is_faultless = own.is_served_by(result)
+        && own.result_departs(result, &episode.wraps, court.setup.way_back).is_none()
         && bytes(own)[HEADER_LEN..start] == bytes(result)[HEADER_LEN..start]
-        && court.checker.reference(operation, contributions.clone()) == data
+        && court.checker.check(operation, contributions.clone(), data) == Fit::Right
         && !court.checker.hides_a_contribution(operation, contributions);
     is_faultless.then_some(())?;
     book_result(court, inputs.len());
@@ -101,7 +104,7 @@ pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memor
     let frames =
         inputs.iter().map(|seen| (Side::In, seen.origin)).chain([(Side::Out, result.origin)]);
     court.tally.count((header.op, operation), false, Outcome::Performed, inputs.len(), frames);
-    court.note_whole(name, first.time);
+    court.note_whole(name, first.time, inputs.iter().map(|seen| seen.header.source));
     court.recent.push(name, data);
     let fate = (Fate::Answered, fingerprint(data));
     for seen in inputs {

@@ -1,9 +1,12 @@
 //! The distinct inputs of an episode, and what the switch may do with each.
 
+use super::Court;
 use crate::episode::Seen;
+use crate::placement::{Damage, Integrity};
+use sinckit_ops::erasure::{OutOfRange, PARAMETERS_LEN, Parameters};
 use sinckit_ops::{Mode, Operation};
+use sinckit_wire::Nanos;
 use sinckit_wire::sinc::{Layout, Malformed, Message};
-use sinckit_wire::{Carrier, Damage, Integrity, Nanos, Profile, Setup};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,16 +15,18 @@ pub(super) enum Class {
     CameDone,
     Damaged(Damage),
     Malformed(Malformed),
+    OutOfRange(OutOfRange),
     UnknownCode,
     BeyondLimits,
     Stranger,
-    /// An operator that the verifier has no arithmetic for.
-    Unimplemented,
+    /// The capture cut it before the parameters of its erasure code.
+    Unreadable,
 }
 
 impl Class {
     #[inline]
-    pub fn of(seen: &Seen, message: Message<'_>, profile: &Profile, setup: &Setup) -> Self {
+    pub fn of(seen: &Seen, message: Message<'_>, court: &Court<'_>) -> Self {
+        let Court { profile, limits, .. } = court;
         let header = &seen.header;
         if let Integrity::Damaged(damage) = seen.integrity {
             return Self::Damaged(damage);
@@ -32,14 +37,21 @@ impl Class {
             Ok(Layout { operation: None, .. }) => return Self::UnknownCode,
             Ok(Layout { operation: Some(operation), data_start }) => (operation, data_start),
         };
-        let elements = (message.wire_len - data_start) >> operation.element_size().trailing_zeros();
+        let mut len = message.wire_len - data_start;
+        if operation.operator().is_erasure_code() {
+            let data = message.bytes.get(data_start..).unwrap_or_default();
+            match Parameters::of_request(operation.operator(), header.sources, data) {
+                Err(why) => return Self::OutOfRange(why),
+                Ok(None) => return Self::Unreadable,
+                Ok(Some(_)) => len -= PARAMETERS_LEN,
+            }
+        }
+        let elements = len >> operation.element_size().trailing_zeros();
         let fits = operation.operator().mode() == Mode::Individual
-            || profile.limits.allows_batch(header.sources.into(), elements);
-        if !operation.operator().is_implemented() {
-            Self::Unimplemented
-        } else if !setup.admits(header.group, header.source) {
+            || limits.allows_batch(header.sources.into(), elements);
+        if !court.serves(header) {
             Self::Stranger
-        } else if !fits || !profile.limits.allows_carrier(Carrier::Udp) {
+        } else if !fits || !seen.placement.is_within(limits) {
             Self::BeyondLimits
         } else {
             Self::Request(operation)
@@ -52,7 +64,7 @@ impl Class {
     }
 
     pub fn may_be_dropped(self) -> bool {
-        matches!(self, Self::Damaged(_) | Self::Malformed(_))
+        matches!(self, Self::Damaged(_) | Self::Malformed(_) | Self::OutOfRange(_))
     }
 
     pub fn breaks_integrity(self) -> bool {
@@ -60,14 +72,21 @@ impl Class {
     }
 }
 
+/// Whether it is damaged or malformed, or may be for all that was captured of its data.
+pub(crate) fn is_droppable(court: &Court<'_>, seen: &Seen, message: Message<'_>) -> bool {
+    let class = Class::of(seen, message, court);
+    class.may_be_dropped() || class == Class::Unreadable
+}
+
 impl fmt::Display for Class {
     /// Follows "although".
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Request(_) | Self::Unimplemented => f.write_str("it is executable"),
+            Self::Request(_) | Self::Unreadable => f.write_str("it is executable"),
             Self::CameDone => f.write_str("it came with D=1"),
             Self::Damaged(damage) => write!(f, "it is damaged ({damage})"),
             Self::Malformed(why) => why.fmt(f),
+            Self::OutOfRange(why) => write!(f, "it is malformed ({why})"),
             Self::UnknownCode => f.write_str("the profile does not know its operation code"),
             Self::BeyondLimits => f.write_str("it is beyond the profile's limits"),
             Self::Stranger => f.write_str("its group or source is outside the setup"),
@@ -121,6 +140,12 @@ impl<'t> Variant<'t> {
     #[inline]
     pub fn kept(&self) -> usize {
         self.copies.len().saturating_sub(self.forwards)
+    }
+
+    /// How many results it explains. A batch's first is explained even if it was also forwarded.
+    #[inline]
+    pub fn room(&self, is_first: bool) -> usize {
+        self.kept().max(is_first.into())
     }
 
     /// The copies that have not come out in any form.

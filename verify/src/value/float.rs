@@ -7,6 +7,15 @@ const SCALE_DOWN: f64 = 1.0 / (1u64 << 20) as f64;
 /// Covers the rounding in working out the bound itself.
 const MARGIN: f64 = 1.0 + 1e-9;
 
+fn roundoff(float: FloatFormat, arithmetic: Arithmetic) -> f64 {
+    float.unit_roundoff() * if arithmetic.rounding == Rounding::Truncate { 2.0 } else { 1.0 }
+}
+
+/// The share of the addends' magnitudes by which their sum may be off.
+pub(super) fn growth(float: FloatFormat, arithmetic: Arithmetic, addends: usize) -> f64 {
+    ((addends as f64 - 1.0) * roundoff(float, arithmetic).ln_1p()).exp_m1()
+}
+
 /// A column of addends. The finite figures are multiplied by `scale`.
 pub(super) struct Sum {
     scale: f64,
@@ -45,9 +54,8 @@ impl Sum {
             }
         }
         let truncates = arithmetic.rounding == Rounding::Truncate;
-        let roundoff = float.unit_roundoff() * if truncates { 2.0 } else { 1.0 };
-        let count = column.len() as f64;
-        let growth = ((count - 1.0) * roundoff.ln_1p()).exp_m1() * MARGIN;
+        let (roundoff, count) = (roundoff(float, arithmetic), column.len() as f64);
+        let growth = growth(float, arithmetic, column.len()) * MARGIN;
         let flushed = match arithmetic.subnormals {
             Subnormals::Flush => count * float.smallest_normal() * scale,
             Subnormals::Keep => 0.0,

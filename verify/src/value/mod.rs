@@ -1,12 +1,18 @@
 //! Whether some legal order of operations gives a batch's result.
 
+mod coded;
+mod coded_why;
+mod element_why;
 mod float;
+mod float_lanes;
 mod saturating;
 mod why;
 
+pub(crate) use coded::{chunk_of, index_of, parities_of};
 pub(crate) use why::{Cause, Recent, Suspect};
 
-use sinckit_ops::{Arithmetic, ElementType, Operation, Operator, Overflow};
+use sinckit_ops::erasure::{self, PARAMETERS_LEN};
+use sinckit_ops::{Arithmetic, ElementType, FloatFormat, Operation, Operator, Overflow};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +42,19 @@ impl Checker {
         Self { arithmetic, ..Self::default() }
     }
 
-    /// The reference switch's result, as far as every input was captured.
-    pub fn reference<'a>(&mut self, operation: Operation, mut inputs: impl Inputs<'a>) -> &[u8] {
+    /// The reference switch's result, as far as every input was captured. Of several parities, it
+    /// is the one that `actual` claims to be.
+    pub fn reference<'a>(
+        &mut self,
+        operation: Operation,
+        mut inputs: impl Inputs<'a>,
+        actual: &[u8],
+    ) -> &[u8] {
         self.total.clear();
+        if operation.operator().is_erasure_code() {
+            coded::reference(operation.operator(), inputs, actual, &mut self.total);
+            return &self.total;
+        }
         self.total.extend_from_slice(inputs.next().unwrap_or_default());
         for data in inputs {
             self.total.truncate(data.len());
@@ -55,7 +71,13 @@ impl Checker {
         actual: &[u8],
     ) -> Fit {
         let size = operation.element_size();
-        let reference = self.reference(operation, inputs.clone());
+        if let Some(float) = summed_float(operation)
+            && inputs.clone().all(|data| data.len() >= actual.len())
+            && float_lanes::are_within_bound(float, self.arithmetic, inputs.clone(), actual)
+        {
+            return Fit::Right;
+        }
+        let reference = self.reference(operation, inputs.clone(), actual);
         let elements = reference.len().min(actual.len()) / size;
         if reference[..elements * size] == actual[..elements * size] {
             return Fit::Right;
@@ -73,7 +95,10 @@ impl Checker {
     ) -> Fit {
         let mut fit = Fit::Right;
         for index in elements {
-            self.load(operation, inputs.clone(), index);
+            match operation.operator().is_erasure_code() {
+                true => self.load_terms(operation.operator(), inputs.clone(), actual, index),
+                false => self.load(operation, inputs.clone(), index),
+            }
             match self.accepts(operation, self.element(operation, actual, index)) {
                 Some(true) => {}
                 Some(false) => return Fit::Wrong(index),
@@ -89,10 +114,7 @@ impl Checker {
         operation: Operation,
         inputs: impl Inputs<'a>,
     ) -> bool {
-        let float = operation.element().and_then(ElementType::float);
-        let Some(float) = float.filter(|_| operation.operator() == Operator::Sum) else {
-            return false;
-        };
+        let Some(float) = summed_float(operation) else { return false };
         // A contribution of zeros changes no sum, however exact.
         self.hidden.clear();
         self.hidden.extend(inputs.clone().map(|data| data.iter().any(|&byte| byte != 0)));
@@ -120,6 +142,23 @@ impl Checker {
         self.column = column;
     }
 
+    /// The bytes whose XOR is one byte of an erasure code's result.
+    fn load_terms<'a>(
+        &mut self,
+        operator: Operator,
+        inputs: impl Inputs<'a>,
+        actual: &[u8],
+        at: usize,
+    ) {
+        let term = |data: &[u8]| match at {
+            ..PARAMETERS_LEN => coded::parameters(operator, data, actual)[at],
+            _ => erasure::multiply(coded::weight(operator, data, actual), data[at]),
+        };
+        let terms = inputs.take(if at < PARAMETERS_LEN { 1 } else { usize::MAX });
+        self.column.clear();
+        self.column.extend(terms.map(|data| u64::from(term(data))));
+    }
+
     /// `None` if it cannot be decided.
     fn accepts(&self, operation: Operation, actual: u64) -> Option<bool> {
         let (arithmetic, column) = (self.arithmetic, self.column.as_slice());
@@ -144,4 +183,10 @@ impl Checker {
             (_, None) => Some(false),
         }
     }
+}
+
+#[inline]
+fn summed_float(operation: Operation) -> Option<FloatFormat> {
+    let element = operation.element().filter(|_| operation.operator() == Operator::Sum);
+    element.and_then(ElementType::float)
 }

@@ -3,6 +3,7 @@
 use super::{Checker, Fit};
 use crate::episode::Name;
 use crate::finding::name_sources;
+use sinckit_ops::erasure::PARAMETERS_LEN;
 use sinckit_ops::{Arithmetic, ElementType, Operation, Operator, Overflow, Rounding, Subnormals};
 use std::collections::VecDeque;
 
@@ -61,7 +62,12 @@ impl<'a> Suspect<'a> {
         if float.is_some_and(|float| !float.value(wrong).is_finite()) {
             return None;
         }
-        (self.other_choice().map(Cause::OtherChoice))
+        let is_coded = self.operation.operator().is_erasure_code();
+        if is_coded && self.wrong < PARAMETERS_LEN {
+            return None;
+        }
+        let choice = if is_coded { self.other_code() } else { self.other_choice() };
+        (choice.map(Cause::OtherChoice))
             .or_else(|| self.other_operation().map(Cause::Other))
             .or_else(|| self.wrong_sources(checker))
             .or_else(|| self.stale_slot(checker, recent).map(Cause::Other))
@@ -90,7 +96,7 @@ impl<'a> Suspect<'a> {
         })
     }
 
-    fn elements(&self) -> usize {
+    pub(super) fn elements(&self) -> usize {
         self.actual.len() / self.operation.element_size()
     }
 
@@ -130,13 +136,13 @@ impl<'a> Suspect<'a> {
         let checker = &mut Checker::new(other);
         let is_likely = if other.rounding != self.arithmetic.rounding {
             // Truncation pulls towards zero.
-            let reference = ours.reference(operation, self.data()).to_vec();
+            let reference = ours.reference(operation, self.data(), self.actual).to_vec();
             let float = operation.element().and_then(ElementType::float);
             let size = |data| {
                 float.map(|float| float.value(ours.element(operation, data, self.wrong)).abs())
             };
             size(self.actual) < size(&reference)
-                || checker.reference(operation, self.data()) == self.actual
+                || checker.reference(operation, self.data(), self.actual) == self.actual
         } else {
             // Any one input is the minimum in some order, by chance.
             other.byte_order == self.arithmetic.byte_order
@@ -154,7 +160,7 @@ impl<'a> Suspect<'a> {
         let checker = &mut Checker::new(self.arithmetic);
         others
             .filter_map(|(operator, element)| Operation::new(operator, Some(element)).ok())
-            .find(|&other| checker.reference(other, self.data()) == self.actual)
+            .find(|&other| checker.reference(other, self.data(), self.actual) == self.actual)
             .map(|other| format!("it is the result of {other}"))
     }
 
@@ -228,66 +234,5 @@ impl<'a> Suspect<'a> {
                 (data[..len] == *self.actual).then(|| format!("it is the result of {}", batch()))
             }
         })
-    }
-
-    fn wrong_elements(&self, checker: &mut Checker) -> Option<String> {
-        let operation = self.operation;
-        let wrong: Vec<usize> = (self.wrong..self.elements())
-            .filter(|&index| {
-                let fit =
-                    checker.check_elements(operation, self.data(), self.actual, index..index + 1);
-                fit == Fit::Wrong(index)
-            })
-            .collect();
-        let reference = checker.reference(operation, self.data()).to_vec();
-        let element = |data: &[u8], index: usize| checker.element(operation, data, index);
-        let pairs = || wrong.iter().map(|&at| (element(&reference, at), element(self.actual, at)));
-        let which = match *wrong.as_slice() {
-            [only] => format!("element {only}"),
-            [first, .., last] if last - first + 1 == wrong.len() => {
-                format!("elements {first} to {last}")
-            }
-            _ => format!("{} of {} elements", wrong.len(), self.elements()),
-        };
-        let untouched =
-            |data| wrong.iter().all(|&at| element(data, at) == element(self.actual, at));
-        if let Some((source, ..)) = self.inputs.iter().find(|input| untouched(input.2)) {
-            return Some(format!("{which} kept the data of source {source}, unreduced"));
-        }
-        if pairs().all(|(_, actual)| actual == 0) {
-            return Some(format!("{which} came out as zero"));
-        }
-        let changed = pairs().fold(0, |bits, (expected, actual)| bits | expected ^ actual);
-        let pattern = self.short_fraction(pairs()).or_else(|| self.lost_carry(checker));
-        pattern.or_else(|| match changed.is_power_of_two() {
-            true => Some(format!("bit {} of {which} is flipped", changed.trailing_zeros())),
-            false => (wrong.len() > 1).then(|| format!("{which} are wrong")),
-        })
-    }
-
-    fn short_fraction(&self, pairs: impl Iterator<Item = (u64, u64)>) -> Option<String> {
-        let float = self.operation.element()?.float()?;
-        let (zeros, close) = pairs.fold((u32::MAX, true), |(zeros, close), (expected, actual)| {
-            let error = (float.value(actual) / float.value(expected) - 1.0).abs();
-            (zeros.min(actual.trailing_zeros()), close && error < 0.1)
-        });
-        let kept = float.fraction_bits().checked_sub(zeros)?;
-        (close && zeros >= 4).then(|| format!("only {kept} fraction bits were kept"))
-    }
-
-    fn lost_carry(&self, checker: &Checker) -> Option<String> {
-        let element = self.operation.element().filter(|element| element.float().is_none())?;
-        let width = 8 * element.size() as u32;
-        let is_sum_of_lanes = |lane: u32, index: usize| {
-            let read = |data| checker.element(self.operation, data, index);
-            (0..width).step_by(lane as usize).all(|shift| {
-                let sum = self.data().fold(0u64, |sum, data| sum.wrapping_add(read(data) >> shift));
-                (sum ^ read(self.actual) >> shift) & ((1 << lane) - 1) == 0
-            })
-        };
-        let mut lanes = [32, 16, 8].into_iter().filter(|&lane| lane < width);
-        let lane = lanes.find(|&lane| (0..self.elements()).all(|at| is_sum_of_lanes(lane, at)))?;
-        (self.operation.operator() == Operator::Sum)
-            .then(|| format!("the carry between its {lane}-bit parts was lost"))
     }
 }

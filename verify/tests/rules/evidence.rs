@@ -99,9 +99,28 @@ fn another_clock_is_allowed_for_and_announced() {
 }
 
 #[test]
-fn operators_without_arithmetic_are_not_judged() {
-    let sent: Vec<Pkt> = batch(0, 1).iter().map(|p| p.with(|p| p.header.op = 0x2000)).collect();
-    judge(&sent, &[total(&sent)]).is_inconclusive("gf-sum");
+fn a_worker_that_never_sent_is_named() {
+    let pair = |seq: u32| batch(100 * MS * i64::from(seq), seq).into_iter().take(2);
+    let sent: Vec<Pkt> =
+        (0..2).flat_map(pair).map(|it| it.with(|it| it.header.sources = 2)).collect();
+    let (first, released) = (sent[1].result(words(&[3, 30])), sent[2].after(10 * MS));
+    judge(&sent[..3], std::slice::from_ref(&first)).fails("sinc.lost", "source 2 never sent");
+    let report = judge(&sent[..3], &[first, released.clone()]);
+    report.passes();
+    let words = "group 7, SeqNum 1: source 2 never sent";
+    assert!(report.warnings.iter().any(|it| it.contains(words)), "{:?}", report.warnings);
+
+    let listed = Lab::with_setup("groups: {7: {sources: [1, 5]}}").judge(&sent[2..3], &[released]);
+    assert!(listed.warnings.iter().any(|it| it.contains("source 5 never sent")));
+}
+
+#[test]
+fn no_role_passes_on_zero_packets() {
+    for &role in sinckit_wire::Role::ALL {
+        for lab in [Lab::new(""), Lab::open()] {
+            lab.playing(role).judge(&[], &[]).is_inconclusive("the input has no frames");
+        }
+    }
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Packets and runs in a line each. Times are in microseconds.
 
+use crate::wrapped::Wrapping;
 use sinckit_verify::{Evidence, Finding, Options, Report, Verdict, Verifier};
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{
-    Endpoints, Envelope, Frame, FrameBuf, Item, Mac, Origin, Packet, Profile, Recorded, Setup,
-    Source,
+    Endpoints, Envelope, Frame, FrameBuf, Item, Mac, Origin, Packet, Profile, Recorded, Role,
+    Setup, Source,
 };
 use std::convert::Infallible;
 
@@ -20,6 +21,7 @@ pub struct Pkt {
     pub port: u32,
     pub snap: usize,
     pub spoil: fn(&mut Vec<u8>),
+    pub wrapping: Option<Wrapping>,
 }
 
 pub fn words(values: &[i64]) -> Vec<u8> {
@@ -36,6 +38,7 @@ pub fn request(time: i64, op: u16, source: u16, seq: u32, body: Vec<u8>) -> Pkt 
         port: 0,
         snap: usize::MAX,
         spoil: |_| {},
+        wrapping: None,
     }
 }
 
@@ -73,9 +76,13 @@ impl Pkt {
     pub fn result(&self, body: Vec<u8>) -> Self {
         let Endpoints { src, dst, src_port, dst_port } = self.ends;
         let back = Endpoints { src: dst, dst: src, src_port: dst_port, dst_port: src_port };
-        let ends = if self.header.loopback { back } else { self.ends };
+        let mut wrapping = self.wrapping.clone();
+        if let Some(wrapping) = &mut wrapping {
+            (wrapping.inner, wrapping.goes_back) = (Some(self.header), self.header.loopback);
+        }
+        let ends = if self.header.loopback && wrapping.is_none() { back } else { self.ends };
         let header = Header { done: true, reserved: 0, ..self.header };
-        Self { time: self.time + 1, header, body, ends, spoil: |_| {}, ..*self }
+        Self { time: self.time + 1, header, body, ends, spoil: |_| {}, wrapping, ..*self }
     }
 
     /// The result of an atomic request.
@@ -96,17 +103,20 @@ impl Pkt {
         })
     }
 
-    fn frame(&self) -> FrameBuf {
+    pub fn frame(&self) -> FrameBuf {
         let mut payload = vec![0; 16];
         self.header.emit(&mut payload);
         payload.extend(&self.body);
         let envelope = Envelope {
-            src_mac: Mac([2; 6]),
+            src_mac: Mac([2, 2, 2, 2, 2, self.header.source as u8]),
             dst_mac: Mac([4; 6]),
             vlans: Vec::new(),
             endpoints: self.ends,
         };
-        let mut bytes = envelope.build(&payload).unwrap();
+        let mut bytes = match &self.wrapping {
+            Some(wrapping) => wrapping.build(&envelope, &payload),
+            None => envelope.build(&payload).unwrap(),
+        };
         (self.spoil)(&mut bytes);
         let frame = Frame::ethernet(10_000_000_000 + self.time * 1000 + 1, &bytes);
         FrameBuf::from(&Frame {
@@ -148,6 +158,11 @@ impl Lab {
 
     pub fn with_setup(setup: &str) -> Self {
         Self { setup: Setup::parse("setup", setup.as_bytes()).unwrap(), ..Self::new("") }
+    }
+
+    pub fn playing(mut self, role: Role) -> Self {
+        self.options.role = role;
+        self
     }
 
     /// The captures may start and end mid-run.

@@ -1,9 +1,15 @@
 //! Each rule on hand-made packets: where it fires, and where a legal look-alike passes.
 
 mod batches;
+mod erasure;
 mod evidence;
+mod hosts;
 mod lab;
 mod orders;
+mod placements;
+mod ports;
+mod proxies;
 mod registers;
 mod results;
 mod values;
+mod wrapped;

@@ -1,14 +1,19 @@
 //! Gathers the packets that share a name until nothing more can be waited for.
 
+mod name;
+mod seen;
+
+pub(crate) use name::{Name, fingerprint, spread};
+pub(crate) use seen::{Follows, Seen};
+
 use crate::Side;
 use crate::memory::{Memory, Record};
-
-use sinckit_wire::sinc::{Header, Message};
-use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, Port};
+use crate::placement::Wrap;
+use name::Spread;
+use sinckit_wire::Nanos;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, HashMap, VecDeque};
-use std::fmt;
-use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
+use std::hash::BuildHasherDefault;
 
 /// A name that never falls quiet holds up memory. It is judged in parts once it is this many
 /// horizons old and this many packets of any name have come since, or when it is full.
@@ -19,127 +24,13 @@ const MOST_PACKETS: usize = 1 << 18;
 /// Buffers larger than this are not kept for the next episode.
 const SPARE_BYTES: usize = 1 << 16;
 
-/// What ties outputs to inputs: a batch, or one source's request.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Name {
-    pub group: u32,
-    pub seq: u32,
-    /// `None` for a batch.
-    pub source: Option<u16>,
-}
-
-impl Name {
-    /// All of it but the SeqNum, in 41 bits.
-    #[inline]
-    pub fn stream(self) -> u64 {
-        u64::from(self.group) << 17 | self.source.map_or(1 << 16, u64::from)
-    }
-}
-
-impl Hash for Name {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(spread(self.stream(), self.seq));
-    }
-}
-
-/// A hash that puts neighbouring SeqNums side by side, so that a large table stays in the cache.
-#[inline]
-pub(crate) fn spread(stream: u64, seq: u32) -> u64 {
-    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-    let run = (stream.wrapping_mul(ODD).rotate_left(29) ^ u64::from(seq >> 4)).wrapping_mul(ODD);
-    // Hash tables take the place from the low bits, and a tag from the top seven.
-    run.rotate_left(32).wrapping_add(u64::from(seq & 15) * (1 << 57 | 1))
-}
-
-/// Leaves a name's hash as it is.
-#[derive(Debug, Default)]
-struct Spread(u64);
-
-impl Hasher for Spread {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 ^= fingerprint(bytes);
-    }
-
-    #[inline]
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash;
-    }
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "group {}, SeqNum {}", self.group, self.seq)?;
-        self.source.iter().try_for_each(|source| write!(f, ", source {source}"))
-    }
-}
-
-/// A hash of bytes that is the same in every run.
-#[inline]
-pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(bytes)
-}
-
-/// What a source sent before an individual request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Follows {
-    /// Nothing with an earlier SeqNum, as far as the captures show.
-    Nothing,
-    Itself,
-    Other,
-}
-
-/// One SINC packet, reduced to what the rules read.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Seen {
-    pub time: Nanos,
-    pub origin: Origin,
-    pub port: Port,
-    pub header: Header,
-    pub ends: Endpoints,
-    pub integrity: Integrity,
-    pub checksum: u16,
-    /// The bytes by which the IP length exceeds the UDP length.
-    pub surplus: u16,
-    pub follows: Follows,
-    /// The switch may have held as many other batches as the profile's limit when it came.
-    pub table_full: bool,
-    /// Of the captured header, gap and data.
-    pub print: u64,
-    /// Where the episode keeps those bytes.
-    pub at: usize,
-    pub captured: u32,
-    pub wire_len: u32,
-}
-
-impl Seen {
-    /// Which port it crossed.
-    #[inline]
-    pub fn place(&self) -> (u32, Port) {
-        (self.origin.file, self.port)
-    }
-
-    #[inline]
-    pub fn is_cut(&self) -> bool {
-        self.captured < self.wire_len
-    }
-
-    #[inline]
-    pub fn message<'a>(&self, bytes: &'a [u8]) -> Message<'a> {
-        Message::new(&bytes[self.at..self.at + self.captured as usize], self.wire_len as usize)
-    }
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Episode {
     pub name: Name,
     pub inputs: Vec<Seen>,
     pub outputs: Vec<Seen>,
     pub bytes: Vec<u8>,
+    pub wraps: Vec<Wrap>,
     /// What earlier episodes of the name left, by source, the newest first.
     pub past: Vec<Record>,
     /// It was closed while its packets were still coming.
@@ -192,7 +83,14 @@ impl Episodes {
 
     /// `now` never runs backwards, although the times of packets may.
     #[inline]
-    pub fn add(&mut self, now: Nanos, name: Name, side: Side, seen: &Seen, bytes: &[u8]) {
+    pub fn add(
+        &mut self,
+        now: Nanos,
+        name: Name,
+        side: Side,
+        seen: &Seen,
+        (bytes, wrap): (&[u8], Option<&Wrap>),
+    ) {
         let slot = *self.by_name.entry(name).or_insert_with(|| {
             let slot = self.free.pop().unwrap_or_else(|| {
                 self.slots.push(Episode::default());
@@ -227,7 +125,11 @@ impl Episodes {
         self.held -= usize::from(episode.is_held);
         packets.push(*seen);
         if let Some(kept) = packets.last_mut() {
-            (kept.at, kept.table_full) = (episode.bytes.len(), self.held >= self.most_held);
+            (kept.at, kept.table_full) = (episode.bytes.len() as u32, self.held >= self.most_held);
+            if let Some(wrap) = wrap {
+                kept.wrap_at = episode.wraps.len() as u32;
+                episode.wraps.push(*wrap);
+            }
         }
         episode.bytes.extend_from_slice(bytes);
         episode.has_result |= side == Side::Out && seen.header.done;
@@ -313,6 +215,12 @@ impl Episodes {
 }
 
 impl Episode {
+    /// Once the inputs are sorted by source.
+    pub fn inputs_of(&self, source: u16) -> &[Seen] {
+        let from = self.inputs.partition_point(|input| input.header.source < source);
+        &self.inputs[from..self.inputs.partition_point(|input| input.header.source <= source)]
+    }
+
     fn clear(&mut self) {
         let packets = self.inputs.capacity() + self.outputs.capacity();
         if self.bytes.capacity() + packets * size_of::<Seen>() > SPARE_BYTES {
@@ -321,6 +229,7 @@ impl Episode {
         self.inputs.clear();
         self.outputs.clear();
         self.bytes.clear();
+        self.wraps.clear();
         (self.cut_off_at, self.is_held, self.has_result, self.released) = (None, false, false, 0);
     }
 }
