@@ -11,6 +11,7 @@ mod overrides;
 mod pattern;
 mod problem;
 mod random;
+pub mod rewrite;
 mod scenario;
 mod script;
 mod sender;

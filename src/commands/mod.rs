@@ -4,11 +4,14 @@ mod bench;
 mod cabling;
 mod capture;
 mod decode;
+mod diff;
 mod dissector;
+mod filter;
 mod generate;
 mod placement;
 mod profile;
 mod replay;
+mod rewrite;
 mod switch;
 mod test;
 mod verify;
@@ -29,6 +32,10 @@ pub enum Command {
     Capture(capture::Args),
     /// Print the frames of a capture: a line each, a tree, columns, CSV or JSON
     Decode(decode::Args),
+    /// Compare two captures field by field
+    Diff(diff::Args),
+    /// Edit or cut a capture, and mend its lengths and checksums
+    Rewrite(Box<rewrite::Args>),
     /// Write or install the Wireshark plugin for the profile
     Dissector(dissector::Args),
     /// Run the conformance suite on a cabled device, your program or the reference switch
@@ -48,6 +55,8 @@ impl Command {
             Self::Replay(args) => replay::run(args, lab),
             Self::Capture(args) => capture::run(args, lab),
             Self::Decode(args) => decode::run(args, lab),
+            Self::Diff(args) => diff::run(args, lab),
+            Self::Rewrite(args) => rewrite::run(*args, lab),
             Self::Dissector(args) => dissector::run(args, lab),
             Self::Test(args) => test::run(args, lab),
             Self::Bench(args) => bench::run(args, lab),

@@ -14,11 +14,17 @@ impl Packet {
         }
     }
 
+    /// Whether it is the fragment that starts its packet.
+    pub fn is_first_fragment(&self, bytes: &[u8]) -> bool {
+        self.fragment
+            && self.unwalked(bytes).map(|(_, next)| next) == self.transport.map(|(next, _)| next)
+    }
+
     /// Walks a first fragment as if it were the whole packet, cut by a snap length. The methods of
     /// that walk take the frame's bytes up to the end of this one's IP layer.
     pub fn walk_first_fragment(&self, frame: &Frame<'_>, profile: &Profile) -> Option<Self> {
-        let (ip, (protocol, start)) = (self.ip().filter(|_| self.fragment)?, self.transport?);
-        let (last, _) = self.unwalked(frame.bytes).filter(|&(_, next)| next == protocol)?;
+        let ip = self.ip().filter(|_| self.is_first_fragment(frame.bytes))?;
+        let ((protocol, start), (last, _)) = (self.transport?, self.unwalked(frame.bytes)?);
         let mut bytes = frame.bytes[..ip.end().min(frame.bytes.len())].to_vec();
         let (length, counted_from) = if ip.kind == LayerKind::Ipv4 {
             ipv4::MORE_FRAGMENTS.set(&mut bytes[ip.start()..], 0);

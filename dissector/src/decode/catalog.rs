@@ -127,7 +127,7 @@ const FACTS: [(&str, Fact, Kind, &str); 16] = [
     ("decode.malformed", Fact::Malformed, Kind::Presence, "A header was broken on the wire"),
 ];
 
-const EITHER: [(&str, [&str; 2]); 5] = [
+pub const EITHER: [(&str, [&str; 2]); 5] = [
     ("eth.addr", ["eth.dst", "eth.src"]),
     ("ip.addr", ["ip.src", "ip.dst"]),
     ("ipv6.addr", ["ipv6.src", "ipv6.dst"]),

@@ -13,6 +13,7 @@ mod tree;
 mod value;
 mod view;
 
+pub(crate) use catalog::EITHER;
 pub use reference::{field_list, field_reference};
 
 use advice::Advice;
@@ -186,6 +187,16 @@ impl Decoder {
 
     /// Appends a frame if it passes the filter, and says whether it did.
     pub fn write(&mut self, record: &Record<'_>, out: &mut Vec<u8>) -> bool {
+        self.take(record, Some(out))
+    }
+
+    /// Whether a frame passes the filter.
+    pub fn passes(&mut self, record: &Record<'_>) -> bool {
+        self.take(record, None)
+    }
+
+    #[inline]
+    fn take(&mut self, record: &Record<'_>, out: Option<&mut Vec<u8>>) -> bool {
         match record.is_packet {
             true => self.packet.rewalk(&record.frame, &self.profile),
             false => self.packet = Packet::default(),
@@ -206,6 +217,7 @@ impl Decoder {
         if self.filter.as_ref().is_some_and(|filter| !filter.matches(view)) {
             return false;
         }
+        let Some(out) = out else { return true };
         let Options { format, bytes, .. } = self.options;
         match format {
             Format::Summary => {

@@ -60,7 +60,8 @@ fn leave_tunnel(work: &mut Work, inner: usize) -> Effect {
     let copy = tunnel.iter().rfind(|layer| layer.kind == LayerKind::SincCopy);
     let is_header = |layer: &&Layer| matches!(layer.kind, LayerKind::SincCopy | LayerKind::Sinc);
     if let Some((copy, header)) = copy.zip(inside.iter().find(is_header)) {
-        let (at, copy) = (header.start(), copy.header(bytes)[..header.header(bytes).len()].to_vec());
+        let (at, copy) =
+            (header.start(), copy.header(bytes)[..header.header(bytes).len()].to_vec());
         work.write(at, &copy);
     }
     if is_damaged {

@@ -78,7 +78,7 @@ pub enum Mapped {
 }
 
 /// What is `None` stays, or in a new tag is 0 and 802.1Q.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VlanTag {
     pub id: Option<u16>,

@@ -69,7 +69,8 @@ fn make_whole(work: &mut Work, how: CutFrames) -> Outcome {
     }
     work.frame.bytes.resize(wire_len, 0);
     if how == CutFrames::Truncate {
-        if let Some(stop) = work.packet.stop.filter(|stop| matches!(stop.cause, Cause::Cut { .. })) {
+        if let Some(stop) = work.packet.stop.filter(|stop| matches!(stop.cause, Cause::Cut { .. }))
+        {
             return Err(stop.to_string());
         }
         let layers = work.packet.layers();

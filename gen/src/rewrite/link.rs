@@ -37,7 +37,8 @@ impl Step for Link {
                 control.copy_from_slice(&layer.header(&work.frame.bytes)[..2]);
                 write_control(tag, &mut control);
                 let mut effect = work.write(layer.start(), &control);
-                if let Some((field, code)) = type_field(&work.packet.layers()[0]).zip(protocol(tag)) {
+                if let Some((field, code)) = type_field(&work.packet.layers()[0]).zip(protocol(tag))
+                {
                     effect = effect.max(work.write(field.bytes().start, &code.to_be_bytes()));
                     work.rewalk();
                 }

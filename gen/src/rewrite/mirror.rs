@@ -22,9 +22,13 @@ impl Sessions {
 
     pub fn gap(&mut self, frame: &Frame<'_>, profile: &Profile) -> u64 {
         let packet = Packet::walk(frame, profile);
-        let Some(ends) = packet.mirrored(frame).and(packet.endpoints(frame.bytes)) else { return 0 };
+        let Some(ends) = packet.mirrored(frame).and(packet.endpoints(frame.bytes)) else {
+            return 0;
+        };
         let [Some(id), Some(seq)] = self.id_and_seq.each_ref().map(|field| {
-            self.table.locate(field, 0, &packet, frame.bytes).map(|slot| slot.get(frame.bytes) as u32)
+            self.table
+                .locate(field, 0, &packet, frame.bytes)
+                .map(|slot| slot.get(frame.bytes) as u32)
         }) else {
             return 0;
         };

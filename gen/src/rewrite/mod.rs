@@ -109,15 +109,18 @@ impl Rewriter {
     /// Says whether the frame is still there.
     fn apply(&mut self, number: u64) -> Result<bool, Error> {
         for (index, step) in self.steps.iter_mut().enumerate() {
-            let effect = step.apply(&mut self.work).map_err(|cause| {
-                Error { frame: number, edit: self.account.edits[index].label.clone(), cause }
+            let effect = step.apply(&mut self.work).map_err(|cause| Error {
+                frame: number,
+                edit: self.account.edits[index].label.clone(),
+                cause,
             })?;
             self.effects[index] = self.effects[index].max(effect);
             if effect == Effect::Removed {
                 return Ok(false);
             }
             let ends_early = |cause| matches!(cause, Cause::Cut { .. });
-            if step.seeks_headers() && self.work.packet.stop.is_some_and(|stop| ends_early(stop.cause))
+            if step.seeks_headers()
+                && self.work.packet.stop.is_some_and(|stop| ends_early(stop.cause))
             {
                 self.work.remark("cut by a snap length inside a header, which was not edited");
             }

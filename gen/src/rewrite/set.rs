@@ -38,7 +38,8 @@ impl Set {
         for text in given {
             let setting = Setting::parse(text, table)?;
             // As in a scenario, a tunnel's copy follows the inner header.
-            let copy = setting.field.name.strip_prefix("sinc.").map(|name| format!("sinc.copy.{name}"));
+            let copy =
+                setting.field.name.strip_prefix("sinc.").map(|name| format!("sinc.copy.{name}"));
             if let Some(copy) = copy.and_then(|name| table.get(&name).ok()) {
                 settings.push(Setting { field: copy.clone(), ..setting.clone() });
             }
@@ -72,8 +73,12 @@ impl Setting {
             None => Some(0),
         };
         let operand = match field.kind {
-            FieldKind::Bytes if operator == Operator::Assign => Operand::Bytes(text::parse_hex(value)?),
-            FieldKind::Bytes => return Err(format!("`{}` is bytes, and takes only `=`", field.name)),
+            FieldKind::Bytes if operator == Operator::Assign => {
+                Operand::Bytes(text::parse_hex(value)?)
+            }
+            FieldKind::Bytes => {
+                return Err(format!("`{}` is bytes, and takes only `=`", field.name));
+            }
             _ => Operand::Written(written(&field, value)?, None),
         };
         let mut setting = Self { field, index, operator, operand };
@@ -127,8 +132,8 @@ impl Setting {
 
     fn apply(&mut self, work: &mut Work) -> Outcome {
         let (packet, bytes) = work.deepest();
-        let is_in_data = !matches!(self.field.place, Place::Header(_))
-            && self.field.layer.protocol() == "sinc";
+        let is_in_data =
+            !matches!(self.field.place, Place::Header(_)) && self.field.layer.protocol() == "sinc";
         if is_in_data && packet.message(bytes).is_some_and(|message| message.is_cut()) {
             work.remark("held only a part of the SINC data, and the rest could not be set");
         }
@@ -203,7 +208,9 @@ impl Hops {
 impl Step for Hops {
     fn apply(&mut self, work: &mut Work) -> Outcome {
         let first = self.fields.iter().filter_map(|field| work.slots(field).next());
-        let Some(at) = first.map(|slot| slot.bytes().start).min() else { return Ok(Effect::Missed) };
+        let Some(at) = first.map(|slot| slot.bytes().start).min() else {
+            return Ok(Effect::Missed);
+        };
         let moved = (i128::from(work.frame.bytes[at]) + self.amount).clamp(1, 255);
         Ok(work.write(at, &[if self.is_relative { moved } else { self.amount } as u8]))
     }

@@ -42,15 +42,22 @@ impl Add {
         let mut option = self.option(work.profile.ccm.ipv6_option, self.body.len());
         let next_header = ip.header(bytes)[IPV6_NEXT_HEADER];
         if ip.header(bytes)[IPV6_PAYLOAD_LEN] == [0, 0] && ip.end() > ip.payload() {
-            return Err("its IPv6 length is 0, as that of a jumbogram or an offloaded segment".into());
+            return Err(
+                "its IPv6 length is 0, as that of a jumbogram or an offloaded segment".into()
+            );
         }
         if next_header != HOP_BY_HOP {
             option.splice(..0, [next_header, 0]);
             option.extend(ipv6_padding(option.len().wrapping_neg() % EXTENSION_UNIT));
             option[1] = (option.len() / EXTENSION_UNIT - 1) as u8;
-            return work.splice(Within::Header(index), ip.payload()..ip.payload(), &option, |bytes| {
-                bytes[ip.start() + IPV6_NEXT_HEADER] = HOP_BY_HOP;
-            });
+            return work.splice(
+                Within::Header(index),
+                ip.payload()..ip.payload(),
+                &option,
+                |bytes| {
+                    bytes[ip.start() + IPV6_NEXT_HEADER] = HOP_BY_HOP;
+                },
+            );
         }
         // Only one hop-by-hop header is allowed.
         let Some(end) = work.packet.layers().get(index + 1).map(Layer::payload) else {
@@ -77,7 +84,8 @@ impl Step for Add {
             (TagCarrier::Ipv4Option, Some((index, ip))) if ip.kind == LayerKind::Ipv4 => {
                 // It goes first, since an end-of-list option hides what follows.
                 let at = ip.start() + IPV4_LEN;
-                let option = self.option(work.profile.ccm.ipv4_option, PREFIX_LEN + self.body.len());
+                let option =
+                    self.option(work.profile.ccm.ipv4_option, PREFIX_LEN + self.body.len());
                 work.splice(Within::Header(index), at..at, &option, |_| {})
             }
             (TagCarrier::Ipv6Option, Some((index, ip))) if ip.kind == LayerKind::Ipv6 => {

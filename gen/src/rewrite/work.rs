@@ -1,8 +1,7 @@
 //! The frame that is being edited.
 
 use sinckit_wire::{
-    Bits, Field, FieldTable, Frame, FrameBuf, Layer, LayerKind, LinkType, Packet, Profile, Slot,
-    Within,
+    Bits, Field, FieldTable, Frame, FrameBuf, Layer, LayerKind, Packet, Profile, Slot, Within,
 };
 use std::ops::Range;
 
@@ -84,13 +83,7 @@ impl Work {
     /// Walks the frame, and sets its frame check sequence aside.
     pub fn take_new_frame(&mut self) {
         self.rewalk();
-        let end = self.packet.ip().map_or(0, Layer::end);
-        let frame = self.frame.frame();
-        self.has_fcs = frame.link == LinkType::ETHERNET
-            && !frame.is_cut()
-            && frame.bytes.split_last_chunk().is_some_and(|(covered, fcs)| {
-                covered.len() >= end.max(1) && crc32fast::hash(covered).to_le_bytes() == *fcs
-            });
+        self.has_fcs = self.packet.undeclared_fcs(&self.frame.frame()).is_some();
         if self.has_fcs {
             self.shorten_on_the_wire(FCS_LEN);
         }

@@ -1,5 +1,6 @@
 //! Whether a packet's lengths and checksums are right, and making them so.
 
+mod fcs;
 mod follow;
 mod segment;
 mod sum;

@@ -45,8 +45,7 @@ impl Segment {
             LayerKind::Ipv4 => {
                 Some(end_of_route(&header[ipv4::LEN..]).unwrap_or(&header[ipv4::DST.bytes()]))
             }
-            _ if self.start == ip.payload() => Some(&header[ipv6::DST.bytes()]),
-            _ => ipv6_destination(header, bytes.get(ip.payload()..self.start)?),
+            _ => ipv6_destination(header, bytes.get(ip.start() + ipv6::LEN..self.start)?),
         }
     }
 

@@ -22,7 +22,8 @@ impl Numbers {
 /// `7`, `10-19`, or `10-` for all from there on.
 pub fn range(text: &str, most: u32) -> Result<(u32, u32), String> {
     let number = |text: &str| {
-        let number = units::parse_integer(text.trim()).and_then(|number| u32::try_from(number).ok());
+        let number =
+            units::parse_integer(text.trim()).and_then(|number| u32::try_from(number).ok());
         let problem = || format!("`{}` is not a number from 0 to {most}", excerpt(text));
         number.filter(|&number| number <= most).ok_or_else(problem)
     };
@@ -59,7 +60,10 @@ impl FromStr for Moment {
         let (seconds, fraction) = text.split_once('.').unwrap_or((text, ""));
         let time = if !seconds.is_empty() && is_digits(seconds) && is_digits(fraction) {
             let nanos: Nanos = format!("{fraction:0<9}")[..9].parse().unwrap_or(0);
-            seconds.parse().ok().and_then(|whole: Nanos| whole.checked_mul(SECOND)?.checked_add(nanos))
+            seconds
+                .parse()
+                .ok()
+                .and_then(|whole: Nanos| whole.checked_mul(SECOND)?.checked_add(nanos))
         } else if text.contains(':') {
             let date = chrono::DateTime::parse_from_rfc3339(text).map_err(|_| {
                 format!("`{}` is no date with a zone, like 2026-01-31T12:00:00.5Z", excerpt(text))

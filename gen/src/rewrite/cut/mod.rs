@@ -16,7 +16,7 @@ const MOST_NAMES: usize = 1 << 22;
 const MOST_FRAGMENTED: usize = 1 << 16;
 
 /// A frame is kept if it passes every part that is given.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cut {
     pub groups: Option<Numbers>,
@@ -111,7 +111,8 @@ impl Cutter {
     }
 
     fn keeps_sinc(&mut self, header: &Header, frame: &Frame<'_>) -> bool {
-        let has = |numbers: &Option<Numbers>, number| numbers.as_ref().is_none_or(|n| n.has(number));
+        let has =
+            |numbers: &Option<Numbers>, number| numbers.as_ref().is_none_or(|n| n.has(number));
         if !has(&self.cut.groups, header.group) || !has(&self.cut.seqs, header.seq) {
             return false;
         }
@@ -124,7 +125,9 @@ impl Cutter {
     fn doubt(&mut self, frame: &Frame<'_>, is_later_piece: bool) {
         let text = match self.packet.stop.map(|stop| stop.cause) {
             _ if is_later_piece => "left out as a fragment that no first fragment came before",
-            Some(Cause::Cut { .. }) => "left out, since a snap length cut it before any SINC header",
+            Some(Cause::Cut { .. }) => {
+                "left out, since a snap length cut it before any SINC header"
+            }
             _ => return,
         };
         Remark::count(&mut self.remarks, text, frame.origin.number);
@@ -152,7 +155,8 @@ impl Cutter {
     fn is_name_in_time(&mut self, header: &Header, frame: &Frame<'_>) -> bool {
         let operation = self.profile.sinc.operations.get(header.op);
         let is_batch = operation.is_none_or(|operation| operation.operator().mode() == Mode::Batch);
-        let (name, time) = ((header.group, header.seq, (!is_batch).then_some(header.source)), frame.time);
+        let (name, time) =
+            ((header.group, header.seq, (!is_batch).then_some(header.source)), frame.time);
         // A repeat at the very end of the horizon is answered after it.
         let reach = if header.done { 2 * self.horizon } else { self.horizon };
         match self.names.get(&name) {

@@ -87,7 +87,8 @@ impl Map {
             for (index, layer) in packet.layers().iter().enumerate() {
                 if layer.kind == LayerKind::Ipv6Extension {
                     let first = layer.start() + 8;
-                    let stops = (0..route_len(work, index, layer.header(bytes))).map(|n| first + 16 * n);
+                    let stops =
+                        (0..route_len(work, index, layer.header(bytes))).map(|n| first + 16 * n);
                     stops.for_each(|at| add(at..at + 16));
                 }
             }
@@ -108,7 +109,8 @@ impl Step for Map {
             let old = bytes.iter().fold(0, |all, &byte| all << 8 | u128::from(byte));
             let mapped = self.pairs.iter_mut().find_map(|pair| pair.map(old, bytes.len()));
             *new = mapped.unwrap_or(old);
-            effect = effect.max(mapped.map_or(Effect::Missed, |new| Effect::changed_if(new != old)));
+            effect =
+                effect.max(mapped.map_or(Effect::Missed, |new| Effect::changed_if(new != old)));
             *new != old
         });
         if effect == Effect::Changed {

@@ -57,7 +57,9 @@ pub fn parse(what: Mapped, text: &str) -> Result<Vec<Pair>, String> {
         (Mapped::Macs, Some((old, new))) => {
             Ok(vec![Pair::new(text, 6, mac(old)?..=mac(old)?, exactly(mac(new)?))])
         }
-        (Mapped::Macs, None) => Err("give the old address and the new, with a comma between".into()),
+        (Mapped::Macs, None) => {
+            Err("give the old address and the new, with a comma between".into())
+        }
         (Mapped::Ports, _) => numbers(text, 2),
         (Mapped::Groups, _) => numbers(text, 3),
         _ => text.split(',').map(networks).collect(),

@@ -1,0 +1,154 @@
+//! Frames that wait for their partner.
+//!
+//! Equal frames pair at once. Any other waits until it has had its chance of that, so that one
+//! missing frame does not shift all the pairs of its flow.
+
+use super::Side;
+use super::identity::Keys;
+use sinckit_wire::FrameBuf;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+/// Of the frames with one identity, the oldest so many are considered.
+const CANDIDATES: usize = 16;
+
+/// Counts the frames read from both captures.
+type Tick = u64;
+
+pub struct Waiting {
+    pub side: Side,
+    pub frame: FrameBuf,
+    /// With zeros for what is ignored, and for checksums.
+    pub masked: Vec<u8>,
+    pub keys: Keys,
+}
+
+pub enum Settled {
+    Pair([FrameBuf; 2]),
+    Alone(Side, FrameBuf),
+}
+
+pub struct Window {
+    /// A frame this old has seen every equal frame that is within the window.
+    ripe: Tick,
+    now: Tick,
+    has_ended: [bool; 2],
+    frames: BTreeMap<Tick, Waiting>,
+    /// For each side, each of a frame's keys.
+    index: [BTreeSet<(u64, Tick)>; 2],
+    /// By identity: how many frames of each side wait.
+    counts: HashMap<u64, [usize; 2]>,
+}
+
+impl Window {
+    pub fn new(frames: u64) -> Self {
+        Self {
+            ripe: frames.saturating_mul(2),
+            now: 0,
+            has_ended: [false; 2],
+            frames: BTreeMap::new(),
+            index: Default::default(),
+            counts: HashMap::new(),
+        }
+    }
+
+    pub fn has_ended(&self, side: Side) -> bool {
+        self.has_ended[side as usize]
+    }
+
+    pub fn end(&mut self, side: Side) {
+        self.has_ended[side as usize] = true;
+    }
+
+    /// The oldest frame of the other side with the content of one that was just read.
+    pub fn take_twin(&mut self, side: Side, content: u64) -> Option<FrameBuf> {
+        self.now += 1;
+        let twin = self.with_key(side.other(), content).next()?;
+        self.remove(twin).map(|waiting| waiting.frame)
+    }
+
+    /// Says whether the other side was waiting for a frame of this identity.
+    pub fn add(&mut self, waiting: Waiting) -> bool {
+        let (side, keys) = (waiting.side, waiting.keys);
+        let was_awaited = self.has_surplus(side.other(), keys.identity);
+        self.counts.entry(keys.identity).or_default()[side as usize] += 1;
+        self.index[side as usize].extend(keys.all().map(|key| (key, self.now)));
+        self.frames.insert(self.now, waiting);
+        was_awaited
+    }
+
+    /// The oldest frame, if it can wait no longer.
+    pub fn settle(&mut self) -> Option<Settled> {
+        let (&tick, oldest) = self.frames.first_key_value()?;
+        if self.now - tick < self.ripe.saturating_mul(2) && self.has_ended != [true; 2] {
+            return None;
+        }
+        let has_no_partner = |other: &Waiting| self.has_surplus(other.side, other.keys.identity);
+        let partner = (self.partner(oldest, oldest.keys.identity, |_| true))
+            .or_else(|| self.partner(oldest, oldest.keys.kin, has_no_partner));
+        let Waiting { side, frame, .. } = self.remove(tick)?;
+        Some(match partner.and_then(|partner| self.remove(partner)) {
+            Some(other) => Settled::Pair(side.first(frame, other.frame)),
+            None => Settled::Alone(side, frame),
+        })
+    }
+
+    /// Order decides, unless another frame is clearly more alike. One that is clearly more like a
+    /// later frame is left to that, if this side has a frame too many.
+    fn partner(&self, own: &Waiting, key: u64, is_free: impl Fn(&Waiting) -> bool) -> Option<Tick> {
+        let candidates = |side: Side| {
+            let is_ripe =
+                move |tick: &Tick| self.now - tick >= self.ripe || self.has_ended(side.other());
+            let ripe = self.with_key(side, key).take_while(is_ripe).take(CANDIDATES);
+            ripe.map(|tick| (tick, &self.frames[&tick])).filter(|(_, waiting)| is_free(waiting))
+        };
+        let mut others =
+            candidates(own.side.other()).map(|(tick, other)| (distance(own, other), tick));
+        let first = others.next()?;
+        let (apart, best) =
+            others.min().filter(|other| is_closer(other.0, first.0)).unwrap_or(first);
+        let mut rivals =
+            candidates(own.side).map(|(_, rival)| distance(rival, &self.frames[&best]));
+        let has_too_many = self.has_surplus(own.side, own.keys.identity);
+        (!(has_too_many && rivals.any(|rival| is_closer(rival, apart)))).then_some(best)
+    }
+
+    fn with_key(&self, side: Side, key: u64) -> impl Iterator<Item = Tick> {
+        self.index[side as usize].range((key, 0)..=(key, Tick::MAX)).map(|&(_, tick)| tick)
+    }
+
+    fn has_surplus(&self, side: Side, identity: u64) -> bool {
+        self.counts
+            .get(&identity)
+            .is_some_and(|counts| counts[side as usize] > counts[side.other() as usize])
+    }
+
+    fn remove(&mut self, tick: Tick) -> Option<Waiting> {
+        let waiting = self.frames.remove(&tick)?;
+        for key in waiting.keys.all() {
+            self.index[waiting.side as usize].remove(&(key, tick));
+        }
+        let counts = self.counts.get_mut(&waiting.keys.identity)?;
+        counts[waiting.side as usize] -= 1;
+        if *counts == [0, 0] {
+            self.counts.remove(&waiting.keys.identity);
+        }
+        Some(waiting)
+    }
+}
+
+/// In bytes. A header that only one frame has shifts the rest, so the ends may be lined up instead.
+fn distance(a: &Waiting, b: &Waiting) -> usize {
+    let (a, b) = (&a.masked, &b.masked);
+    let common = a.len().min(b.len());
+    let unequal = |a: &[u8], b: &[u8]| a.iter().zip(b).map(|(a, b)| usize::from(a != b)).sum();
+    let from_start: usize = unequal(a, b);
+    match a.len().abs_diff(b.len()) {
+        0 => from_start,
+        extra => extra + from_start.min(unequal(&a[a.len() - common..], &b[b.len() - common..])),
+    }
+}
+
+/// By more than unrelated data would be by chance.
+fn is_closer(distance: usize, than: usize) -> bool {
+    distance + (than / 16).max(1) <= than
+}
