@@ -31,6 +31,12 @@ impl Doubt {
     pub const INPUT_FILE: Self = Self(128);
     pub const OUTPUT_FILE: Self = Self(256);
 
+    /// Near the start of a capture without directions, the input may have been an output.
+    pub const SIDE: Self = Self(512);
+    /// Nothing excused it while the run went on, so nothing later can.
+    pub const CONFIRMED: Self = Self(1024);
+
+    pub const GAPS: Self = Self(Self::INPUT_GAP.0 | Self::OUTPUT_GAP.0);
     pub const EDGES: Self = Self(Self::INPUT_EDGE.0 | Self::OUTPUT_EDGE.0);
 
     pub fn when(self, condition: bool) -> Self {
@@ -67,6 +73,8 @@ pub(crate) struct Edges {
     pub last: [Nanos; 2],
     /// What all files of a side cover.
     pub overlap: [[Nanos; 2]; 2],
+    /// Before this, a frame that was taken for an input may be the output of an earlier one.
+    pub sides_known_from: Nanos,
     /// `timeout` + `slack`: the longest that anything is waited for.
     pub horizon: Nanos,
     pub retain: Nanos,
@@ -78,6 +86,7 @@ impl Edges {
             first: [Nanos::MAX; 2],
             last: [Nanos::MAX; 2],
             overlap: [Overlap::ALL; 2],
+            sides_known_from: Nanos::MIN,
             horizon,
             retain,
         }
@@ -101,6 +110,7 @@ impl Edges {
         let outside = self.leaves(Side::Out, first, last + self.horizon);
         Doubt::OUTPUT_GAP
             | Doubt::OUTPUT_EDGE.when(outside)
+            | Doubt::SIDE.when(first < self.sides_known_from)
             | Doubt::OUTPUT_FILE.when(self.leaves_a_file(Side::Out, first, last + self.horizon))
     }
 

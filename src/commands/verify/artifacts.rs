@@ -1,12 +1,13 @@
 //! For each finding, a capture of just the frames that show it, and the command that repeats it.
 
-use super::captures::{Captures, judge_excerpt};
+use super::captures::Captures;
+use super::single::judge_excerpt;
 use crate::{Lab, files, tell};
 use anyhow::Context;
 use sinckit_replay::{Marks, Output, Reader, Writer};
 use sinckit_verify::{Finding, Options, Rule, Side, Waivers};
 use sinckit_wire::text::{count, printable, shell_word};
-use sinckit_wire::{Direction, FrameBuf, Item, Origin, Port, Source};
+use sinckit_wire::{Direction, FrameBuf, Item, Origin, Port, Role, Source};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -31,7 +32,7 @@ impl<'a> Artifacts<'a> {
 
     /// The frames are fetched in a second pass, so a pipe is first copied into the folder.
     pub fn spool_streams(&self, captures: &mut Captures) -> anyhow::Result<()> {
-        for (index, path) in captures.paths_mut().into_iter().enumerate() {
+        for (index, path) in captures.paths.iter_mut().enumerate() {
             if files::is_stream(path) && !path.is_dir() {
                 let copy = self.path(&format!("piped-{}.cap", index + 1))?;
                 spool(path, &copy).with_context(|| {
@@ -58,7 +59,7 @@ impl<'a> Artifacts<'a> {
             let excerpt = excerpt(finding, &frames);
             let arguments = match self.repeats(finding, &excerpt, options) {
                 Some(options) => format!("{} {capture}", flags(&options)),
-                None => format!("{} {}", flags(options), originals(captures)?),
+                None => format!("{}{} {}", flags(options), captures.flags, originals(captures)?),
             };
             let command = format!("verify{lab_flags}{arguments}");
             write_excerpt(&self.path(&capture)?, finding, &excerpt, &command, options)?;
@@ -109,7 +110,8 @@ impl<'a> Artifacts<'a> {
             (Waivers::default(), Default::default(), false);
         [false, true].into_iter().filter(|_| finding.rule != Rule::Fallback).find_map(|complete| {
             options.complete = complete;
-            let findings = judge_excerpt(excerpt, self.lab, &options).findings;
+            let findings =
+                judge_excerpt(excerpt, &self.lab.profile, &self.lab.setup, &options).findings;
             // Without `complete` a register's first value is free, so only a first one may need it.
             let is_fair = !complete || finding.frames.len() <= 2;
             (is_fair && findings.iter().any(same)).then(|| options.clone())
@@ -167,7 +169,7 @@ fn fetch(findings: &[Finding], captures: &Captures) -> anyhow::Result<BTreeMap<O
     let wanted: BTreeSet<Origin> =
         named.map(|frame| Origin { file: frame.file_index, number: frame.number }).collect();
     let mut frames = BTreeMap::new();
-    for (path, file) in captures.paths().zip(0..) {
+    for (path, file) in captures.paths.iter().zip(0..) {
         let mut wanted = wanted.iter().filter(|origin| origin.file == file).peekable();
         let mut reader = Reader::open(path, file)?;
         while wanted.peek().is_some() && reader.advance()? {
@@ -234,6 +236,8 @@ fn write_excerpt(
 /// Each starts with a space.
 fn flags(options: &Options) -> String {
     let given = [
+        (options.role != Role::Switch).then(|| format!(" --role {}", options.role)),
+        options.used_registers.then(|| " --used-registers".into()),
         options.complete.then(|| " --complete".into()),
         options.one_clock.then(|| " --one-clock".into()),
         options.max_fallback.map(|share| format!(" --max-fallback {}", share.0)),
@@ -243,13 +247,10 @@ fn flags(options: &Options) -> String {
 }
 
 fn originals(captures: &Captures) -> io::Result<String> {
-    let first_output = match captures {
-        Captures::Sides { inputs, .. } => Some(inputs.len()),
-        Captures::Excerpt(_) => None,
-    };
+    let first_output = captures.first_output;
     let word = |(index, path): (usize, &PathBuf)| {
         let flag = first_output.map_or("", |first| if index < first { "--in " } else { "--out " });
         Ok(format!("{flag}{}", shell_word(&std::path::absolute(path)?.to_string_lossy())))
     };
-    Ok(captures.paths().enumerate().map(word).collect::<io::Result<Vec<_>>>()?.join(" "))
+    Ok(captures.paths.iter().enumerate().map(word).collect::<io::Result<Vec<_>>>()?.join(" "))
 }

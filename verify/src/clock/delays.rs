@@ -1,9 +1,10 @@
 //! Pairs outputs with the inputs that they cannot have preceded.
 
+use crate::placement::Located;
 use crate::value::{Checker, Fit};
 use foldhash::{HashMap, HashSet};
 use sinckit_ops::{Mode, Operation};
-use sinckit_wire::sinc::{Header, Message};
+use sinckit_wire::sinc::Header;
 use sinckit_wire::{Frame, Nanos, Packet, Profile};
 
 /// The MAC addresses, which a switch may change.
@@ -44,8 +45,11 @@ pub(super) fn between<'a>(
 fn sort<'a>(frames: impl Iterator<Item = Frame<'a>>, profile: &Profile) -> Sorted<'a> {
     let mut sorted = Sorted::default();
     for frame in frames {
-        match Packet::walk_outer(&frame, profile).message(frame.bytes) {
-            Some(message) => sorted.sinc.push(Sinc::new(frame.time, message, profile)),
+        let mut packet = Packet::walk(&frame, profile);
+        let frame =
+            packet.mirrored(&frame).inspect(|inner| packet.rewalk(inner, profile)).unwrap_or(frame);
+        match Located::find(&packet, frame.bytes) {
+            Some(located) => sorted.sinc.push(Sinc::new(frame.time, &located, profile)),
             None => sorted
                 .others
                 .entry(frame.bytes.get(ADDRESSES..).unwrap_or_default())
@@ -97,8 +101,8 @@ fn is_once(inputs: &[&Sinc<'_>]) -> bool {
 }
 
 impl<'a> Sinc<'a> {
-    fn new(time: Nanos, message: Message<'a>, profile: &Profile) -> Self {
-        let header = message.header();
+    fn new(time: Nanos, located: &Located<'_, 'a>, profile: &Profile) -> Self {
+        let (header, message) = (located.header, located.message);
         let batch = message.layout(&header, &profile.sinc).ok().and_then(|layout| {
             let operation = layout.operation.filter(|op| op.operator().mode() == Mode::Batch)?;
             Some((operation, message.bytes.get(layout.data_start..).unwrap_or_default()))

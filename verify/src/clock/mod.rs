@@ -25,8 +25,12 @@ pub(crate) struct Clock {
 
 impl Clock {
     /// One clock, unless outputs precede their inputs, or all of them come late.
-    pub fn estimate<S>(inputs: &Preview<S>, outputs: &Preview<S>, profile: &Profile) -> Self {
-        let (delays, is_prompt) = delays::between(inputs.frames(), outputs.frames(), profile);
+    pub fn between<'a>(
+        inputs: impl Iterator<Item = Frame<'a>>,
+        outputs: impl Iterator<Item = Frame<'a>>,
+        profile: &Profile,
+    ) -> Self {
+        let (delays, is_prompt) = delays::between(inputs, outputs, profile);
         let Some(&median) = delays.get(delays.len() / 2).filter(|_| delays.len() >= FEWEST_PAIRS)
         else {
             return Self::default();
@@ -47,6 +51,10 @@ impl Clock {
             _ => return Self::default(),
         };
         Self { offset: Some(least), shift, blur, is_fine: false }
+    }
+
+    pub fn offset(&self) -> Option<Nanos> {
+        self.offset
     }
 
     /// The most by which [`Self::output_time`] is later than the truth.

@@ -40,7 +40,7 @@ impl<S: Source> Preview<S> {
 }
 
 impl<S> Preview<S> {
-    pub(super) fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
+    pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
         self.held.iter().filter_map(|held| match held {
             Held::Frame(frame) => Some(frame.frame()),
             Held::Drops(..) => None,

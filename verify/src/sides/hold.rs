@@ -1,0 +1,107 @@
+//! Holds frames back until all that could explain them have come, and lets them go in order.
+
+use super::glimpse::{Glimpse, Key};
+use super::reading::Member;
+use crate::Side;
+use foldhash::HashMap;
+use sinckit_wire::Nanos;
+use std::collections::VecDeque;
+
+/// A key that never falls quiet holds up all behind it, so it is read in parts of this many
+/// horizons, or when so many frames wait.
+const LONGEST_LIFE: Nanos = 16;
+const MOST_FRAMES: usize = 1 << 20;
+const MOST_BYTES: usize = 256 << 20;
+/// Larger clusters do not leave their memory to the next.
+const SPARE_MEMBERS: usize = 64;
+
+#[derive(Debug)]
+enum State {
+    /// In the cluster of this slot.
+    Open(usize),
+    /// `None` for a mirror's duplicate.
+    Read(Option<(Side, Nanos)>),
+}
+
+#[derive(Debug, Default)]
+struct Cluster {
+    members: Vec<Member>,
+    opened: Nanos,
+    last: Nanos,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Hold {
+    horizon: Nanos,
+    by_key: HashMap<Key, usize>,
+    slots: Vec<Cluster>,
+    free: Vec<usize>,
+    /// With the length of each frame.
+    queue: VecDeque<(State, usize)>,
+    released: u64,
+    bytes: usize,
+}
+
+impl Hold {
+    pub fn new(horizon: Nanos) -> Self {
+        Self { horizon, ..Self::default() }
+    }
+
+    /// Queues a frame whose side needs no other frame.
+    pub fn pass(&mut self, side: Side, time: Nanos, len: usize) {
+        self.bytes += len;
+        self.queue.push_back((State::Read(Some((side, time))), len));
+    }
+
+    /// `now` never runs backwards, although the times of frames may.
+    #[inline]
+    pub fn add(&mut self, now: Nanos, glimpse: &Glimpse, len: usize) {
+        let slot = *self.by_key.entry(glimpse.key).or_insert_with(|| {
+            let slot = self.free.pop().unwrap_or_else(|| {
+                self.slots.push(Cluster::default());
+                self.slots.len() - 1
+            });
+            self.slots[slot].opened = now;
+            slot
+        });
+        let cluster = &mut self.slots[slot];
+        cluster.last = now;
+        // Most clusters have two members, and a `Vec` would make room for four.
+        if cluster.members.capacity() == 0 {
+            cluster.members.reserve_exact(2);
+        }
+        cluster.members.push(Member::new(*glimpse, self.released + self.queue.len() as u64));
+        self.bytes += len;
+        self.queue.push_back((State::Open(slot), len));
+    }
+
+    /// The side and time of the oldest frame, if they are known by `now`. `read` gets each cluster
+    /// as it closes, and whether it was cut off while its frames were still coming.
+    #[inline]
+    pub fn release(
+        &mut self,
+        now: Nanos,
+        read: impl FnOnce(&mut [Member], bool),
+    ) -> Option<Option<(Side, Nanos)>> {
+        if let (State::Open(slot), _) = *self.queue.front()? {
+            let is_full = self.queue.len() > MOST_FRAMES || self.bytes > MOST_BYTES;
+            let cluster = &mut self.slots[slot];
+            let is_quiet = cluster.last + self.horizon < now;
+            if !is_quiet && !is_full && now - cluster.opened < LONGEST_LIFE * self.horizon {
+                return None;
+            }
+            self.by_key.remove(&cluster.members[0].glimpse.key);
+            read(&mut cluster.members, !is_quiet);
+            for member in cluster.members.drain(..) {
+                let outcome = member.part.side().map(|side| (side, member.glimpse.time));
+                self.queue[(member.serial - self.released) as usize].0 = State::Read(outcome);
+            }
+            cluster.members.shrink_to(SPARE_MEMBERS);
+            self.free.push(slot);
+        }
+        let (State::Read(outcome), len) = self.queue.pop_front()? else { return None };
+        self.released += 1;
+        self.bytes -= len;
+        Some(outcome)
+    }
+}

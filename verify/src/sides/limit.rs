@@ -1,0 +1,80 @@
+//! What a capture cannot show, and so which rules it cannot judge.
+
+use crate::Rule;
+use crate::edges::Doubt;
+use serde::Serialize;
+use sinckit_wire::Role;
+
+/// The rules that rest on how many requests were performed.
+pub(super) const RATES: [Rule; 3] = [Rule::Executes, Rule::Fallback, Rule::ReservedIgnored];
+
+pub(super) fn rules_of(role: Role) -> Vec<Rule> {
+    Rule::ALL.iter().copied().filter(|rule| rule.applies_to(role)).collect()
+}
+
+/// Rules that the evidence can judge only in part, or not at all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Limit {
+    pub rules: Vec<Rule>,
+    pub reason: String,
+    /// It excuses a violation of any rule that has this doubt.
+    #[serde(skip)]
+    gap: Doubt,
+    /// It excuses every violation of these.
+    #[serde(skip)]
+    void: Vec<Rule>,
+    #[serde(skip)]
+    is_decisive: bool,
+}
+
+impl Limit {
+    /// Frames are missing from the inputs, from the outputs, or from both.
+    pub fn gap(in_inputs: bool, in_outputs: bool, reason: String) -> Self {
+        let need_inputs =
+            [Rule::Spurious, Rule::BatchValue, Rule::BatchComplete, Rule::AtomicOrder];
+        let need_outputs = [Rule::Loopback, Rule::Lost, Rule::TransitLost];
+        let rules = (need_inputs.into_iter().filter(|_| in_inputs))
+            .chain(need_outputs.into_iter().filter(|_| in_outputs));
+        let gap = Doubt::INPUT_GAP.when(in_inputs) | Doubt::OUTPUT_GAP.when(in_outputs);
+        Self::new(&[], reason).naming(rules).doubting(gap)
+    }
+
+    /// It only tells the reader.
+    pub(super) fn new(rules: &[Rule], reason: String) -> Self {
+        Self { rules: rules.into(), reason, gap: Doubt::NONE, void: Vec::new(), is_decisive: false }
+    }
+
+    pub(super) fn naming(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
+        self.rules.extend(rules);
+        self.rules.sort_unstable();
+        self.rules.dedup();
+        self
+    }
+
+    pub(super) fn doubting(self, gap: Doubt) -> Self {
+        Self { gap: self.gap | gap, ..self }
+    }
+
+    pub(super) fn voiding(mut self, rules: &[Rule]) -> Self {
+        self.void.extend(rules);
+        self.naming(rules.iter().copied())
+    }
+
+    /// The run cannot pass.
+    pub(super) fn decisive(self, is_decisive: bool) -> Self {
+        Self { is_decisive, ..self }
+    }
+
+    pub(crate) fn is_decisive(&self) -> bool {
+        self.is_decisive
+    }
+
+    pub(super) fn hides_outputs(&self) -> bool {
+        self.gap.meets(Doubt::OUTPUT_GAP)
+    }
+
+    pub(crate) fn excuses(&self, rule: Rule, doubt: Doubt) -> bool {
+        !doubt.meets(Doubt::CONFIRMED) && (doubt.meets(self.gap) || self.void.contains(&rule))
+    }
+}
