@@ -4,7 +4,7 @@ use assert_cmd::assert::Assert;
 use assert_cmd::cargo::cargo_bin_cmd;
 use sinckit_model::{Fault, Variation};
 use sinckit_replay::{Marks, Reader, Writer};
-use sinckit_wire::{Direction, Frame, FrameBuf, Item, Nanos, Source, text};
+use sinckit_wire::{Direction, Frame, FrameBuf, Item, LinkType, Nanos, Role, Source, text};
 use std::fs;
 use tempfile::TempDir;
 
@@ -100,8 +100,27 @@ fn doubtful_input_gets_a_warning() {
 }
 
 #[test]
+fn the_proxies_undo_each_other_and_a_role_with_nothing_to_do_gets_a_warning() {
+    let folder = Folder::new();
+    fs::write(folder.0.path().join("setup.yaml"), "tunnel: {kind: lisp, labels: [100]}").unwrap();
+    let wrap = "--role ingress-proxy --setup setup.yaml --tunnel mpls";
+    let said = folder.exits(0, &format!("{wrap} --in lonely.pcap -o wrapped.pcap"));
+    assert_eq!(said, "sinckit: 1 frame in, 1 out\n");
+    let bytes = |name| folder.read(name).0.remove(0).bytes;
+    assert_eq!(text::hex(&bytes("wrapped.pcap")[12..22]), "8847000640400f230140");
+    folder.exits(0, "--role egress-proxy --in wrapped.pcap -o out.pcap");
+    assert_eq!(bytes("out.pcap"), bytes("lonely.pcap"));
+    let said = folder.exits(0, "--role egress-proxy --in lonely.pcap -o out.pcap");
+    assert!(said.contains("no SINC packet is in a tunnel"), "{said}");
+}
+
+#[test]
 fn bad_usage_is_refused_and_leaves_no_output() {
     let folder = Folder::new();
+    let packet = &text::parse_hex(TICKET).unwrap()[14..];
+    let mut raw = Writer::create(&folder.0.path().join("raw.pcap")).unwrap();
+    raw.write(&Frame { link: LinkType::RAW_IP, ..Frame::ethernet(0, packet) }).unwrap();
+    raw.finish(Marks::default()).unwrap();
     for (arguments, complaint) in [
         ("--in ticket.pcap", "--output"),
         ("--in missing.pcap -o out.pcap", "missing.pcap"),
@@ -111,6 +130,13 @@ fn bad_usage_is_refused_and_leaves_no_output() {
         ("--in ticket.pcap -o out.pcap --variation flooding", "write a .pcapng"),
         ("--in ticket.pcap -o out.pcap --latency 5", "needs a unit"),
         ("--list-faults --list-variations", "cannot be used with"),
+        ("--in ticket.pcap -o out.pcap --duration 1s", "cannot be used with"),
+        ("--in ticket.pcap -o out.pcap --role host", "no node plays the role `host`"),
+        ("--in ticket.pcap -o out.pcap --role egress", "`egress-proxy`"),
+        ("--in ticket.pcap -o out.pcap --tunnel mpls", "--role ingress-proxy"),
+        ("--in ticket.pcap -o out.pcap --role ingress-proxy --tunnel gre", "tunnel"),
+        ("--in ticket.pcap -o out.pcap --fault copy-stale", "but for the ingress-proxy"),
+        ("--in raw.pcap -o out.pcap --role ingress-proxy", "raw.pcap, frame 1: a proxy needs"),
     ] {
         let said = folder.exits(2, arguments);
         assert!(said.contains(complaint), "{arguments}: {said}");
@@ -126,19 +152,25 @@ fn the_lists_have_one_a_line_and_the_name_first() {
         String::from_utf8(listed).unwrap().lines().map(first_word).collect()
     };
     assert!(names("--list-faults").iter().eq(Fault::all().iter().map(|fault| fault.name)));
+    let own = Fault::of(Role::Destination).iter().map(|fault| fault.name);
+    assert!(names("--list-faults --role destination").iter().eq(own));
     assert!(names("--list-variations").iter().eq(Variation::all().iter().map(|legal| legal.name)));
 }
 
 #[test]
 fn the_manual_lists_what_the_code_has() {
-    let manual = include_str!("../docs/switch.md");
-    let (_, tables) = manual.split_once("## Faults").unwrap();
-    let rows: Vec<&str> = tables.lines().filter(|line| line.starts_with("| `")).collect();
-    let faults = Fault::all()
+    let manual = include_str!("../docs/faults.md");
+    let rows: Vec<&str> = manual.lines().filter(|line| line.starts_with("| `")).collect();
+    let faults = Role::ALL
         .iter()
+        .flat_map(|&role| Fault::of(role))
         .map(|fault| format!("| `{}` | {} | `{}` |", fault.name, fault.summary, fault.rules[0]));
-    let variations =
-        Variation::all().iter().map(|legal| format!("| `{}` | {} |", legal.name, legal.summary));
+    let variations = Variation::all().iter().map(|legal| {
+        let others = [(Role::IngressProxy, "proxies"), (Role::Destination, "destination")];
+        let also =
+            others.iter().find(|(role, _)| legal.applies_to(*role)).map_or("", |also| also.1);
+        format!("| `{}` | {} | {also} |", legal.name, legal.summary)
+    });
     let expected: Vec<String> = faults.chain(variations).collect();
     for (row, expected) in rows.iter().zip(&expected) {
         assert_eq!(row, expected);

@@ -2,4 +2,11 @@
 
 #![cfg(target_os = "linux")]
 
+mod bench;
+mod device;
 mod lab;
+mod replay;
+mod suite;
+mod switch;
+mod tester;
+mod witness;

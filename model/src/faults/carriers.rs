@@ -27,6 +27,20 @@ pub(super) const FAULTS: &[Fault] = &[
         install: |design| decline(design, |arrival, _| arrival.packet.tunnel_kind().is_some()),
     },
     Fault {
+        name: "next-code-point",
+        summary: "other traffic is served as SINC if its queue pair, label or SPI is 1 above the \
+                  profile's",
+        rules: &["transit.unchanged", "transit.lost", "sinc.spurious"],
+        install: |design| {
+            // The walk takes the code points of a way back for SINC's too.
+            let (sinc, mut lab) = (&design.profile.sinc, design.setup.clone());
+            lab.way_back.queue_pair = Some(sinc.queue_pair + 1);
+            lab.way_back.mpls_label = Some(sinc.mpls_label + 1);
+            lab.way_back.nsh_spi = Some(sinc.nsh_spi + 1);
+            design.profile = design.profile.in_lab(&lab);
+        },
+    },
+    Fault {
         name: "stale-icrc",
         summary: "a result keeps the ICRC of its request",
         rules: WRONG_CHECKSUM,

@@ -1,72 +1,17 @@
-//! `sinckit switch`
+//! A node over capture files.
 
+use super::{Args, warn};
 use crate::progress::Progress;
-use crate::{Lab, Status, files, tell};
-use anyhow::bail;
-use sinckit_model::{Behaviour, DESTINATION_PORT, Fault, Node, Variation};
+use crate::{Lab, files, tell};
+use anyhow::{anyhow, bail};
+use sinckit_model::{DESTINATION_PORT, Fault, Node};
 use sinckit_replay::{Marks, Reader, Writer};
 use sinckit_wire::text::count;
-use sinckit_wire::units::Span;
-use sinckit_wire::{Frame, Item, Merge, Nanos, Packet, Port, Source};
+use sinckit_wire::{Frame, Item, LinkType, Merge, Nanos, Packet, Port, Profile, Role, Source};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// What goes into the switch: a file, or a pcapng interface, is one port
-    #[arg(long = "in", value_name = "FILE", num_args = 1.., required_unless_present = "list")]
-    inputs: Vec<PathBuf>,
-
-    /// What comes out, as .pcap or .pcapng
-    #[arg(short, long, value_name = "FILE", required_unless_present = "list")]
-    output: Option<PathBuf>,
-
-    /// Give the switch a fault; repeat it for several
-    #[arg(long = "fault", value_name = "NAME", value_parser = Fault::named)]
-    faults: Vec<&'static Fault>,
-
-    /// Make the switch differ in a legal way; repeat it for several
-    #[arg(long = "variation", value_name = "NAME", value_parser = Variation::named)]
-    variations: Vec<&'static Variation>,
-
-    /// For the variations that draw lots
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-
-    /// How long a frame takes through the switch
-    #[arg(long, value_name = "TIME", default_value = "1us")]
-    latency: Span,
-
-    /// Print the faults, one a line
-    #[arg(long, group = "list", conflicts_with_all = ["inputs", "output"])]
-    list_faults: bool,
-
-    /// Print the legal variations, one a line
-    #[arg(long, group = "list", conflicts_with_all = ["inputs", "output"])]
-    list_variations: bool,
-}
-
-pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
-    match &args.output {
-        Some(output) => match switch_files(&args, output, lab) {
-            Err(error)
-                if error.downcast_ref().is_some_and(sinckit_replay::Error::is_broken_pipe) => {}
-            result => result?,
-        },
-        None if args.list_faults => list(Fault::all(), |fault| (fault.name, fault.summary))?,
-        None => list(Variation::all(), |variation| (variation.name, variation.summary))?,
-    }
-    Ok(Status::Done)
-}
-
-fn list<T>(all: &[T], columns: fn(&T) -> (&str, &str)) -> anyhow::Result<()> {
-    let width = all.iter().map(|item| columns(item).0.len()).max().unwrap_or(0);
-    let lines =
-        all.iter().map(columns).map(|(name, summary)| format!("{name:width$}  {summary}\n"));
-    files::print(&lines.collect::<String>())
-}
-
-fn switch_files(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
+pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
     let paths: Vec<&Path> = args.inputs.iter().map(PathBuf::as_path).collect();
     files::check_distinct(lab, &paths, &[output])?;
     let is_pcap =
@@ -77,10 +22,10 @@ fn switch_files(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
     let readers = paths.iter().zip(0..).map(|(path, file)| Reader::open(path, file));
     let mut input = Merge::new(readers.collect::<Result<_, _>>()?);
     let _progress = Progress::start("switching", input.lanes().iter().map(Reader::gauge));
-    let mut run = Run::new(args, lab, Writer::create(output)?);
+    let mut run = Run::new(args, lab, Writer::create(output)?)?;
 
     let (mut latest, mut steps_back, mut drops) = (0, 0, 0u64);
-    let (mut has_sinc, mut cut) = (false, 0);
+    let mut survey = Survey::new(args.role);
     while input.advance()? {
         let mut frame = match input.item() {
             Item::Frame(frame) => frame,
@@ -94,11 +39,15 @@ fn switch_files(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
         steps_back += u64::from(frame.time < latest);
         latest = frame.time.max(latest);
         frame.time = latest;
-        if !has_sinc || frame.is_cut() {
-            let message = Packet::walk_outer(&frame, &lab.profile).message(frame.bytes);
-            has_sinc |= message.is_some();
-            cut += u64::from(frame.is_cut() && message.is_none_or(|message| message.is_cut()));
+        if args.is_proxy() && frame.link != LinkType::ETHERNET {
+            let (file, number) = (files::name(paths[input.lane()]), frame.origin.number);
+            bail!(
+                "{file}, frame {number}: a proxy needs Ethernet frames, and this has link type {}; \
+                 capture on the interface itself, not on `any`",
+                frame.link.0
+            );
         }
+        survey.add(&frame, &lab.profile);
         run.step(|node, sink| node.receive(&frame, sink))?;
     }
     run.step(|node, sink| node.run_until(Nanos::MAX, sink))?;
@@ -110,17 +59,23 @@ fn switch_files(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
     summaries().filter_map(|summary| summary.cut.as_ref()).for_each(warn);
     for (number, what) in [
         (drops, "missed by the capture, so the switch lacked them too"),
-        (cut, "cut by the snap length, and so not computed on"),
+        (survey.cut, "cut by the snap length, and so not computed on"),
         (steps_back, "earlier than the one before, and so taken to arrive with it"),
     ] {
         if number > 0 {
             warn(format_args!("{} {what}", count(number, "frame")));
         }
     }
-    if !has_sinc {
+    if !survey.has_sinc {
         warn(format_args!(
             "no SINC packet on UDP port {}; for another port, set `sinc.udp_port` in a --profile",
             lab.profile.sinc.udp_port
+        ));
+    } else if !survey.has_work {
+        let which = if args.role == Role::IngressProxy { "every" } else { "no" };
+        warn(format_args!(
+            "{which} SINC packet is in a tunnel; is the {} the right role?",
+            args.role
         ));
     }
     for Twin { fault, .. } in &run.twins {
@@ -131,11 +86,39 @@ fn switch_files(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn warn(message: impl std::fmt::Display) {
-    tell(format_args!("warning: {message}"));
+/// What the input holds that deserves a warning.
+struct Survey {
+    role: Role,
+    has_sinc: bool,
+    /// Some SINC packet is on the side of the tunnel that a proxy expects.
+    has_work: bool,
+    cut: u64,
 }
 
-/// The same switch but for one fault. It runs until its output differs.
+impl Survey {
+    fn new(role: Role) -> Self {
+        Self { role, has_sinc: false, has_work: false, cut: 0 }
+    }
+
+    #[inline]
+    fn add(&mut self, frame: &Frame<'_>, profile: &Profile) {
+        if self.has_work && !frame.is_cut() {
+            return;
+        }
+        let packet = Packet::walk_served(frame, profile);
+        let message = packet.message(frame.bytes);
+        self.has_sinc |= message.is_some();
+        self.has_work |= message.is_some()
+            && match self.role {
+                Role::IngressProxy => packet.tunnel_kind().is_none(),
+                Role::EgressProxy => packet.tunnel_kind().is_some(),
+                _ => true,
+            };
+        self.cut += u64::from(frame.is_cut() && message.is_none_or(|message| message.is_cut()));
+    }
+}
+
+/// The same node but for one fault. It runs until its output differs.
 struct Twin {
     fault: &'static Fault,
     node: Box<dyn Node>,
@@ -150,20 +133,23 @@ struct Run {
 }
 
 impl Run {
-    fn new(args: &Args, lab: &Lab, writer: Writer) -> Self {
+    fn new(args: &Args, lab: &Lab, writer: Writer) -> anyhow::Result<Self> {
+        let setup = args.with_tunnel(&lab.setup);
         let without = |left_out: Option<&str>| {
-            let faults = args.faults.iter().copied().filter(|fault| Some(fault.name) != left_out);
-            let (faults, variations) = (faults.collect(), args.variations.clone());
-            let behaviour = Behaviour { faults, variations, seed: args.seed };
-            sinckit_model::switch(&lab.profile, &lab.setup, &behaviour)
+            let mut behaviour = args.behaviour();
+            behaviour.faults.retain(|fault| Some(fault.name) != left_out);
+            sinckit_model::node(args.role, &lab.profile, &setup, &behaviour)
+                .map_err(|why| anyhow!(why))
         };
+        let node = without(None)?;
         let is_chosen = |fault: &&Fault| args.faults.iter().any(|chosen| chosen.name == fault.name);
-        let twins = Fault::all().iter().filter(is_chosen);
-        let twins = twins.map(|fault| Twin { fault, node: without(Some(fault.name)) }).collect();
-        Self { node: without(None), twins, latency: args.latency.0, writer, frames_out: 0 }
+        let twins = Fault::of(args.role).iter().filter(is_chosen);
+        let twins = twins.map(|fault| Ok(Twin { fault, node: without(Some(fault.name))? }));
+        let twins = twins.collect::<anyhow::Result<_>>()?;
+        Ok(Self { node, twins, latency: args.latency.0, writer, frames_out: 0 })
     }
 
-    /// Does one thing to the switch and to its twins.
+    /// Does one thing to the node and to its twins.
     fn step(
         &mut self,
         act: impl Fn(&mut dyn Node, &mut sinckit_model::Sink<'_>),
