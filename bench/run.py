@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import erasure
+import replaying
 import with_scapy
 from decoding import FRAMES, Decoding
 from table import Row, judge_ratio, outcome, show, show_heading, timed
@@ -111,7 +112,6 @@ class Bench:
         self.gen(workload, self.packets)
         self.switch()
         yield from self.against_tshark(HARD_VERIFY_TARGET)
-        yield self.memory(self.packets)
 
 
 def meant_for(given: int, usual: int) -> str:
@@ -121,7 +121,7 @@ def meant_for(given: int, usual: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sinckit", type=Path, help="the program to measure")
-    parts = ["verify", "decode", "erasure"]
+    parts = ["verify", "decode", "erasure", "replay"]
     parser.add_argument("--only", choices=parts, help="one part; verify has gen")
     parser.add_argument("--frames", type=int, default=FRAMES, help="to decode")
     parser.add_argument("--packets", type=int, default=PACKETS, help="into the switch")
@@ -155,6 +155,13 @@ def main() -> None:
         if args.only in (None, "erasure"):
             show_heading(f"Data encoded a second, in chunks of {erasure.CHUNK_BYTES:,} bytes.")
             for row in erasure.measure(Path(folder), args.runs):
+                show(*row)
+            print()
+        if args.only in (None, "replay") and not replaying.can_make_namespaces():
+            print("Skipped replay: cannot make network namespaces; run it as root.\n")
+        elif args.only in (None, "replay"):
+            show_heading(f"Frames of {replaying.FRAME_BYTES} bytes, at the far end of a veth pair.")
+            for row in replaying.measure(sinckit, Path(folder), args.runs):
                 show(*row)
             print()
         if args.only in (None, "decode"):

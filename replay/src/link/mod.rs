@@ -13,6 +13,8 @@ mod tap;
 
 pub use interface::Interface;
 pub use interrupt::Interrupt;
+#[cfg(target_os = "linux")]
+pub(crate) use linux::processors::take_share;
 pub use listener::{Listener, Listening};
 pub use outlet::SendPath;
 pub(crate) use outlet::{Losses, Needs, Outlet, open_outlets};
@@ -29,6 +31,9 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub fn now() -> Nanos {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as Nanos)
 }
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn take_share(_thread: usize, _threads: usize) {}
 
 fn stuck() -> std::io::Error {
     std::io::Error::other(

@@ -20,7 +20,7 @@ pub use outcome::Played;
 pub(crate) use outcome::rounded;
 pub use route::Selector;
 
-use crate::link::{Losses, Needs, Outlet, open_outlets};
+use crate::link::{Losses, Needs, Outlet, open_outlets, take_share};
 use crate::{Error, Gauge, Interface, Interrupt};
 use batch::Batch;
 use clock::Stopwatch;
@@ -109,11 +109,14 @@ impl Player {
             let watcher =
                 scope.spawn(move || watch.run(interfaces, playing.report_every, audience, ended));
             let (mut belts, mut threads) = (Vec::new(), Vec::new());
-            for outlets in outlets {
+            for (place, outlets) in outlets.into_iter().enumerate() {
                 let ((fill, filled), (spend, spent)) =
                     (mpsc::sync_channel(READ_AHEAD), mpsc::channel());
                 let lane = Lane::new(outlets, playing, watch);
-                threads.push(scope.spawn(move || lane.run(filled, spend, clock)));
+                threads.push(scope.spawn(move || {
+                    take_share(place, playing.threads);
+                    lane.run(filled, spend, clock)
+                }));
                 belts.push((fill, spent));
             }
             let mut deliver = |thread: usize, batch: &mut Batch| {
