@@ -42,8 +42,11 @@ pub use profile::{
     OffsetOrigin, Operations, Profile, Repeats, RequestRepeat, SincProfile,
 };
 pub use role::Role;
-pub use setup::{AddressRange, Group, LabPort, Network, Register, Setup};
-pub use setup::{TunnelKind, TunnelSetup, WayBack};
+pub use setup::{
+    AddressRange, BitRate, FabricNode, Group, LabPort, Link, Network, NodeKind, Register, Setup,
+    Topology,
+};
 pub use setup::{CaptureSetup, View};
+pub use setup::{TunnelKind, TunnelSetup, WayBack};
 pub use source::{Item, Merge, Recorded, Source};
 pub use splice::{SpliceError, Within};

@@ -1,4 +1,4 @@
-//! The parts that a node can play on a SINC path (draft §5).
+//! The parts that a node can play on a SINC path (draft §5), in congestion management and in INT.
 
 use crate::text;
 use serde::{Deserialize, Serialize};
@@ -17,14 +17,40 @@ pub enum Role {
     Host,
     /// The host that finishes what the switch left undone.
     Destination,
+    CcmSwitch,
+    CcmHost,
+    IntSource,
+    IntTransit,
+    IntSink,
 }
 
 impl Role {
-    pub const ALL: &[Self] =
-        &[Self::Switch, Self::IngressProxy, Self::EgressProxy, Self::Host, Self::Destination];
+    pub const ALL: &[Self] = &[
+        Self::Switch,
+        Self::IngressProxy,
+        Self::EgressProxy,
+        Self::Host,
+        Self::Destination,
+        Self::CcmSwitch,
+        Self::CcmHost,
+        Self::IntSource,
+        Self::IntTransit,
+        Self::IntSink,
+    ];
 
     pub const fn name(self) -> &'static str {
-        ["switch", "ingress-proxy", "egress-proxy", "host", "destination"][self as usize]
+        [
+            "switch",
+            "ingress-proxy",
+            "egress-proxy",
+            "host",
+            "destination",
+            "ccm-switch",
+            "ccm-host",
+            "int-source",
+            "int-transit",
+            "int-sink",
+        ][self as usize]
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod evidence;
 mod ports;
+mod topology;
 mod tunnel;
 
 pub use evidence::{CaptureSetup, View};
 pub use ports::{AddressRange, LabPort, Network};
+pub use topology::{BitRate, FabricNode, Link, NodeKind, Topology};
 pub use tunnel::{TunnelKind, TunnelSetup, WayBack};
 
 use crate::sinc::MAX_GROUP;
@@ -32,6 +34,8 @@ pub struct Setup {
     pub tunnel: TunnelSetup,
     #[serde(skip_serializing_if = "is_default")]
     pub way_back: WayBack,
+    #[serde(skip_serializing_if = "is_default")]
+    pub topology: Topology,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +75,7 @@ impl Setup {
     pub fn check(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
         self.capture.check(document, &path.key("capture"))?;
         ports::check(&self.ports, document, &path.key("ports"))?;
+        self.topology.check(document, &path.key("topology"))?;
         self.tunnel.check(document, &path.key("tunnel"))?;
         for (&id, group) in &self.groups {
             let path = path.key("groups").key(&id.to_string());

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 const VLANS: RangeInclusive<u16> = 1..=4094;
-const MTUS: RangeInclusive<u32> = 68..=65_535;
+pub(super) const MTUS: RangeInclusive<u32> = 68..=65_535;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,0 +1,126 @@
+//! The nodes of a fabric, and the links between them.
+
+use crate::units::{Rate, Span};
+use crate::yaml::{self, Document, Path};
+use crate::{Mac, text};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Topology {
+    /// By name.
+    pub nodes: BTreeMap<String, FabricNode>,
+    /// A node's ports are its links, in this order.
+    pub links: Vec<Link>,
+    /// The node that `switch` plays, `test` tests, or two-sided captures were taken around.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum NodeKind {
+    #[default]
+    Switch,
+    Host,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FabricNode {
+    pub kind: NodeKind,
+    /// What a switch calls itself in a C-tag and in INT.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub addresses: Vec<IpAddr>,
+    /// The source of the frames that it sends, on any port.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mac: Option<Mac>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Link {
+    /// In a capture, an outbound frame goes from the first to the second.
+    pub ends: [String; 2],
+    /// That of its interface in a capture; by default the ends, joined by `-`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate: Option<BitRate>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delay: Option<Span>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mtu: Option<u32>,
+}
+
+/// In bits a second, above zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BitRate(pub u64);
+
+impl Serialize for BitRate {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&Rate::BitsPerSecond(self.0 as f64))
+    }
+}
+
+impl<'de> Deserialize<'de> for BitRate {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Rate::deserialize(deserializer)? {
+            Rate::BitsPerSecond(bits @ 1e3..=1e14) => Ok(Self(bits.round() as u64)),
+            _ => Err(de::Error::custom("a link's rate is in bits, from 1kbps to 100Tbps")),
+        }
+    }
+}
+
+impl Link {
+    pub fn name(&self) -> String {
+        self.name.clone().unwrap_or_else(|| self.ends.join("-"))
+    }
+}
+
+impl Topology {
+    /// Checks what the types cannot, for a topology that lies at `path` in `document`.
+    pub fn check(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
+        let unknown = |name: &String| {
+            let known = self.nodes.keys().map(String::as_str);
+            (!self.nodes.contains_key(name)).then(|| text::unknown("node", name, known))
+        };
+        if let Some(problem) = self.device.as_ref().and_then(unknown) {
+            return Err(document.error(&path.key("device"), problem));
+        }
+        let (mut ids, mut addresses) = (BTreeSet::new(), BTreeSet::new());
+        for (name, node) in &self.nodes {
+            let problem = match node.id {
+                Some(0) => "an `id` of 0 would mean no switch in a C-tag",
+                Some(id) if !ids.insert(id) => "another node has this `id`",
+                _ if !node.addresses.iter().all(|&one| addresses.insert(one)) => {
+                    "another node has one of these `addresses`"
+                }
+                _ => continue,
+            };
+            return Err(document.error(&path.key("nodes").key(name), problem));
+        }
+        let mut names = BTreeSet::new();
+        for (index, link) in self.links.iter().enumerate() {
+            let problem = match link.ends.iter().find_map(unknown) {
+                Some(problem) => problem,
+                None if link.ends[0] == link.ends[1] => "a link joins two different nodes".into(),
+                None if link.mtu.is_some_and(|mtu| !super::ports::MTUS.contains(&mtu)) => {
+                    "an MTU is from 68 to 65535".into()
+                }
+                None if names.insert(link.name()) => continue,
+                None => "another link has this name; give each a `name` of its own".into(),
+            };
+            return Err(document.error(&path.key("links").index(index), problem));
+        }
+        Ok(())
+    }
+}
