@@ -1,6 +1,6 @@
 # Each target first installs what a Debian or Ubuntu machine lacks; see scripts/tools.sh.
 
-.PHONY: build demo test bench
+.PHONY: build demo test lab bench
 
 build:
 	@scripts/build.sh
@@ -10,6 +10,12 @@ demo:
 
 test:
 	@scripts/test.sh
+
+# Through a Linux router: make lab LAB=routed
+# With a faulty switch: make lab SWITCH_FLAGS='--fault stale-slot' TEST_FLAGS='--case batch-long-run'
+LAB = bridged
+lab:
+	@scripts/lab.sh $(LAB) $(TEST_FLAGS)
 
 # For one part: make bench ONLY=decode, or ONLY=verify
 # For a short run: make bench BENCH_FLAGS='--packets 100000 --runs 1'

@@ -78,6 +78,7 @@ fi
 
 # Both keep real time, so they go before whatever else the machine is doing.
 urgent=(nice -n -20)
+if (($(nproc) > 1)) && chrt --fifo 1 true 2>/dev/null; then urgent=(chrt --fifo 1); fi
 read -ra more_flags <<<"${SWITCH_FLAGS:-}"
 : >"$folder/setup.yaml"
 ip netns exec "$prefix-switch" "${urgent[@]}" "$SINCKIT" switch "${switch_flags[@]}" "${more_flags[@]}" \

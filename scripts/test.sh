@@ -6,13 +6,23 @@ cd "$(dirname "$0")/.."
 source scripts/tools.sh
 
 need tshark tshark luacheck lua-check shellcheck shellcheck mypy mypy
+need_libpcap
+if [[ $OSTYPE == linux* ]] && unshare --net true 2>/dev/null; then
+    PATH=$PATH:/usr/sbin:/sbin
+    need ip iproute2 tcpdump tcpdump ethtool ethtool ovs-vswitchd openvswitch-switch
+else
+    skipped="Skipped the tests on veth pairs: network namespaces cannot be made here (they need Linux, and root)."
+fi
 need_rust
 need_rust_linters
 
 set -x
 cargo fmt --all --check
-cargo clippy --workspace --all-targets --locked -- -D warnings
+cargo clippy --workspace --all-targets --locked --features libpcap -- -D warnings
+cargo clippy --locked -- -D warnings
 shellcheck .ci/run scripts/*.sh
 luacheck --quiet --config dissector/lua/.luacheckrc dissector/lua
 mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench
-cargo test --workspace --locked
+cargo test --workspace --locked --features libpcap
+set +x
+[[ -z ${skipped:-} ]] || say "$skipped"

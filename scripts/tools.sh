@@ -120,10 +120,17 @@ need_rust_linters() {
     fi
 }
 
+# For capture filters. macOS brings its own.
+need_libpcap() {
+    [[ $OSTYPE != linux* ]] || have pcap-config || [[ -e /usr/include/pcap.h ]] || install_packages libpcap-dev
+}
+
 # Builds the program, and leaves its path in SINCKIT.
 build_sinckit() {
     need_rust
-    SINCKIT=$(cargo build --release --locked --bin sinckit --message-format json-render-diagnostics |
+    need_libpcap
+    SINCKIT=$(cargo build --release --locked --features libpcap --bin sinckit \
+        --message-format json-render-diagnostics |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p')
     [[ -x $SINCKIT ]] || die "cargo built no program"
 }

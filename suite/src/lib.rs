@@ -4,6 +4,7 @@
 //! a [`Device`] and has the verifier judge what comes out.
 
 mod artifacts;
+mod bench;
 mod case;
 mod catalogue;
 mod device;
@@ -19,6 +20,7 @@ mod runner;
 mod seen;
 
 pub use artifacts::Artifacts;
+pub use bench::{Bench, Measurement, Measurements};
 pub use case::Case;
 pub use catalogue::Catalogue;
 pub use device::{Device, Exchange, Model, Program, Trial};

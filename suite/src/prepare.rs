@@ -4,8 +4,8 @@ use crate::{Case, CaseVerdict, Runner, Trial, Wiring, fit};
 use sinckit_wire::{Carrier, FrameBuf, Profile, Role, Setup, Source};
 
 /// A case is held in memory, with what came out for it.
-const MOST_FRAMES: u64 = 1_000_000;
-const MOST_BYTES: usize = 256 << 20;
+pub(crate) const MOST_FRAMES: u64 = 1_000_000;
+pub(crate) const MOST_BYTES: usize = 256 << 20;
 
 /// Why a case does not reach the device.
 pub(crate) struct Skip(pub CaseVerdict, pub String);

@@ -90,9 +90,9 @@ impl Results {
     }
 }
 
-pub(crate) fn overall(cases: &[CaseResult]) -> CaseVerdict {
-    let weightiest = cases.iter().map(|case| case.verdict).max();
-    weightiest
+pub(crate) fn overall(verdicts: impl Iterator<Item = CaseVerdict>) -> CaseVerdict {
+    verdicts
+        .max()
         .filter(|&verdict| verdict != CaseVerdict::Unsupported)
         .unwrap_or(CaseVerdict::Inconclusive)
 }

@@ -73,7 +73,7 @@ impl<'a> Runner<'a> {
         }
         Ok(Results {
             schema: 1,
-            verdict: results::overall(&done),
+            verdict: results::overall(done.iter().map(|case| case.verdict)),
             device: device.name(),
             profile: self.profile.name.clone(),
             seed: self.seed,
@@ -125,7 +125,7 @@ impl<'a> Runner<'a> {
         Ok(result)
     }
 
-    fn judge(
+    pub(crate) fn judge(
         &self,
         case: &Case,
         trial: Trial<'_>,

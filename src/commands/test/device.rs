@@ -1,17 +1,13 @@
 //! The flags of `sinckit test` that choose the device.
 
-use crate::{Lab, tell};
-use anyhow::{anyhow, ensure};
+use crate::Lab;
+use crate::commands::cabling::{self, CABLED, Cabling};
+use anyhow::anyhow;
 use sinckit_model::{Behaviour, Fault, Variation};
-use sinckit_replay::Interrupt;
-use sinckit_suite::{Device, Live, LiveOptions, Model, Program, Wiring};
+use sinckit_suite::{Device, LiveOptions, Model, Program};
 use sinckit_wire::Role;
-use sinckit_wire::units::{Rate, SECOND, Span};
+use sinckit_wire::units::{Rate, Span};
 use std::num::NonZeroU32;
-use std::time::Duration;
-
-const TIME_LIMIT: Span = Span(30 * SECOND);
-const CABLED: &str = "A cabled device";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -41,13 +37,8 @@ pub struct Args {
     #[arg(long = "variation", value_name = "NAME", value_parser = Variation::named, help_heading = "Device")]
     variations: Vec<&'static Variation>,
 
-    /// A shell command that programs the device for each case; it reads the case's groups as JSON
-    #[arg(long, value_name = "COMMAND", requires = "ports", help_heading = CABLED)]
-    before: Option<String>,
-
-    /// The same, after each case
-    #[arg(long, value_name = "COMMAND", requires = "ports", help_heading = CABLED)]
-    after: Option<String>,
+    #[command(flatten)]
+    pub cabling: Cabling,
 
     /// Send no faster than this, like 100Mbps or 50kpps [default: 1Gbps]
     #[arg(long, value_name = "RATE", requires = "ports", help_heading = CABLED)]
@@ -56,16 +47,12 @@ pub struct Args {
     /// How often to run a case that the tester's own drops or late sends spoil [default: 5]
     #[arg(long, value_name = "N", requires = "ports", help_heading = CABLED)]
     attempts: Option<NonZeroU32>,
-
-    /// Go on although plain UDP does not cross the device; lost frames then count against it
-    #[arg(long, requires = "ports", help_heading = CABLED)]
-    pub no_preflight: bool,
 }
 
 impl Args {
     pub fn open(&self, lab: &Lab, seed: Option<u64>) -> anyhow::Result<Box<dyn Device>> {
         if let Some(command) = &self.exec {
-            return Ok(Box::new(Program::new(command, self.time_limit()?)?));
+            return Ok(Box::new(Program::new(command, cabling::time_limit(self.time_limit)?)?));
         }
         if self.ports.is_empty() {
             let (faults, variations) = (self.faults.clone(), self.variations.clone());
@@ -75,27 +62,14 @@ impl Args {
                 .map_err(|why| anyhow!(why))?;
             return Ok(Box::new(Model(behaviour)));
         }
-        let mut options = self.live_options()?;
-        options.interrupt = Interrupt::catch();
-        let live = Live::open(Wiring::new(&self.ports, &lab.setup)?, options)?;
-        live.preflight().into_iter().for_each(tell);
-        Ok(Box::new(live))
+        Ok(Box::new(cabling::open(&self.ports, lab, self.live_options()?)?))
     }
 
     pub fn live_options(&self) -> anyhow::Result<LiveOptions> {
-        let mut options = LiveOptions::default();
-        (options.before, options.after) = (self.before.clone(), self.after.clone());
-        options.hook_time_limit = self.time_limit()?;
+        let mut options = self.cabling.options(self.time_limit)?;
         options.rate = self.rate.unwrap_or(options.rate);
         options.attempts = self.attempts.map_or(options.attempts, NonZeroU32::get);
-        options.preflight = !self.no_preflight;
         Ok(options)
-    }
-
-    fn time_limit(&self) -> anyhow::Result<Duration> {
-        let Span(nanos) = self.time_limit.unwrap_or(TIME_LIMIT);
-        ensure!(nanos > 0, "--time-limit must be above zero");
-        Ok(Duration::from_nanos(nanos as u64))
     }
 
     /// Each flag with a value that was given.
@@ -104,8 +78,8 @@ impl Args {
             ("exec", self.exec.clone()),
             ("role", (self.role != Role::default()).then(|| self.role.to_string())),
             ("time-limit", self.time_limit.map(|limit| limit.to_string())),
-            ("before", self.before.clone()),
-            ("after", self.after.clone()),
+            ("before", self.cabling.before.clone()),
+            ("after", self.cabling.after.clone()),
             ("rate", self.rate.map(|rate| rate.to_string())),
             ("attempts", self.attempts.map(|attempts| attempts.to_string())),
         ];

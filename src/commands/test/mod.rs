@@ -93,12 +93,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     }
     let mut device = args.device.open(lab, args.seed)?;
 
-    // The text makes way for a report on standard output, and the run outlasts a reader who left.
-    let mut screen: Box<dyn Write> = match args.reports().any(files::is_standard) {
-        true => Box::new(io::stderr()),
-        false => Box::new(io::stdout()),
-    };
-    let mut show = |text: String| drop(screen.write_all(text.as_bytes()));
+    let mut show = screen(args.reports().any(files::is_standard));
     let results =
         runner.run(catalogue.cases(), device.as_mut(), |case| show(render::case(case)))?;
     show(render::summary(&results));
@@ -108,12 +103,25 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     if let Some(path) = &args.junit {
         files::write_text(path, &render::junit(&results))?;
     }
-    Ok(match results.verdict {
+    Ok(status(results.verdict))
+}
+
+/// The text makes way for a report on standard output, and the run outlasts a reader who left.
+pub fn screen(is_output_taken: bool) -> impl FnMut(String) {
+    let mut screen: Box<dyn Write> = match is_output_taken {
+        true => Box::new(io::stderr()),
+        false => Box::new(io::stdout()),
+    };
+    move |text| drop(screen.write_all(text.as_bytes()))
+}
+
+pub fn status(verdict: CaseVerdict) -> Status {
+    match verdict {
         CaseVerdict::Pass => Status::Done,
         CaseVerdict::Fail => Status::Failed,
         CaseVerdict::Error => Status::Error,
         CaseVerdict::Inconclusive | CaseVerdict::Unsupported => Status::Inconclusive,
-    })
+    }
 }
 
 impl Args {
@@ -162,6 +170,6 @@ impl Args {
         given.chain(self.device.flags()).fold("sinckit test".into(), |command, (flag, value)| {
             let joint = if value.starts_with('-') { '=' } else { ' ' };
             format!("{command} --{flag}{joint}{}", shell_word(&value))
-        }) + if self.device.no_preflight { " --no-preflight" } else { "" }
+        }) + if self.device.cabling.no_preflight { " --no-preflight" } else { "" }
     }
 }

@@ -7,9 +7,12 @@ mod play;
 mod preflight;
 mod probe;
 mod reset;
+mod stream;
 mod tester;
 mod wiring;
 
+pub(crate) use play::wire_time;
+pub(crate) use stream::Stream;
 pub use wiring::Wiring;
 
 use crate::device::Exchange;
@@ -75,7 +78,7 @@ impl Live {
     /// Opens the ports, finds the gateways, and checks the lab.
     pub fn open(wiring: Wiring, options: LiveOptions) -> Result<Self, Error> {
         let past = Past::new();
-        let mut tester = Tester::open(wiring, true, options.interrupt.clone())?;
+        let mut tester = Tester::open(wiring, options.interrupt.clone())?;
         let preflight = options.preflight.then(|| tester.preflight()).transpose()?;
         Ok(Self { tester, options, past, preflight, halt: None })
     }
@@ -85,8 +88,12 @@ impl Live {
         self.preflight.as_deref()
     }
 
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.options.interrupt.is_raised()
+    }
+
     /// Does `work` between the hooks. The second runs whatever happened before it.
-    fn hooked<T>(
+    pub(crate) fn hooked<T>(
         &mut self,
         trial: &Trial<'_>,
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
@@ -107,7 +114,7 @@ impl Live {
 
     /// Sends plain UDP along each path of the trial and back, which also has the lab learn the
     /// hosts' addresses. Gives why the trial would say nothing of the device.
-    fn clear_paths(&mut self, trial: &Trial<'_>) -> Result<Option<String>, Error> {
+    pub(crate) fn clear_paths(&mut self, trial: &Trial<'_>) -> Result<Option<String>, Error> {
         let wiring = &self.tester.wiring;
         let mut paths: Vec<[Station; 2]> = Vec::new();
         for path in trial.frames.iter().filter_map(|frame| wiring.path(frame, trial.profile)) {
@@ -136,6 +143,7 @@ impl Live {
     fn attempt(&mut self, trial: &Trial<'_>) -> Result<(Exchange, bool), Error> {
         let mut exchange =
             Exchange { ports: self.tester.wiring.names.clone(), ..Exchange::default() };
+        self.tester.hear_itself(true)?;
         if let Some(blocked) = self.clear_paths(trial)? {
             return Ok((Exchange { spoilt: Some(blocked), ..exchange }, false));
         }
@@ -199,8 +207,6 @@ impl Device for Live {
     }
 
     fn halt(&self) -> Option<String> {
-        let interrupted =
-            self.options.interrupt.is_raised().then(|| Error::Interrupted.to_string());
-        interrupted.or(self.halt.clone())
+        self.is_interrupted().then(|| Error::Interrupted.to_string()).or(self.halt.clone())
     }
 }

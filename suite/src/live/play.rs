@@ -11,14 +11,14 @@ use sinckit_wire::{Direction, Frame, FrameBuf, Nanos, Profile};
 use std::collections::VecDeque;
 
 /// A sleep may overrun by this much, so the rest of a wait is spent awake.
-const SPIN: Nanos = 300 * MICROSECOND;
+pub(super) const SPIN: Nanos = 300 * MICROSECOND;
 /// Frames that are due within it leave together.
 const GRAIN: Nanos = 50 * MICROSECOND;
 const BURST_BYTES: usize = 32 << 10;
 /// Preamble, FCS and inter-frame gap.
 const FRAME_OVERHEAD: usize = 24;
 /// Of what is heard in one case, which a storm would exceed.
-const MOST_BYTES: usize = 1 << 30;
+pub(super) const MOST_BYTES: usize = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Recording {
@@ -59,7 +59,8 @@ impl Recording {
     }
 }
 
-pub(super) fn wire_time(rate: Rate, len: usize) -> f64 {
+/// In nanoseconds.
+pub(crate) fn wire_time(rate: Rate, len: usize) -> f64 {
     match rate {
         Rate::PacketsPerSecond(packets) => SECOND as f64 / packets,
         Rate::BitsPerSecond(bits) => (8 * (len + FRAME_OVERHEAD)) as f64 * SECOND as f64 / bits,

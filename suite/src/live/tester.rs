@@ -15,13 +15,14 @@ pub(super) struct Tester {
     /// With the MTU of every port, and the MAC address of every gateway.
     pub wiring: Wiring,
     pub interfaces: Vec<Interface>,
-    pub senders: Vec<Sender>,
+    senders: Vec<Sender>,
     listener: Listener,
+    hears_itself: bool,
     interrupt: Interrupt,
 }
 
 impl Tester {
-    pub fn open(mut wiring: Wiring, outgoing: bool, interrupt: Interrupt) -> Result<Self, Error> {
+    pub fn open(mut wiring: Wiring, interrupt: Interrupt) -> Result<Self, Error> {
         let interfaces = wiring.names.iter().map(|name| Interface::find(name));
         let interfaces = interfaces.collect::<Result<Vec<_>, _>>()?;
         let senders = interfaces.iter().map(Sender::open).collect::<Result<_, _>>()?;
@@ -40,12 +41,22 @@ impl Tester {
                 )));
             }
         }
-        let mut listening = Listening::default();
-        listening.outgoing = outgoing;
-        let listener = Listener::open(&interfaces, &listening)?;
-        let mut tester = Self { wiring, interfaces, senders, listener, interrupt };
+        let listener = Listener::open(&interfaces, &Listening::default())?;
+        let mut tester =
+            Self { wiring, interfaces, senders, listener, hears_itself: true, interrupt };
         tester.find_gateways()?;
         Ok(tester)
+    }
+
+    /// Hearing its own frames gives their true times, and halves its top speed.
+    pub fn hear_itself(&mut self, wanted: bool) -> Result<(), Error> {
+        if self.hears_itself != wanted {
+            let mut listening = Listening::default();
+            listening.outgoing = wanted;
+            (self.listener, self.hears_itself) =
+                (Listener::open(&self.interfaces, &listening)?, wanted);
+        }
+        Ok(())
     }
 
     pub fn send(&mut self, port: Port, frames: &[&[u8]]) -> Result<(), Error> {

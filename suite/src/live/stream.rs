@@ -1,0 +1,121 @@
+//! Sends frames at a steady rate on a thread of their own, and records what comes back.
+
+use super::Live;
+use super::play::{MOST_BYTES, SPIN};
+use crate::{Error, Exchange, Trial};
+use sinckit_replay::{Interrupt, Sender, now};
+use sinckit_wire::units::{MILLISECOND, SECOND};
+use sinckit_wire::{Frame, FrameBuf, Nanos, Packet, text};
+use std::thread;
+use std::time::Duration;
+
+/// Frames that leave in one call share one time, which adds to their latency.
+const BURST: usize = 16;
+/// A longer stall is not made up for, since the device would see a higher rate.
+const CATCH_UP: Nanos = MILLISECOND;
+/// How long an overloaded device may take to empty its queues.
+const LONGEST_DRAIN: Nanos = 10 * SECOND;
+
+pub(crate) struct Stream {
+    pub exchange: Exchange,
+    /// In frames a second.
+    pub reached: f64,
+}
+
+impl Live {
+    /// `rate` is in frames a second, and may be infinite.
+    pub(crate) fn stream(&mut self, trial: &Trial<'_>, rate: f64) -> Result<Stream, Error> {
+        let Self { tester, past, options, .. } = self;
+        tester.hear_itself(false)?;
+        let used_registers = !past.clear(tester, trial)?;
+        let senders = tester.interfaces.iter().map(Sender::open).collect::<Result<Vec<_>, _>>()?;
+        let (drops, mut outputs, mut bytes) = (tester.drops(), Vec::new(), 0);
+        let mut record = |frame: &Frame<'_>| {
+            bytes += frame.bytes.len() + size_of::<FrameBuf>();
+            if bytes <= MOST_BYTES {
+                outputs.push(FrameBuf::from(frame));
+            }
+        };
+        let interrupt = &options.interrupt;
+        let times = thread::scope(|scope| -> Result<Vec<Nanos>, Error> {
+            let sending = scope.spawn(|| send(senders, trial.frames, rate, interrupt));
+            while !sending.is_finished() {
+                // Napping lets frames gather, and spares the sender a wake-up for each.
+                thread::sleep(Duration::from_micros(200));
+                while tester.hear(0, &mut record)? && !sending.is_finished() {}
+            }
+            sending.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        let silence = 2 * trial.profile.sinc.timeout.0 + trial.profile.sinc.slack.0;
+        let (end, mut last_heard) = (now() + LONGEST_DRAIN, now());
+        while now() < end.min(last_heard + silence) {
+            tester.listen(last_heard + silence, |frame| {
+                record(frame);
+                if Packet::walk_served(frame, trial.profile).sinc().is_some() {
+                    last_heard = last_heard.max(frame.time);
+                }
+                false
+            })?;
+        }
+        past.note_use(&Trial { frames: &trial.frames[..1], ..*trial });
+        let spoilt = match tester.drops() - drops {
+            _ if bytes > MOST_BYTES => Some("more came back than the tester can hold".into()),
+            0 => None,
+            drops => {
+                Some(format!("the tester's own capture dropped {}", text::count(drops, "frame")))
+            }
+        };
+        let span = times.last().zip(times.first()).map_or(0, |(last, first)| last - first);
+        let timed = trial
+            .frames
+            .iter()
+            .zip(&times)
+            .map(|(frame, &time)| FrameBuf { time, ..frame.clone() });
+        let exchange = Exchange {
+            inputs: Some(timed.collect()),
+            outputs,
+            ports: tester.wiring.names.clone(),
+            used_registers,
+            spoilt,
+            surrender: None,
+        };
+        Ok(Stream {
+            exchange,
+            reached: (times.len().max(2) - 1) as f64 * SECOND as f64 / span.max(1) as f64,
+        })
+    }
+}
+
+/// Gives the time at which each frame was handed to the kernel.
+fn send(
+    mut senders: Vec<Sender>,
+    frames: &[FrameBuf],
+    rate: f64,
+    interrupt: &Interrupt,
+) -> Result<Vec<Nanos>, Error> {
+    let (mut start, mut times) = (now(), Vec::with_capacity(frames.len()));
+    let offset = |index: usize| (index as f64 * SECOND as f64 / rate) as Nanos;
+    let mut burst = Vec::with_capacity(BURST);
+    while let Some(first) = frames.get(times.len()) {
+        let (next, time) = (times.len(), now());
+        start = start.max(time - CATCH_UP - offset(next));
+        match start + offset(next) - time {
+            _ if interrupt.is_raised() => return Err(Error::Interrupted),
+            wait if wait > SPIN => {
+                thread::sleep(Duration::from_nanos((wait - SPIN).min(100 * MILLISECOND) as u64))
+            }
+            1.. => std::hint::spin_loop(),
+            _ => {
+                let due = frames[next..].iter().zip(next..).take(BURST);
+                let due = due.take_while(|(frame, index)| {
+                    frame.port == first.port && start + offset(*index) <= time
+                });
+                burst.clear();
+                burst.extend(due.map(|(frame, _)| &frame.bytes[..]));
+                senders[first.port as usize].send_all(&burst)?;
+                times.resize(next + burst.len(), time);
+            }
+        }
+    }
+    Ok(times)
+}
