@@ -3,6 +3,7 @@
 use super::replay::Sending;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
+use clap::ArgGroup;
 use sinckit_gen::Scenario;
 use sinckit_replay::{Marks, Reel, Writer};
 use sinckit_wire::units::Span;
@@ -16,13 +17,13 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("target").required(true).args(["output", "interfaces"]))]
 pub struct Args {
     /// The scenario, a YAML file
     scenario: PathBuf,
 
     /// The capture to write: .pcap or .pcapng, or `-` for standard output
-    #[arg(short, long, value_name = "FILE")]
-    #[arg(required_unless_present = "interfaces", conflicts_with = "Sending")]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "Sending")]
     output: Option<PathBuf>,
 
     /// Replace the scenario's seed

@@ -37,6 +37,6 @@ pub(crate) fn take_share(_thread: usize, _threads: usize) {}
 
 fn stuck() -> std::io::Error {
     std::io::Error::other(
-        "the interface took nothing for a second; check the link, and the MTU at its other end",
+        "the interface takes no more frames; check the link, and the MTU at its other end",
     )
 }

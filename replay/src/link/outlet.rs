@@ -81,6 +81,7 @@ pub struct Needs {
     pub path: SendPath,
     pub threads: usize,
     /// Speed is worth a restart of the link.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub top_speed: bool,
 }
 

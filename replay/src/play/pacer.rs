@@ -140,6 +140,21 @@ mod tests {
         assert_eq!(dues(&[0, 50, 0, 30, 51, 60]), [0, 50, 50, 80, 101, 110], "a clock set back");
     }
 
+    proptest::proptest! {
+        #[test]
+        fn no_frame_is_due_before_the_last_and_sorted_ones_keep_their_times(
+            mut times in proptest::collection::vec(0..20 * MILLISECOND, 1..50),
+        ) {
+            let dues = |times: &[Nanos]| {
+                let mut pacer = pacer(Pace::Recorded(0.25));
+                Vec::from_iter(times.iter().map(|&time| pacer.due(time, 60)))
+            };
+            assert!(dues(&times).is_sorted());
+            times.sort();
+            assert_eq!(dues(&times), Vec::from_iter(times.iter().map(|time| 4 * (time - times[0]))));
+        }
+    }
+
     #[test]
     fn only_long_gaps_are_shortened() {
         let mut pacer = Pacer { longest_gap: 20 * MILLISECOND, ..pacer(Pace::Recorded(0.5)) };

@@ -86,7 +86,7 @@ impl Plan {
             return Ok(sent);
         }
         let verdict = verify::judge_file(&record.path, lab)?;
-        if verdict == Status::Failed && self.sending == self.interfaces.len() {
+        if verdict != Status::Done && self.sending == self.interfaces.len() {
             tell(
                 "only the ports that sent were recorded; if results leave by another, add --listen IF",
             );

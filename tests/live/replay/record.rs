@@ -1,9 +1,10 @@
 use super::*;
-use sinckit_wire::{Direction, Packet, Profile};
+use sinckit_wire::{Direction, LayerKind, Packet, Profile, sinc};
 
 const JOB: &str = "traffic:
   - reduce: {group: 7, sources: 4, rounds: 20, elements: 4, loopback: false}
   - sequencer: {group: 8, sources: 4, requests: 10}
+  - reduce: {group: 9, sources: 4, rounds: 5, carrier: rocev2, tunnel: geneve}
 ";
 /// A loaded machine must not make the switch late.
 const PROFILE: &str = "sinc: {timeout: 500ms, slack: 500ms}\n";
@@ -36,7 +37,7 @@ fn looped_work_passes_and_the_recording_gives_the_same_verdict_later() {
     let command =
         format!("sinckit gen job.yaml {PORTS} -l 3 --advance-seq --record run.pcapng --verify");
     let said = pair.sender.run(&command, 0);
-    assert_says(&said, &["sent 360 frames", "by interface: near 180, near2 180"]);
+    assert_says(&said, &["sent 420 frames", "by interface: near 210, near2 210"]);
     let later = pair.sender.run("sinckit verify --profile slow.yaml run.pcapng", 0);
     assert!(said.ends_with(&later), "{said}\n{later}");
 
@@ -49,19 +50,20 @@ fn looped_work_passes_and_the_recording_gives_the_same_verdict_later() {
     );
     let mut names = std::collections::HashSet::new();
     for frame in run.frames.iter().filter(|frame| frame.direction == Direction::In) {
-        let header = Packet::walk(&frame.frame(), &Profile::default())
-            .message(&frame.bytes)
-            .unwrap()
-            .header();
+        let packet = Packet::walk(&frame.frame(), &Profile::default());
+        let header = packet.message(&frame.bytes).unwrap().header();
+        let copy = packet.layers().iter().find(|layer| layer.kind == LayerKind::SincCopy);
+        let copied = copy.map(|copy| sinc::SEQ.get(copy.bytes(&frame.bytes)) as u32);
+        assert_eq!(copied, (header.group == 9).then_some(header.seq));
         assert_eq!((frame.port, header.done), (u32::from(header.source % 2), false));
         names.insert((header.group, header.source, header.seq));
     }
-    assert_eq!(names.len(), 360);
+    assert_eq!(names.len(), 420);
 
     // The registers are used now, and the recording holds the answers too.
     let command =
         format!("sinckit replay {PORTS} --requests-only --record again.pcapng --verify run.pcapng");
-    assert_says(&pair.sender.run(&command, 0), &["sent 360 frames"]);
+    assert_says(&pair.sender.run(&command, 0), &["sent 420 frames"]);
 }
 
 #[test]
@@ -69,7 +71,10 @@ fn a_faulty_switch_fails_and_silence_is_no_pass() {
     let Some(pair) = cabled() else { return };
     let command =
         format!("sinckit gen job.yaml {PORTS} --map 0-2=near2 --record run.pcapng --verify");
-    assert_says(&pair.sender.run(&command, 3), &["nothing that came out", "by interface: near 0, near2 120"]);
+    assert_says(
+        &pair.sender.run(&command, 3),
+        &["nothing that came out", "by interface: near 0, near2 140"],
+    );
     let _switch = switch(&pair, "--fault last-element");
     assert_says(&pair.sender.run(&command, 1), &["batch.value"]);
     assert_says(

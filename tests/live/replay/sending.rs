@@ -82,6 +82,16 @@ fn a_capture_on_the_sending_side_sees_the_frames_too() {
 }
 
 #[test]
+fn it_falls_back_and_says_why_when_af_xdp_is_not_to_be_had() {
+    let Some(pair) = Pair::new(1500) else { return };
+    pair.save("in.pcap", &numbered(50, 60));
+    let limited = "prlimit --memlock=65536 setpriv --bounding-set -ipc_lock --inh-caps -ipc_lock";
+    let (said, seen) = pair.witness(&format!("{limited} sinckit replay -i near in.pcap"), 0, 50);
+    assert_says(&said, &["through AF_PACKET (no AF_XDP: "]);
+    assert_eq!(seen, numbered(50, 60));
+}
+
+#[test]
 fn a_frame_over_the_mtu_is_named_and_the_others_are_sent() {
     let Some(pair) = Pair::new(1500) else { return };
     let frames = [1514, 1515, 60].map(|len| frame(0, 0, &[], len));

@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 /// Of the kernel's queue, which charges about 800 bytes for the shortest frame.
 const QUEUE_BYTES: c_int = 128 << 20;
 /// Asking the card costs far more than asking the socket.
-const CARD_ASKED_EVERY: Duration = Duration::from_millis(20);
+const CARD_ASKED_EVERY: Duration = Duration::from_millis(5);
 
 #[derive(Debug)]
 pub struct PacketTap {

@@ -71,3 +71,33 @@ pub fn attach(index: u32, has_long_frames: bool) -> io::Result<OwnedFd> {
         bpf(BPF_LINK_CREATE, &[program.as_raw_fd() as u32, index, BPF_XDP, XDP_FLAGS_DRV_MODE])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    #[test]
+    fn the_program_is_attached_for_as_long_as_its_descriptor_lives() {
+        let ip = |words: &str| {
+            let output = Command::new("ip").args(words.split(' ')).output().ok()?;
+            output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+        };
+        let check = || {
+            // SAFETY: the call takes no pointer, and moves only this thread.
+            (unsafe { libc::unshare(libc::CLONE_NEWNET) } == 0).then_some(())?;
+            ip("link add name near index 77 type veth peer name far")?;
+            let link = match super::attach(77, false) {
+                Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => return None,
+                link => link.unwrap(),
+            };
+            assert!(ip("link show near")?.contains("xdp"));
+            assert!(super::attach(77, false).is_err(), "another's program stays");
+            drop(link);
+            assert!(!ip("link show near")?.contains("xdp"));
+            Some(())
+        };
+        if std::thread::scope(|scope| scope.spawn(check).join().unwrap()).is_none() {
+            eprintln!("skipped: cannot make a network namespace, or load a program");
+        }
+    }
+}
