@@ -5,6 +5,7 @@ rules: [sinc.integrity, batch.value]
 section: "5"
 level: must
 scenario:
+  carrier: udp
   traffic:
     - reduce:
         sources: 2

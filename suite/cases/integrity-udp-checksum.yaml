@@ -5,5 +5,6 @@ rules: [sinc.integrity, atomic.order]
 section: "5"
 level: must
 scenario:
+  carrier: udp
   traffic:
     - packet: {op: fetch-add, count: 24, fields: {udp.checksum: [auto, bad, auto]}}

@@ -7,4 +7,7 @@ level: profile
 scenario:
   traffic:
     - reduce: {rounds: 8}
-    - packet: {count: 4, fields: {ip.flags.df: 0, ip.flags.mf: 1, ip.id: {increment: {start: 1}}}}
+    - packet:
+        tunnel: none
+        count: 4
+        fields: {ip.flags.df: 0, ip.flags.mf: 1, ip.id: {increment: {start: 1}}}

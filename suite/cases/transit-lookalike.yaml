@@ -7,4 +7,4 @@ level: profile
 scenario:
   traffic:
     - reduce: {rounds: 8}
-    - packet: {count: 12, fields: {udp.dstport: 19}}
+    - packet: {tunnel: none, count: 12, fields: {udp.dstport: 19}}

@@ -1,10 +1,10 @@
 //! The suite raises no false alarm, and misses no fault.
 
 use sinckit_model::{Behaviour, Fault, Variation};
-use sinckit_suite::{CaseResult, CaseVerdict, Catalogue, Model, Results, Runner};
+use sinckit_suite::{Case, CaseVerdict, Catalogue, Model, Results, Runner};
 use sinckit_verify::Rule;
 use sinckit_wire::units::Share;
-use sinckit_wire::{Profile, Setup};
+use sinckit_wire::{Carrier, Profile, Role, Setup, TunnelKind};
 use std::sync::LazyLock;
 
 static SUITE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::built_in().unwrap());
@@ -18,15 +18,34 @@ const HASTY: &str = "
 sinc: {rounding: truncate, subnormals: flush, timeout: 400us, slack: 1ms, retain: 20ms}
 limits: {elements: 8, sources: 4, batches: 4}";
 
-fn run(profile: &str, setup: &str, behaviour: Behaviour) -> Results {
-    let profile = Profile::parse("profile.yaml", profile.as_bytes()).unwrap();
-    let setup = Setup::parse("setup.yaml", setup.as_bytes()).unwrap();
-    let mut runner = Runner::new(&profile, &setup);
-    runner.seed = Some(behaviour.seed).filter(|&seed| seed > 0);
-    if behaviour.variations.iter().any(|variation| variation.falls_back) {
-        runner.max_fallback = Share(0.5);
+struct Lab {
+    profile: Profile,
+    setup: Setup,
+    carrier: Option<Carrier>,
+    tunnel: Option<TunnelKind>,
+}
+
+impl Lab {
+    fn new(profile: &str, setup: &str) -> Self {
+        let profile = Profile::parse("profile.yaml", profile.as_bytes()).unwrap();
+        let setup = Setup::parse("setup.yaml", setup.as_bytes()).unwrap();
+        Self { profile, setup, carrier: None, tunnel: None }
     }
-    runner.run(SUITE.cases(), &mut Model(behaviour), |_| ()).unwrap()
+
+    /// Each case runs in its own role.
+    fn run(&self, cases: &[Case], behaviour: Behaviour) -> Results {
+        let mut runner = Runner::new(&self.profile, &self.setup);
+        (runner.carrier, runner.tunnel) = (self.carrier, self.tunnel);
+        runner.seed = Some(behaviour.seed).filter(|&seed| seed > 0);
+        if behaviour.variations.iter().any(|variation| variation.falls_back) {
+            runner.max_fallback = Share(0.5);
+        }
+        runner.run(cases, &mut Model(behaviour), |_| ()).unwrap()
+    }
+
+    fn run_reference(&self) -> Results {
+        self.run(SUITE.cases(), Behaviour::default())
+    }
 }
 
 fn assert_passes(results: &Results, least: usize) {
@@ -41,11 +60,12 @@ fn assert_passes(results: &Results, least: usize) {
 }
 
 fn passes_on_every_legal_switch(profile: &str, least: usize) {
+    let lab = Lab::new(profile, "");
     let each = Variation::all().iter().map(|variation| vec![variation]);
     for variations in [Vec::new(), Variation::all().iter().collect()].into_iter().chain(each) {
         for seed in 0..3 {
             let behaviour = Behaviour { variations: variations.clone(), seed, faults: Vec::new() };
-            assert_passes(&run(profile, "", behaviour), least);
+            assert_passes(&lab.run(SUITE.cases(), behaviour), least);
         }
     }
 }
@@ -58,46 +78,73 @@ fn legal_switches_pass_under_the_default_profile() {
 
 #[test]
 fn legal_switches_pass_with_few_operations() {
-    passes_on_every_legal_switch(SMALL, 90);
+    passes_on_every_legal_switch(SMALL, 200);
 }
 
 #[test]
 fn legal_switches_pass_with_short_timers_and_tight_limits() {
-    passes_on_every_legal_switch(HASTY, 130);
+    passes_on_every_legal_switch(HASTY, 330);
 }
 
 #[test]
 fn cases_move_into_the_lab_s_setup() {
     let one_group = "groups: {77: {sources: [10, 20, 30, 40]}}";
     let roomy = "groups: {1: {sources: [5]}, 8: {registers: [{key: 0, type: u32, value: 9}]}, 9: {}, 10: {}}";
-    assert_passes(&run("", one_group, Behaviour::default()), 120);
-    assert_passes(&run("", roomy, Behaviour::default()), 135);
+    assert_passes(&Lab::new("", one_group).run_reference(), 320);
+    assert_passes(&Lab::new("", roomy).run_reference(), 345);
 }
 
 #[test]
-fn every_fault_is_caught_under_one_of_its_rules() {
-    let is_caught = |fault: &'static Fault| {
-        let results = run("", "", Behaviour { faults: vec![fault], ..Behaviour::default() });
-        let names_it = |case: &CaseResult| {
-            case.findings.iter().any(|one| fault.rules.contains(&one.rule.id()))
-        };
-        results.verdict == CaseVerdict::Fail && results.cases.iter().any(names_it)
-    };
-    let missed: Vec<&str> =
-        Fault::all().iter().filter(|fault| !is_caught(fault)).map(|fault| fault.name).collect();
-    assert!(missed.is_empty(), "missed: {missed:?}");
-}
-
-#[test]
-fn every_rule_has_a_case() {
-    for rule in Rule::ALL {
-        assert!(SUITE.cases().iter().any(|case| case.rules().contains(rule)), "{rule}");
+fn cases_move_to_every_carrier() {
+    for carrier in [Carrier::Ip, Carrier::Ethernet, Carrier::Rocev2] {
+        let lab = Lab { carrier: Some(carrier), ..Lab::new("", "") };
+        assert_passes(&lab.run_reference(), 220);
     }
 }
 
 #[test]
-fn a_device_without_udp_is_inconclusive() {
-    let results = run("limits: {carriers: [rocev2]}", "", Behaviour::default());
-    assert_eq!(results.count(CaseVerdict::Unsupported), SUITE.cases().len());
-    assert_eq!(results.verdict, CaseVerdict::Inconclusive);
+fn cases_move_into_every_tunnel() {
+    for &tunnel in TunnelKind::ALL {
+        let lab = Lab { tunnel: Some(tunnel), ..Lab::new("", "") };
+        assert_passes(&lab.run_reference(), 340);
+    }
+}
+
+#[test]
+fn a_device_without_udp_is_tested_on_the_carrier_that_it_has() {
+    let results = Lab::new("limits: {carriers: [rocev2], tunnels: []}", "").run_reference();
+    assert_passes(&results, 170);
+    let verdict = |id: &str| results.cases.iter().find(|case| case.id == id).unwrap().verdict;
+    assert_eq!(verdict("sum-i32"), CaseVerdict::Pass);
+    for id in ["integrity-udp-checksum", "carrier-ip-batch", "tunnel-nsh-over-rocev2"] {
+        assert_eq!(verdict(id), CaseVerdict::Unsupported, "{id}");
+    }
+}
+
+#[test]
+fn every_fault_is_caught_under_one_of_its_rules() {
+    let (lab, mut missed) = (Lab::new("", ""), Vec::new());
+    for role in [Role::Switch, Role::IngressProxy, Role::EgressProxy, Role::Destination] {
+        assert!(!Fault::of(role).is_empty(), "{role}");
+        for fault in Fault::of(role) {
+            let catches = |case: &Case| {
+                let behaviour = Behaviour { faults: vec![fault], ..Behaviour::default() };
+                let results = lab.run(std::slice::from_ref(case), behaviour);
+                let mut rules = results.cases[0].findings.iter().map(|finding| finding.rule.id());
+                results.verdict == CaseVerdict::Fail && rules.any(|id| fault.rules.contains(&id))
+            };
+            if !SUITE.cases().iter().filter(|case| case.role() == role).any(catches) {
+                missed.push(format!("{} of the {role}", fault.name));
+            }
+        }
+    }
+    assert!(missed.is_empty(), "missed: {missed:?}");
+}
+
+/// Nothing can be sent to a sender, so only `verify` judges its rules.
+#[test]
+fn every_rule_of_a_device_has_a_case() {
+    for rule in Rule::ALL.iter().filter(|rule| !rule.applies_to(Role::Host)) {
+        assert!(SUITE.cases().iter().any(|case| case.rules().contains(rule)), "{rule}");
+    }
 }

@@ -1,0 +1,13 @@
+version: 1
+id: ingress-geneve-ethernet
+title: Requests go in Geneve with an inner Ethernet frame, as the setup says
+rules: [proxy.encap]
+section: "5"
+level: profile
+role: ingress-proxy
+setup:
+  tunnel: {kind: geneve-ethernet, vni: 0xABCDEF}
+scenario:
+  traffic:
+    - reduce: {rounds: 8}
+    - sequencer: {requests: 3, ip: 6}

@@ -1,0 +1,14 @@
+# The switch may drop them or forward them; the sound batches show that it still works.
+version: 1
+id: tunnel-geneve-malformed
+title: Malformed requests in Geneve give no result
+rules: [sinc.spurious, batch.value]
+section: "6.1"
+level: profile
+scenario:
+  tunnel: geneve
+  traffic:
+    - packet: {count: 2, fields: {sinc.offset: [100, max]}}
+    - packet: {op: sum, data: 7}
+    - packet: {fields: {sinc.sources: 0}}
+    - reduce: {rounds: 6, start: 2 timeout}

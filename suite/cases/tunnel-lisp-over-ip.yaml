@@ -1,0 +1,12 @@
+version: 1
+id: tunnel-lisp-over-ip
+title: The `ip` carrier is served in LISP
+rules: [batch.value, atomic.order]
+section: "5"
+level: profile
+scenario:
+  tunnel: lisp
+  carrier: ip
+  traffic:
+    - reduce: {rounds: 8}
+    - sequencer: {requests: 6, loopback: true, start: 2 timeout}

@@ -1,0 +1,10 @@
+version: 1
+id: tunnel-nsh-ethernet-timeout
+title: An incomplete batch in NSH over Ethernet is forwarded unchanged
+rules: [batch.timeout, sinc.lost, sinc.unchanged]
+section: "6.2"
+level: profile
+scenario:
+  tunnel: nsh-ethernet
+  traffic:
+    - reduce: {sources: 4, rounds: 3, interval: 0.3 timeout, impair: {loss: {source: 3}}}

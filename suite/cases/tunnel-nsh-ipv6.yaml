@@ -1,0 +1,11 @@
+version: 1
+id: tunnel-nsh-ipv6
+title: IPv6 hosts are served in NSH over VXLAN-GPE
+rules: [batch.value, atomic.order, sinc.checksum]
+section: "5"
+level: profile
+scenario:
+  tunnel: nsh
+  traffic:
+    - reduce: {rounds: 8, ip: 6}
+    - sequencer: {requests: 6, ip: 6, loopback: true, start: 2 timeout}
