@@ -27,6 +27,7 @@ impl Filter {
 }
 
 /// The reader's current frame, with all that its file says of it.
+#[inline]
 pub fn record<'a>(frame: Frame<'a>, reader: &'a Reader) -> Record<'a> {
     let (mut record, details) = (Record::from(frame), reader.details());
     (record.bytes, record.wire_len) = (details.bytes, details.wire_len);

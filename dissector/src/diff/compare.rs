@@ -6,7 +6,7 @@ use super::report::Change;
 use super::sheet::{self, Cell, Context, Role, Sheet};
 use super::tally::{Standing, Tally};
 use super::tolerance::Gap;
-use sinckit_wire::{Direction, Frame, Layer};
+use sinckit_wire::{Direction, Frame, Layer, LayerKind};
 
 pub struct Comparison<'a> {
     pub frames: [Frame<'a>; 2],
@@ -22,18 +22,25 @@ impl<'a> Comparison<'a> {
         context: &'a Context,
         tally: &'a mut Tally,
     ) {
+        // Cut alike, the two frames are walked alike.
+        let kept =
+            frames.iter().filter(|frame| frame.is_cut()).map(|frame| frame.bytes.len()).min();
+        let frames = frames.map(|frame| Frame {
+            bytes: kept.and_then(|kept| frame.bytes.get(..kept)).unwrap_or(frame.bytes),
+            ..frame
+        });
         let mut this = Self { frames, sheets, context, tally };
         this.compare_facts();
         if frames[0].bytes == frames[1].bytes {
             return;
         }
-        (0..2).for_each(|side| this.sheets[side].load(&frames[side], context));
+        Sheet::load_pair(this.sheets, &frames, context);
         let pairs = align(this.sheets[0].packet.layers(), this.sheets[1].packet.layers());
         pairs.iter().for_each(|&layers| this.compare_fields(layers));
         this.compare_checksums(&pairs);
         (0..2).for_each(|side| this.note_lone_layers(side, &pairs));
         pairs.iter().for_each(|&layers| this.compare_other_bits(layers));
-        if !this.stops_early(&pairs) {
+        if !this.ends_in_doubt(&pairs) {
             let ends = [0, 1].map(|side| this.sheets[side].packet_end(&frames[side]));
             this.compare_run(ignored::PAYLOAD, ends.map(|end| 0..end));
             this.compare_run(
@@ -152,7 +159,9 @@ impl<'a> Comparison<'a> {
         let last_pair = pairs.last().map(|pair| pair[side]);
         for index in 0..self.sheets[side].packet.layers().len() {
             let layer = self.sheets[side].packet.layers()[index];
-            let is_past_the_cut = self.frames[1 - side].is_cut() && Some(index) > last_pair;
+            let is_past_the_cut = Some(index) > last_pair
+                && (self.sheets[1 - side].is_cut_in_header()
+                    || self.frames[1 - side].is_cut() && layer.kind == LayerKind::Icrc);
             if is_past_the_cut || pairs.iter().any(|pair| pair[side] == index) {
                 continue;
             }

@@ -1,14 +1,15 @@
 //! The names that a comparison knows, and those of them that are not to count.
 
 use crate::decode::EITHER;
-use sinckit_wire::{FieldTable, LayerKind, text};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
+use sinckit_wire::{FieldTable, LayerKind, Place, text};
 use wildmatch::WildMatch;
 
 /// Behind the last header that the walk knows.
 pub const PAYLOAD: &str = "payload";
 /// Of a header that the walk does not enter, such as ICMP.
 pub const PAYLOAD_CHECKSUM: &str = "payload.checksum";
+pub const DATA: &str = "sinc.data";
 pub const TRAILER: &str = "trailer";
 pub const LENGTH: &str = "frame.len";
 pub const PORT: &str = "frame.interface_id";
@@ -31,6 +32,7 @@ pub fn other_bits(kind: LayerKind) -> String {
 #[derive(Default)]
 pub struct Ignored {
     has_patterns: bool,
+    has_sinc: bool,
     names: HashSet<String>,
     /// Single occurrences, counted from 0 in wire order.
     occurrences: HashMap<String, Vec<usize>>,
@@ -65,11 +67,19 @@ impl Ignored {
                 ));
             }
             for name in matching {
+                ignored.has_sinc |= name.starts_with("sinc");
                 match index {
                     Some(index) => ignored.occurrences.entry(name).or_default().push(index),
                     None => drop(ignored.names.insert(name)),
                 }
             }
+        }
+        // A snap length can keep these where it does not keep all of the data.
+        if ignored.has(DATA) {
+            let is_in_data =
+                |place| matches!(place, Place::Elements | Place::Operand(_) | Place::Parameter(..));
+            let parts = table.fields().iter().filter(|field| is_in_data(field.place));
+            ignored.names.extend(parts.map(|field| field.name.into()));
         }
         Ok(ignored)
     }
@@ -80,6 +90,10 @@ impl Ignored {
 
     pub fn has_patterns(&self) -> bool {
         self.has_patterns
+    }
+
+    pub fn has_sinc(&self) -> bool {
+        self.has_sinc
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -19,7 +19,7 @@ pub use tolerance::{Gap, Tolerance};
 use compare::Comparison;
 use identity::Keys;
 use ignored::Ignored;
-use pairing::{Settled, Waiting, Window};
+use pairing::{Settled, Window};
 use sheet::{Context, Sheet};
 use sinckit_wire::{FieldTable, Frame, FrameBuf, Profile};
 use tally::Tally;
@@ -75,7 +75,6 @@ pub struct Differ {
     context: Context,
     by_order: bool,
     window: Window,
-    wanted: Side,
     sheets: [Sheet; 2],
     tally: Tally,
 }
@@ -93,7 +92,6 @@ impl Differ {
             context: Context { profile, table, ignored, tolerance },
             by_order: options.by_order,
             window: Window::new(if options.by_order { 1 } else { options.window }),
-            wanted: Side::A,
             sheets: Default::default(),
             tally: Tally::new(options.most_shown),
         })
@@ -101,7 +99,7 @@ impl Differ {
 
     /// The capture whose frame is to come next; `None` when both have ended.
     pub fn wanted(&self) -> Option<Side> {
-        [self.wanted, self.wanted.other()].into_iter().find(|&side| !self.window.has_ended(side))
+        self.window.wanted()
     }
 
     pub fn end(&mut self, side: Side) {
@@ -115,19 +113,14 @@ impl Differ {
         let port = (!context.ignored.has(ignored::PORT)).then_some(frame.port);
         let content = (!self.by_order).then(|| (masked.as_deref().unwrap_or(frame.bytes), port));
         let content = identity::hash(content);
-        // The side that finds partners waiting is the one that is behind.
-        let is_behind = match self.window.take_twin(side, content) {
-            Some(twin) => {
-                self.compare(side.first(*frame, twin.frame()));
-                true
-            }
+        match self.window.take_twin(side, content) {
+            Some(twin) => self.compare(side.first(*frame, twin.frame())),
             None => {
                 let masked = masked.unwrap_or_else(|| sheet.masked(frame, context));
                 let keys = Keys::of(content, &sheet.packet, &masked, context);
-                self.window.add(Waiting { side, frame: FrameBuf::from(frame), masked, keys })
+                self.window.add(side, frame.into(), masked, keys);
             }
-        };
-        self.wanted = if is_behind { side } else { side.other() };
+        }
         self.settle();
     }
 

@@ -14,12 +14,14 @@ const CANDIDATES: usize = 16;
 /// Counts the frames read from both captures.
 type Tick = u64;
 
-pub struct Waiting {
-    pub side: Side,
-    pub frame: FrameBuf,
+struct Waiting {
+    side: Side,
+    /// Among the frames of its side.
+    position: u64,
+    frame: FrameBuf,
     /// With zeros for what is ignored, and for checksums.
-    pub masked: Vec<u8>,
-    pub keys: Keys,
+    masked: Vec<u8>,
+    keys: Keys,
 }
 
 pub enum Settled {
@@ -32,6 +34,9 @@ pub struct Window {
     ripe: Tick,
     now: Tick,
     has_ended: [bool; 2],
+    read: [u64; 2],
+    /// The last positions at which the two sides were seen to agree.
+    agreed: [u64; 2],
     frames: BTreeMap<Tick, Waiting>,
     /// For each side, each of a frame's keys.
     index: [BTreeSet<(u64, Tick)>; 2],
@@ -45,13 +50,28 @@ impl Window {
             ripe: frames.saturating_mul(2),
             now: 0,
             has_ended: [false; 2],
+            read: [0; 2],
+            agreed: [0; 2],
             frames: BTreeMap::new(),
             index: Default::default(),
             counts: HashMap::new(),
         }
     }
 
-    pub fn has_ended(&self, side: Side) -> bool {
+    /// The side that is less far past their last agreement, so that frames which only one has do
+    /// not drive the two apart.
+    pub fn wanted(&self) -> Option<Side> {
+        let open = [Side::A, Side::B].into_iter().filter(|&side| !self.has_ended(side));
+        open.min_by_key(|&side| self.read[side as usize] - self.agreed[side as usize])
+    }
+
+    /// The frame that was just read goes with one of the other side.
+    fn agree(&mut self, side: Side, position: u64) {
+        self.agreed[side as usize] = self.read[side as usize];
+        self.agreed[side.other() as usize] = position.max(self.agreed[side.other() as usize]);
+    }
+
+    fn has_ended(&self, side: Side) -> bool {
         self.has_ended[side as usize]
     }
 
@@ -62,24 +82,32 @@ impl Window {
     /// The oldest frame of the other side with the content of one that was just read.
     pub fn take_twin(&mut self, side: Side, content: u64) -> Option<FrameBuf> {
         self.now += 1;
+        self.read[side as usize] += 1;
         let twin = self.with_key(side.other(), content).next()?;
-        self.remove(twin).map(|waiting| waiting.frame)
+        let twin = self.remove(twin)?;
+        self.agree(side, twin.position);
+        Some(twin.frame)
     }
 
-    /// Says whether the other side was waiting for a frame of this identity.
-    pub fn add(&mut self, waiting: Waiting) -> bool {
-        let (side, keys) = (waiting.side, waiting.keys);
-        let was_awaited = self.has_surplus(side.other(), keys.identity);
-        self.counts.entry(keys.identity).or_default()[side as usize] += 1;
+    /// The frame that was just read had no twin.
+    pub fn add(&mut self, side: Side, frame: FrameBuf, masked: Vec<u8>, keys: Keys) {
+        let counts = self.counts.entry(keys.identity).or_default();
+        counts[side as usize] += 1;
+        if let Some(surplus) = counts[side.other() as usize].checked_sub(counts[side as usize]) {
+            let latest = self.with_key(side.other(), keys.identity).next_back();
+            let latest = latest.map_or(0, |tick| self.frames[&tick].position);
+            self.agree(side, latest.saturating_sub(surplus as u64));
+        }
         self.index[side as usize].extend(keys.all().map(|key| (key, self.now)));
-        self.frames.insert(self.now, waiting);
-        was_awaited
+        let position = self.read[side as usize];
+        self.frames.insert(self.now, Waiting { side, position, frame, masked, keys });
     }
 
     /// The oldest frame, if it can wait no longer.
     pub fn settle(&mut self) -> Option<Settled> {
         let (&tick, oldest) = self.frames.first_key_value()?;
-        if self.now - tick < self.ripe.saturating_mul(2) && self.has_ended != [true; 2] {
+        // Its partner may be a window away, the sides a window out of step, and that must ripen.
+        if self.now - tick < self.ripe.saturating_mul(3) && self.has_ended != [true; 2] {
             return None;
         }
         let has_no_partner = |other: &Waiting| self.has_surplus(other.side, other.keys.identity);
@@ -112,7 +140,7 @@ impl Window {
         (!(has_too_many && rivals.any(|rival| is_closer(rival, apart)))).then_some(best)
     }
 
-    fn with_key(&self, side: Side, key: u64) -> impl Iterator<Item = Tick> {
+    fn with_key(&self, side: Side, key: u64) -> impl DoubleEndedIterator<Item = Tick> {
         self.index[side as usize].range((key, 0)..=(key, Tick::MAX)).map(|&(_, tick)| tick)
     }
 
@@ -138,11 +166,12 @@ impl Window {
 
 /// In bytes. A header that only one frame has shifts the rest, so the ends may be lined up instead.
 fn distance(a: &Waiting, b: &Waiting) -> usize {
+    let extra = a.frame.wire_len.abs_diff(b.frame.wire_len) as usize;
     let (a, b) = (&a.masked, &b.masked);
     let common = a.len().min(b.len());
     let unequal = |a: &[u8], b: &[u8]| a.iter().zip(b).map(|(a, b)| usize::from(a != b)).sum();
     let from_start: usize = unequal(a, b);
-    match a.len().abs_diff(b.len()) {
+    match extra {
         0 => from_start,
         extra => extra + from_start.min(unequal(&a[a.len() - common..], &b[b.len() - common..])),
     }

@@ -1,48 +1,47 @@
 //! Compares runs of bytes, and with them all that no field names.
 
 use super::compare::Comparison;
-use super::ignored::other_bits;
+use super::ignored::{DATA, other_bits};
 use super::report::Change;
+use super::sheet::Sheet;
 use super::tally::Standing;
+use sinckit_wire::sinc::Message;
 use sinckit_wire::{LayerKind, text};
 use std::ops::Range;
 
 const SHOWN_BYTES: usize = 8;
+const LONGEST_OPERAND: usize = 8;
 
 impl Comparison<'_> {
-    /// Whether one walk was stopped by a snap length where the other went on, so that what is left
-    /// of the two frames is not the same part.
-    pub fn stops_early(&self, pairs: &[[usize; 2]]) -> bool {
-        let goes_on = |side: usize| {
-            let paired = pairs.last().map_or(0, |pair| pair[side] + 1);
-            self.sheets[side].packet.layers().len() > paired
-        };
-        (0..2).any(|side| self.frames[side].is_cut() && !goes_on(side) && goes_on(1 - side))
+    /// Whether a snap length left a part of a header, which cannot be compared as mere bytes: an
+    /// ignored field may lie in it, or the other frame has the header whole.
+    pub fn ends_in_doubt(&self, pairs: &[[usize; 2]]) -> bool {
+        let is_alike = self.sheets.iter().all(|sheet| sheet.packet.layers().len() == pairs.len());
+        self.sheets.iter().any(Sheet::is_cut_in_header) && (self.context.has_excuses() || !is_alike)
     }
 
     pub fn compare_other_bits(&mut self, layers: [usize; 2]) {
         let [a, b] = [0, 1].map(|side| self.layer(side, layers));
         if a.kind != LayerKind::Sinc {
             let ranges = [a, b].map(|layer| layer.start()..layer.payload());
-            if (0..2).any(|side| self.sheets[side].has_rest(ranges[side].clone())) {
+            if (0..2).any(|side| self.sheets[side].count_rest(ranges[side].clone()) > 0) {
                 self.compare_run(&other_bits(a.kind), ranges);
             }
             return;
         }
-        let ranges = [a, b].map(|layer| layer.start()..layer.end());
-        let is_cut = |side: usize| {
-            let layer = [a, b][side];
-            layer.bytes(self.frames[side].bytes).len() < ranges[side].len()
+        let messages = [0, 1].map(|side| Message::of(&[a, b][side], self.frames[side].bytes));
+        let ranges = [0, 1]
+            .map(|side| [a, b][side].start()..[a, b][side].start() + messages[side].bytes.len());
+        // A field that is cut short has no name, and no value to hold against a tolerance.
+        let may_be_excused = |side: usize| {
+            let rest = self.sheets[side].count_rest(ranges[side].clone());
+            rest < LONGEST_OPERAND && self.context.has_excuses()
+                || ["sinc.gap", "sinc.chunk"].iter().any(|name| self.context.ignored.has(name))
         };
-        // A part of a field cannot be held against a tolerance, nor told from an ignored one.
-        if (is_cut(0) || is_cut(1)) && self.context.has_excuses() {
+        if (0..2).any(|side| messages[side].is_cut() && may_be_excused(side)) {
             (0..2).for_each(|side| self.sheets[side].take_bytes(ranges[side].clone()));
         }
-        let captured = [0, 1].map(|side| {
-            ranges[side].start
-                ..ranges[side].start + [a, b][side].bytes(self.frames[side].bytes).len()
-        });
-        self.compare_captured("sinc.data", captured, [is_cut(0), is_cut(1)]);
+        self.compare_captured(DATA, ranges, messages.map(|message| message.is_cut()));
     }
 
     pub fn compare_run(&mut self, name: &str, ranges: [Range<usize>; 2]) {

@@ -2,8 +2,9 @@
 
 use super::Tolerance;
 use super::ignored::{self, Ignored};
+use sinckit_wire::sinc::Message;
 use sinckit_wire::{
-    Checksum, Derived, Field, FieldKind, FieldTable, Frame, Layer, LayerKind, Packet, Place,
+    Cause, Checksum, Derived, Field, FieldKind, FieldTable, Frame, Layer, LayerKind, Packet, Place,
     Profile, Slot,
 };
 use std::ops::Range;
@@ -78,9 +79,20 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn load(&mut self, frame: &Frame<'_>, context: &Context) {
-        self.load_without_cells(frame, context);
-        self.find_cells(frame.bytes, context);
+    /// A SINC message that is the same in both frames needs no cells, of which it has the most.
+    pub fn load_pair(sheets: &mut [Self; 2], frames: &[Frame<'_>; 2], context: &Context) {
+        (0..2).for_each(|side| sheets[side].load_without_cells(&frames[side], context));
+        let [a, b] = [0, 1].map(|side| {
+            let layer = sheets[side].packet.sinc().filter(|layer| !layer.is_quoted())?;
+            Some(Message::of(layer, frames[side].bytes))
+        });
+        let is_same = a.is_some() && a == b;
+        for (sheet, frame) in sheets.iter_mut().zip(frames) {
+            sheet.find_cells(frame.bytes, context, !is_same);
+            if let Some(&layer) = sheet.packet.sinc().filter(|_| is_same) {
+                sheet.take_bytes(layer.start()..layer.end());
+            }
+        }
     }
 
     fn load_without_cells(&mut self, frame: &Frame<'_>, context: &Context) {
@@ -95,13 +107,15 @@ impl Sheet {
         }
     }
 
-    fn find_cells(&mut self, bytes: &[u8], context: &Context) {
+    fn find_cells(&mut self, bytes: &[u8], context: &Context, with_message: bool) {
         let Self { packet, cells, taken, counts, .. } = self;
         cells.clear();
         counts.clear();
         // Most cells are elements, one behind the other.
         let (mut count, mut is_all_ignored, mut ignored_ones) = (usize::MAX, false, &[][..]);
-        for layer in 0..packet.layers().len() {
+        let is_wanted =
+            |&layer: &usize| with_message || packet.layers()[layer].kind != LayerKind::Sinc;
+        for layer in (0..packet.layers().len()).filter(is_wanted) {
             context.table.visit_layer(packet, layer, bytes, |field, occurrence| {
                 let (Some(slot), name) = (occurrence.slot, field.name) else { return };
                 if counts.get(count).is_none_or(|(last, _)| *last != name) {
@@ -129,7 +143,7 @@ impl Sheet {
         self.load_without_cells(frame, context);
         let mut len = frame.bytes.len();
         if context.ignored.has_patterns() {
-            self.find_cells(frame.bytes, context);
+            self.find_cells(frame.bytes, context, context.ignored.has_sinc());
             let last = self.packet.layers().last().filter(|last| last.kind != LayerKind::Sinc);
             if let Some(last) = last.filter(|_| context.ignored.has(ignored::PAYLOAD)) {
                 self.take_bytes(last.payload()..last.end());
@@ -167,8 +181,13 @@ impl Sheet {
         shown
     }
 
-    pub fn has_rest(&self, range: Range<usize>) -> bool {
-        self.taken[range].iter().any(|&taken| taken != u8::MAX)
+    pub fn is_cut_in_header(&self) -> bool {
+        self.packet.stop.is_some_and(|stop| matches!(stop.cause, Cause::Cut { .. }))
+    }
+
+    /// How many bytes of a range have a bit left.
+    pub fn count_rest(&self, range: Range<usize>) -> usize {
+        self.taken[range].iter().filter(|&&taken| taken != u8::MAX).count()
     }
 
     pub fn take_bytes(&mut self, range: Range<usize>) {

@@ -216,7 +216,7 @@ impl Run {
             match reader.item() {
                 Item::Drops { count, .. } => drops = drops.saturating_add(count),
                 Item::Frame(frame) => {
-                    let record = second::record(frame, &reader);
+                    let record = super::filter::record(frame, &reader);
                     let number = frame.origin.number;
                     if second
                         .as_mut()

@@ -1,9 +1,10 @@
 //! A second thread that reads the same file, and decodes every other block of its frames.
 
+use crate::commands::filter::record;
 use crate::files;
-use sinckit_dissector::decode::{Decoder, Record};
+use sinckit_dissector::decode::Decoder;
 use sinckit_replay::Reader;
-use sinckit_wire::{Frame, Item, Source};
+use sinckit_wire::{Item, Source};
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -29,15 +30,6 @@ pub struct Second {
 #[inline]
 fn is_its_turn(number: u64) -> bool {
     (number - 1) / BLOCK % 2 == 1
-}
-
-#[inline]
-pub fn record<'a>(frame: Frame<'a>, reader: &'a Reader) -> Record<'a> {
-    let (mut record, details) = (Record::from(frame), reader.details());
-    (record.bytes, record.wire_len) = (details.bytes, details.wire_len);
-    (record.time, record.is_packet) = (details.time, details.is_packet);
-    record.interface = details.interface;
-    record
 }
 
 impl Second {

@@ -87,7 +87,7 @@ fn tell_edit(Touched { label, matched, changed, idle_parts, .. }: &Touched) {
         }
         (matched, changed) => {
             tell(format_args!(
-                "{label}: {} changed, {} already so",
+                "{label}: {} changed, {} unchanged",
                 frames(changed),
                 matched - changed
             ));

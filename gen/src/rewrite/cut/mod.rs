@@ -124,10 +124,8 @@ impl Cutter {
     /// Notes a frame that is left out although it could be SINC.
     fn doubt(&mut self, frame: &Frame<'_>, is_later_piece: bool) {
         let text = match self.packet.stop.map(|stop| stop.cause) {
-            _ if is_later_piece => "left out as a fragment that no first fragment came before",
-            Some(Cause::Cut { .. }) => {
-                "left out, since a snap length cut it before any SINC header"
-            }
+            _ if is_later_piece => "left out, since no first fragment came before",
+            Some(Cause::Cut { .. }) => "left out, since a snap length hides any SINC header",
             _ => return,
         };
         Remark::count(&mut self.remarks, text, frame.origin.number);
