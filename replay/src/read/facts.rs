@@ -1,7 +1,7 @@
 //! What a file says besides its frames.
 
 use crate::marks::Marks;
-use sinckit_wire::Nanos;
+use sinckit_wire::{LinkType, Nanos};
 
 /// What is known of a capture so far.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub struct Summary {
     pub used_registers: bool,
     /// The names that a pcapng gives its ports, of the first 65,536. One without is empty.
     pub interfaces: Vec<String>,
+    /// The link types of the same ports.
+    pub links: Vec<LinkType>,
 }
 
 /// What a file says of its current frame, beyond the [`Frame`](sinckit_wire::Frame).

@@ -138,6 +138,7 @@ impl Reader {
                 marks: Marks::default(),
                 used_registers: false,
                 interfaces: Vec::new(),
+                links: Vec::new(),
             },
         };
         match reader.recognise() {
@@ -218,9 +219,11 @@ impl Reader {
     fn note_interface(&mut self, tick: Nanos) {
         self.summary.resolution = self.summary.resolution.max(tick);
         if let Some(Format::Pcapng(pcapng)) = &self.format
+            && let Some(interface) = pcapng.newest()
             && self.summary.interfaces.len() < pcapng::MOST_INTERFACES
         {
-            self.summary.interfaces.push(pcapng.newest_name().into());
+            self.summary.interfaces.push(interface.name.clone());
+            self.summary.links.push(interface.link);
         }
     }
 

@@ -30,9 +30,9 @@ impl Pcapng {
             && self.order.u32(bytes, 4) as usize <= bytes.len()
     }
 
-    /// That of the interface that was described last.
-    pub fn newest_name(&self) -> &str {
-        self.interfaces.last().map_or("", |interface| &interface.name)
+    /// The interface that was described last.
+    pub fn newest(&self) -> Option<&Interface> {
+        self.interfaces.last()
     }
 
     /// Reads one block. `tally` is what came before it.

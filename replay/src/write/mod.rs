@@ -10,7 +10,7 @@ use crate::marks::{Claims, Marks, Tally};
 use crate::output::Output;
 use pcap::Pcap;
 use pcapng::Pcapng;
-use sinckit_wire::{Frame, Port};
+use sinckit_wire::{Frame, LinkType, Port};
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
@@ -62,11 +62,16 @@ impl Writer {
         matches!(self.format, Format::Pcapng(_))
     }
 
-    /// Describes the first ports as Ethernet interfaces with these names. It must come before the
-    /// first frame.
+    /// [`Self::describe_ports`] for Ethernet.
     pub fn name_ports(&mut self, names: &[&str]) {
+        self.describe_ports(names.iter().map(|&name| (name, LinkType::ETHERNET)));
+    }
+
+    /// Gives the ports from 0 on their names and link types. One that is described already, as it
+    /// is by its first frame, stays so. An empty name becomes `portN`.
+    pub fn describe_ports<'a>(&mut self, ports: impl Iterator<Item = (&'a str, LinkType)>) {
         if let Format::Pcapng(pcapng) = &mut self.format {
-            pcapng.name_ports(&mut self.buffer, names);
+            pcapng.describe_ports(&mut self.buffer, ports);
         }
     }
 

@@ -53,9 +53,16 @@ impl Pcapng {
         });
     }
 
-    pub fn name_ports(&mut self, out: &mut Vec<u8>, names: &[&str]) {
-        for (name, port) in names.iter().zip(0..).skip(self.interfaces.len()) {
-            self.describe_as(out, port, LinkType::ETHERNET, name);
+    pub fn describe_ports<'a>(
+        &mut self,
+        out: &mut Vec<u8>,
+        ports: impl Iterator<Item = (&'a str, LinkType)>,
+    ) {
+        for ((name, link), port) in ports.zip(0..).skip(self.interfaces.len()) {
+            match name {
+                "" => self.describe(out, port, link),
+                name => self.describe_as(out, port, link, name),
+            };
         }
     }
 

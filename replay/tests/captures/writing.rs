@@ -120,13 +120,16 @@ fn names_drops_and_used_registers_read_back() {
     writer.name_ports(&["eth1", "eth2"]);
     writer.write(&FrameBuf { port: 1, ..frame(5, 60) }.frame()).unwrap();
     writer.drops(1, 3);
-    writer.write(&FrameBuf { port: 2, ..frame(6, 60) }.frame()).unwrap();
+    writer
+        .describe_ports([("late", LinkType::NULL); 2].into_iter().chain([("", LinkType::RAW_IP)]));
+    writer.write(&FrameBuf { port: 2, link: LinkType::RAW_IP, ..frame(6, 60) }.frame()).unwrap();
     [(1, 4), (0, 0), (3, 1)].into_iter().for_each(|(port, count)| writer.drops(port, count));
     writer.mark_used_registers();
     writer.finish(ALL_MARKS).unwrap();
 
     let capture = read(&path).unwrap();
     assert_eq!(capture.summary.interfaces, ["eth1", "eth2", "port2", "port3"]);
+    assert_eq!(Vec::from_iter(capture.summary.links.iter().map(|link| link.0)), [1, 1, 101, 1]);
     assert_eq!(capture.each(|frame| frame.port), [1, 2]);
     assert_eq!(capture.drops, [(1, 1, 3), (2, 1, 4), (2, 3, 1)]);
     assert!(capture.summary.used_registers && capture.summary.marks == ALL_MARKS);
