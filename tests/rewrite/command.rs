@@ -40,6 +40,17 @@ fn times_ports_directions_drops_and_marks_are_kept() {
 }
 
 #[test]
+fn without_an_edit_every_format_gives_the_same_frames() {
+    let Some(folder) = public("formats") else { return };
+    for entry in folder.read_dir().unwrap() {
+        let input = entry.unwrap().path();
+        let [mut before, mut after] = [frames(&input), frames(&rewrite(&input, ""))];
+        before.iter_mut().chain(&mut after).for_each(|frame| frame.origin.number = 0);
+        assert!(before == after, "{}", input.display());
+    }
+}
+
+#[test]
 fn nanoseconds_are_kept_in_a_pcap() {
     let Some(input) = public("formats/pcap-be-nsec.pcap") else { return };
     let output = Capture::named("new.pcap");

@@ -28,6 +28,9 @@ pub enum SpliceError {
     NoMessage,
 }
 
+/// The start of a layer, a field in it, and its value.
+type Length = (usize, Bits, u64);
+
 /// A length field, and the bytes that it counts.
 struct Counter {
     bits: Bits,
@@ -125,14 +128,14 @@ impl Packet {
         Ok(())
     }
 
-    /// Each length field around the range: its layer's start, its bits and its new value.
+    /// Each length field around the range, as it is to be.
     fn new_lengths(
         &self,
         bytes: &[u8],
         within: Within,
         range: &Range<usize>,
         growth: isize,
-    ) -> Result<SmallVec<[(usize, Bits, u64); 8]>, SpliceError> {
+    ) -> Result<SmallVec<[Length; 8]>, SpliceError> {
         let (Within::Header(owner) | Within::Payload(owner)) = within;
         let mut lengths = SmallVec::new();
         for (index, layer) in self.layers[..=owner].iter().enumerate() {

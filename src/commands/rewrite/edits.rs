@@ -7,7 +7,7 @@ use sinckit_gen::rewrite::{
 };
 use sinckit_wire::text::excerpt;
 use sinckit_wire::units::{self, Span};
-use sinckit_wire::{Nanos, Profile};
+use sinckit_wire::{LinkType, Nanos, Profile};
 
 const LINK: &str = "Link";
 const MAPS: &str = "Maps, which apply at every depth";
@@ -185,6 +185,11 @@ impl Edits {
             rewriter.add(&label, edit).map_err(|message| anyhow!(message))?;
         }
         Ok(rewriter)
+    }
+
+    /// The link type that all frames are to have.
+    pub fn link(&self) -> Option<LinkType> {
+        self.dlt.is_some().then_some(LinkType::ETHERNET)
     }
 
     /// Shapes change first, so that values reach new headers too.

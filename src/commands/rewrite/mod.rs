@@ -99,7 +99,8 @@ fn rewrite(args: &Args, lab: &Lab) -> anyhow::Result<()> {
     let filter = Filter::new("-Y", args.filter.as_deref(), lab)?;
     let readers = paths.iter().map(|path| Reader::open(path, 0));
     let mut input = Merge::new(readers.collect::<Result<_, _>>()?);
-    let (name, output) = (files::name(paths[own]), Output::create(&args.output)?);
+    let (name, output) =
+        (files::name(paths[own]), Output::create(&args.output, args.edits.link())?);
     let counts = Counts::default();
     let mut run = Run { args, name, rewriter, cutter, condition, filter, output, counts };
 
@@ -111,7 +112,7 @@ fn rewrite(args: &Args, lab: &Lab) -> anyhow::Result<()> {
             }
             (Item::Frame(request), Some(cutter)) => cutter.observe(&request),
             (Item::Drops { port, count }, _) if input.lane() == own => {
-                run.output.drops(port, count)
+                run.output.drops(port, count, &input.lanes()[own])
             }
             _ => {}
         }
@@ -162,7 +163,7 @@ struct Run<'a> {
 impl Run<'_> {
     /// Filters and the cut see a frame as it was read.
     fn frame(&mut self, frame: Frame<'_>, reader: &Reader) -> anyhow::Result<()> {
-        self.output.drops(frame.port, self.rewriter.lost_before(&frame));
+        self.output.drops(frame.port, self.rewriter.lost_before(&frame), reader);
         let is_in_cut = self.cutter.as_mut().is_none_or(|cutter| cutter.keeps(&frame));
         let passes = self.filter.passes(frame, reader);
         let is_to_edit = self.condition.passes(frame, reader);

@@ -7,8 +7,10 @@ use std::path::Path;
 
 pub struct Output {
     writer: Writer,
-    /// How many ports have their names.
-    named: usize,
+    /// What every frame is given, if anything.
+    link: Option<LinkType>,
+    /// Of ports.
+    described: usize,
     has_ports: bool,
     has_directions: bool,
     drops: u64,
@@ -16,11 +18,12 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn create(path: &Path) -> anyhow::Result<Self> {
+    pub fn create(path: &Path, link: Option<LinkType>) -> anyhow::Result<Self> {
         let writer = Writer::create(path)?;
         Ok(Self {
             writer,
-            named: 0,
+            link,
+            described: 0,
             has_ports: false,
             has_directions: false,
             drops: 0,
@@ -28,18 +31,21 @@ impl Output {
         })
     }
 
-    pub fn write(&mut self, frame: &Frame<'_>, reader: &Reader) -> anyhow::Result<()> {
-        let names = &reader.summary().interfaces;
-        let described = names.len().min(frame.port as usize + 1);
-        if described > self.named && frame.link == LinkType::ETHERNET {
-            let name = |(port, name): (usize, &String)| match name.is_empty() {
-                true => format!("port{port}"),
-                false => name.clone(),
-            };
-            let names: Vec<String> = names[..described].iter().enumerate().map(name).collect();
-            self.writer.name_ports(&names.iter().map(String::as_str).collect::<Vec<_>>());
-            self.named = described;
+    /// Describes the ports up to this one as they were read, so that each keeps its number. A port
+    /// takes the link type of its first frame, which an edit may have changed.
+    fn describe(&mut self, port: Port, link: Option<LinkType>, read: &Summary) {
+        let count = read.interfaces.len().min(port as usize + 1);
+        if count > self.described {
+            let ports = (0..).zip(read.interfaces.iter().zip(&read.links)).take(count);
+            self.writer.describe_ports(ports.map(|(number, (name, &was))| {
+                (name.as_str(), link.filter(|_| number == port).or(self.link).unwrap_or(was))
+            }));
+            self.described = count;
         }
+    }
+
+    pub fn write(&mut self, frame: &Frame<'_>, reader: &Reader) -> anyhow::Result<()> {
+        self.describe(frame.port, Some(frame.link), reader.summary());
         self.has_ports |= frame.port > 0;
         self.has_directions |= frame.direction != Direction::Unknown;
         if let Item::Frame(read) = reader.item() {
@@ -48,8 +54,9 @@ impl Output {
         Ok(self.writer.write(frame)?)
     }
 
-    pub fn drops(&mut self, port: Port, count: u64) {
+    pub fn drops(&mut self, port: Port, count: u64, reader: &Reader) {
         if count > 0 {
+            self.describe(port, None, reader.summary());
             self.drops = self.drops.saturating_add(count);
             self.writer.drops(port, count);
         }
