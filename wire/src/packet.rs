@@ -78,7 +78,7 @@ pub enum Tunnel {
 
 /// The layers of one frame. Its methods take the bytes that it was walked from. Unless they say
 /// otherwise, they and its public fields speak of the outermost IP packet.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Packet {
     pub(crate) layers: SmallVec<[Layer; 16]>,
     /// Those that only the walk can make.
@@ -95,6 +95,16 @@ pub struct Packet {
     /// An IPv6 routing header has hops left, so the destination is not the final one.
     pub rerouted: bool,
     pub stop: Option<Stop>,
+}
+
+// A switch keeps the walk of each packet that it holds, and a derived clone goes layer by layer.
+impl Clone for Packet {
+    #[inline]
+    fn clone(&self) -> Self {
+        let (layers, notes) =
+            (SmallVec::from_slice(&self.layers), SmallVec::from_slice(&self.notes));
+        Self { layers, notes, ..*self }
+    }
 }
 
 impl Packet {

@@ -11,6 +11,22 @@ use sinckit_wire::{Carrier, Layer, LayerKind, Packet, WayBack};
 
 const WRONG_WAY: &[&str] = &["sinc.loopback"];
 
+/// An egress proxy can have it too.
+pub(super) const NEXT_CODE_POINT: Fault = Fault {
+    name: "next-code-point",
+    summary: "other traffic is taken for SINC if its queue pair, label or SPI is 1 above the \
+                  profile's",
+    rules: &["transit.unchanged", "transit.lost", "sinc.spurious"],
+    install: |design| {
+        // The walk takes the code points of a way back for SINC's too.
+        let (sinc, mut lab) = (&design.profile.sinc, design.setup.clone());
+        lab.way_back.queue_pair = Some(sinc.queue_pair + 1);
+        lab.way_back.mpls_label = Some(sinc.mpls_label + 1);
+        lab.way_back.nsh_spi = Some(sinc.nsh_spi + 1);
+        design.profile = design.profile.in_lab(&lab);
+    },
+};
+
 pub(super) const FAULTS: &[Fault] = &[
     Fault {
         name: "roce-bypass",
@@ -26,20 +42,7 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: FALLS_BACK,
         install: |design| decline(design, |arrival, _| arrival.packet.tunnel_kind().is_some()),
     },
-    Fault {
-        name: "next-code-point",
-        summary: "other traffic is served as SINC if its queue pair, label or SPI is 1 above the \
-                  profile's",
-        rules: &["transit.unchanged", "transit.lost", "sinc.spurious"],
-        install: |design| {
-            // The walk takes the code points of a way back for SINC's too.
-            let (sinc, mut lab) = (&design.profile.sinc, design.setup.clone());
-            lab.way_back.queue_pair = Some(sinc.queue_pair + 1);
-            lab.way_back.mpls_label = Some(sinc.mpls_label + 1);
-            lab.way_back.nsh_spi = Some(sinc.nsh_spi + 1);
-            design.profile = design.profile.in_lab(&lab);
-        },
-    },
+    NEXT_CODE_POINT,
     Fault {
         name: "stale-icrc",
         summary: "a result keeps the ICRC of its request",
@@ -107,7 +110,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         name: "copy-ignored",
         summary: "the inner header is read, not the copy, so a result in a tunnel is executed again",
-        rules: &["sinc.unchanged", "atomic.order", "sinc.lost"],
+        rules: &["sinc.unchanged", "atomic.order", "sinc.lost", "sinc.loopback"],
         install: |design| {
             design.on_read(|arrival, reading| {
                 if let Some(inner) = arrival.packet.sinc_copy().and(arrival.packet.sinc()) {

@@ -89,7 +89,8 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         name: "result-twice",
         summary: "every 10th result is sent twice",
-        rules: &["sinc.spurious", "batch.once"],
+        // One parity too many for a repeat looks like an answer that lacks the others.
+        rules: &["sinc.spurious", "batch.once", "sinc.lost"],
         install: |design| {
             let mut is_due = every(10);
             design.on_results(move |output| {

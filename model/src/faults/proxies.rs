@@ -1,7 +1,7 @@
 //! Faults of the proxies.
 
 use super::WRONG_CHECKSUM;
-use super::carriers::{keep_icrc, keep_udp_checksum};
+use super::carriers::{NEXT_CODE_POINT, keep_icrc, keep_udp_checksum};
 use super::parser::decline;
 use crate::Fault;
 use crate::design::{Design, every};
@@ -98,6 +98,7 @@ pub(super) const OF_INGRESS: &[Fault] = &[
 ];
 
 pub(super) const OF_EGRESS: &[Fault] = &[
+    NEXT_CODE_POINT,
     Fault {
         name: "tunnel-kept",
         summary: "every 10th packet is sent on still in its tunnel",

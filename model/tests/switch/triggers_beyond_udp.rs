@@ -21,7 +21,7 @@ fn of_carriers(fault: &str) -> Option<Vec<Sent>> {
         "roce-bypass" | "stale-icrc" => two_on(ROCE, |sent| sent),
         "icrc-unchecked" => two_on(ROCE, |sent| sent.set("infiniband.invariant.crc", 1)),
         "roce-ports-swapped" | "way-back-ignored" => two_on(ROCE, Sent::looped),
-        "next-code-point" => two_on(ROCE, |sent| sent.set("infiniband.bth.destqp", 62001)),
+        "next-code-point" => two_on("mpls, copy, ip", |sent| sent.set("mpls.label", 62001)),
         "ethernet-length" => two_on("", |sent| sent),
         "tunnel-bypass" | "stale-inner-checksum" | "inner-done" | "both-done" | "vni-cleared" => {
             two_on(tunnelled, |sent| sent)
