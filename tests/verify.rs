@@ -130,7 +130,7 @@ fn unreadable_files_are_named() {
     let folder = Folder::with_run("");
     folder.run("verify --in nowhere.pcap --out out.pcapng").is(2, "nowhere.pcap");
     folder.run("verify --in in.pcapng --out scenario.yaml").is(2, "scenario.yaml");
-    folder.run("verify in.pcapng").is(2, "--in and --out");
+    folder.run("verify in.pcapng").is(3, "nothing that came out of the switch");
     folder.verify("--in in.pcapng").is(2, "given twice");
     folder.verify("--json in.pcapng").is(2, "also an input");
     folder.verify("--json nowhere/r.json").is(2, "no folder nowhere");

@@ -37,13 +37,11 @@ impl fmt::Display for CodeProof {
         let (all, stripes) = (k + m, count(stripes, "stripe"));
         write!(
             f,
-            "RS({k},{m}): {stripes} had the profile's parities, and the first was rebuilt from "
+            "RS({k},{m}): {stripes} had the profile's parities; the first was rebuilt from "
         )?;
         if rebuilt == choices {
-            return write!(
-                f,
-                "each of the {choices} choices of {k} of its {all} chunks (bound: {bound})"
-            );
+            let bound = format!("the bound on the work allows {bound}");
+            return write!(f, "all {choices} choices of {k} of its {all} chunks ({bound})");
         }
         let choices = if choices == u64::MAX { "over 10^19".into() } else { choices.to_string() };
         write!(

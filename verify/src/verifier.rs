@@ -130,6 +130,9 @@ impl<'a> Verifier<'a> {
                             ports.learn(seen.outermost_ends(&parcel.wraps).src, seen.port);
                         }
                     }
+                    if *side == Side::Out && Rule::ProxyEncap.applies_to(self.options.role) {
+                        *name = roles::name_of_output(*name, seen, &self.episodes);
+                    }
                     let bytes = seen.message(&parcel.bytes).bytes;
                     let wrap = parcel.wraps.get(seen.wrap_at as usize);
                     self.episodes.add(self.now, *name, *side, seen, (bytes, wrap));

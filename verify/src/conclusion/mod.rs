@@ -70,6 +70,9 @@ pub(crate) fn conclude(
         has_short_file: false,
         has_hidden: false,
     };
+    for limit in evidence.limits.iter().filter(|limit| limit.is_decisive()) {
+        conclusion.leave_open(&limit.rules, limit.reason.clone());
+    }
     if sinc_in > 0 || sinc_out > 0 && evidence.excerpt {
         conclusion.weigh(&mut ledger, evidence);
         for (rule, reason) in tallied.inconclusive {
@@ -130,6 +133,10 @@ impl Conclusion<'_> {
         let files = (Doubt::INPUT_FILE.when(!whole[0]) | Doubt::OUTPUT_FILE.when(!whole[1]))
             .when(!evidence.excerpt);
         let gaps = gaps | files;
+        // With nothing in common, the captures may be of different moments on different clocks.
+        let are_strangers = ledger.settled == 0
+            && self.observed.sinc[Side::Out as usize] > 0
+            && !(self.options.one_clock || whole[0] && whole[1]);
         let rejects_reserved = ledger
             .accounts
             .keys()
@@ -139,6 +146,8 @@ impl Conclusion<'_> {
             let rule = &mut self.report.rules[kind.rule as usize];
             let is_hidden =
                 evidence.limits.iter().any(|limit| limit.excuses(kind.rule, kind.doubt));
+            let is_missing = matches!(kind.rule, Rule::Lost | Rule::Spurious | Rule::TransitLost);
+            let edges = edges | Doubt::GAPS.when(are_strangers && is_missing);
             let is_unsure = kind.doubt.meets(gaps) || is_hidden;
             if kind.doubt.meets(past) {
                 self.with_past += account.count;

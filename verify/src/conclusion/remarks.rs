@@ -88,7 +88,7 @@ impl Conclusion<'_> {
                  {cases} may lie outside them; capture for longer or, {advice}"
             );
             self.leave_open(&[], text);
-        } else if settled == 0
+        } else if (settled == 0 || self.at_edges > 0 && self.observed.sinc[Side::Out as usize] == 0)
             && self.report.inconclusive.is_empty()
             && self.report.findings.is_empty()
         {
@@ -135,9 +135,6 @@ impl Conclusion<'_> {
         }
         if self.has_hidden {
             gaps.push("the capture does not show enough (see what is not judged)".into());
-        }
-        for limit in evidence.limits.iter().filter(|limit| limit.is_decisive()) {
-            self.leave_open(&limit.rules, limit.reason.clone());
         }
         if let Some((origin, stop)) = observed.first_unreadable {
             let frames = count(observed.unreadable.iter().sum(), "frame");

@@ -23,6 +23,7 @@ const MOST_BYTES: usize = 256 << 20;
 const MOST_PACKETS: usize = 1 << 18;
 /// Buffers larger than this are not kept for the next episode.
 const SPARE_BYTES: usize = 1 << 16;
+const WARMED_BYTES: usize = 8 << 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct Episode {
@@ -131,6 +132,12 @@ impl Episodes {
                 episode.wraps.push(*wrap);
             }
         }
+        if episode.bytes.is_empty() {
+            // Growing by halves would leave a third of the memory unused.
+            let sources = name.source.map_or(usize::from(seen.header.sources), |_| 1);
+            let results = if seen.header.loopback { sources } else { 1 };
+            episode.bytes.reserve_exact((bytes.len() * (sources + results)).min(SPARE_BYTES / 2));
+        }
         episode.bytes.extend_from_slice(bytes);
         episode.has_result |= side == Side::Out && seen.header.done;
         if self.most_held < usize::MAX {
@@ -194,17 +201,25 @@ impl Episodes {
     #[inline]
     fn warm(&self, now: Nanos) {
         let due = self.young.iter().take(256).take_while(|(opened, _)| opened + self.horizon < now);
-        let touch = |&(_, slot): &(Nanos, u32)| {
+        let mut touched = 0;
+        for &(_, slot) in due {
             let Episode { inputs, outputs, bytes, due, .. } = &self.slots[slot as usize];
-            let packets =
-                inputs.iter().chain(outputs).take(16).map(|seen| {
-                    seen.time ^ seen.header.seq as Nanos ^ Nanos::from(seen.ends.src_port)
-                });
-            packets
-                .chain(bytes.iter().step_by(64).take(16).map(|&byte| byte.into()))
-                .fold(*due, |all, one| all ^ one)
-        };
-        std::hint::black_box(due.map(touch).fold(0, |all, one| all ^ one));
+            for packets in [inputs, outputs] {
+                for seen in &packets[..packets.len().min(8)] {
+                    touched ^=
+                        seen.time ^ seen.header.seq as Nanos ^ Nanos::from(seen.ends.src_port);
+                }
+            }
+            for line in bytes[..bytes.len().min(WARMED_BYTES)].chunks(64) {
+                touched ^= Nanos::from(line[0]);
+            }
+            touched ^= due;
+        }
+        std::hint::black_box(touched);
+    }
+
+    pub fn has_inputs(&self, name: Name) -> bool {
+        self.by_name.get(&name).is_some_and(|&slot| !self.slots[slot as usize].inputs.is_empty())
     }
 
     /// Every packet before this moment has been judged.

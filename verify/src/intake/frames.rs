@@ -40,10 +40,11 @@ impl Intake<'_> {
             integrity: Integrity::of(packet, frame.bytes),
             checksum: packet.udp_checksum(frame.bytes)?,
             surplus: (packet.ip()?.end() - packet.udp()?.end()) as u16,
+            print: fingerprint(message.bytes),
             ..self.seen(frame, message, message.header(), packet.endpoints(frame.bytes)?)
         };
         self.parcel.bytes.extend_from_slice(message.bytes);
-        self.sinc(side, Seen { print: fingerprint(message.bytes), ..seen }, &seen.header);
+        self.sinc(side, &seen, &seen.header);
         Some(())
     }
 
@@ -69,7 +70,7 @@ impl Intake<'_> {
         }
         // A proxy's copy is on trial, so it cannot say which packet it belongs to.
         let own = wrap.inner.filter(|_| side == Side::Out && self.is_proxy);
-        self.sinc(side, seen, &own.unwrap_or(seen.header));
+        self.sinc(side, &seen, &own.unwrap_or(seen.header));
     }
 
     /// With its bytes next in the parcel.
@@ -101,11 +102,11 @@ impl Intake<'_> {
         }
     }
 
-    #[inline]
-    fn sinc(&mut self, side: Side, seen: Seen, named_by: &Header) {
+    #[inline(always)]
+    fn sinc(&mut self, side: Side, seen: &Seen, named_by: &Header) {
         if side == Side::In {
             self.asking_ports[usize::from(seen.ends.src_port)] |= seen.header.loopback;
-            self.announce(&seen, seen.ends, false);
+            self.announce(seen, seen.ends, false);
         }
         self.observed.sinc[side as usize] += 1;
         self.observed.done[side as usize] += u64::from(seen.header.done);
@@ -113,7 +114,7 @@ impl Intake<'_> {
         let operator = self.profile.sinc.operations.get(op).map(|op| op.operator());
         let is_batch = operator.is_some_and(|operator| operator.mode() == Mode::Batch);
         let name = Name { group, seq, source: (!is_batch || self.is_proxy).then_some(source) };
-        self.parcel.events.push(Event::Sinc { side, name, operator, seen });
+        self.parcel.events.push(Event::Sinc { side, name, operator, seen: *seen });
     }
 
     #[inline]
@@ -209,8 +210,7 @@ impl Intake<'_> {
             Some(stop) => {
                 self.observed.unreadable[side as usize] += 1;
                 self.observed.first_unreadable.get_or_insert((frame.origin, stop));
-                self.observed.has_cut_header |= deep.sinc().or(packet.sinc()).is_some()
-                    || deep.layers().iter().any(survey::is_copy);
+                self.observed.has_cut_header |= matches!(stop.cause, Cause::Cut { .. });
                 None
             }
             None => Datagram::of(frame, packet)

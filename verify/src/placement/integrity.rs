@@ -115,6 +115,14 @@ impl fmt::Display for Damage {
     }
 }
 
+impl crate::episode::Seen {
+    /// The capture lacks a part that a checksum covers, or the ICRC behind a whole message.
+    pub fn may_hide_damage(&self) -> bool {
+        self.integrity == Integrity::Unknown
+            && (self.is_cut() || self.placement.carrier == Carrier::Rocev2)
+    }
+}
+
 impl Located<'_, '_> {
     pub fn integrity(&self, profile: &Profile) -> Integrity {
         if self.placement.carrier == Carrier::Ethernet {

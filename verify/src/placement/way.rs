@@ -89,9 +89,18 @@ impl Seen {
     /// Whether a result went where this request asked.
     #[inline]
     pub fn is_served_by(&self, result: &Self) -> bool {
-        let (right, came) = (self.result_ends(), &result.ends);
-        let is_right = (came.dst_port, came.dst) == (right.dst_port, right.dst)
-            && (!self.header.loopback || came.src_port == right.src_port);
+        let (sent, came) = (&self.ends, &result.ends);
+        let is_right = match (self.header.loopback, self.placement.carrier) {
+            (false, _) => came.dst_port == sent.dst_port && came.dst == sent.dst,
+            (true, Carrier::Udp) => {
+                (came.dst_port, came.src_port) == (sent.src_port, sent.dst_port)
+                    && came.dst == sent.src
+            }
+            (true, _) => {
+                (came.src_port, came.dst_port) == (sent.src_port, sent.dst_port)
+                    && came.dst == sent.src
+            }
+        };
         is_right || self.has_lost_its_macs(result)
     }
 
@@ -113,6 +122,7 @@ impl Seen {
     }
 
     /// A switch may rewrite MACs, so one that is neither host's shows no direction.
+    #[cold]
     fn has_lost_its_macs(&self, output: &Self) -> bool {
         self.is_on_ethernet(output) && self.heading_of(output) == Heading::Elsewhere
     }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 /// The fields that stay whichever way a packet goes. Those that count hops or mark congestion,
 /// and a LISP nonce, are free.
-const KEPT: [(LayerKind, &str); 14] = [
+const KEPT: [(LayerKind, &str); 15] = [
     (LayerKind::VxlanGpe, "vxlan.gpe_flags"),
     (LayerKind::VxlanGpe, "vxlan.vni"),
     (LayerKind::Nsh, "nsh.version"),
@@ -17,6 +17,7 @@ const KEPT: [(LayerKind, &str); 14] = [
     (LayerKind::Nsh, "nsh.length"),
     (LayerKind::Geneve, "geneve.flags"),
     (LayerKind::Geneve, "geneve.vni"),
+    (LayerKind::Lisp, LISP_FLAGS),
     (LayerKind::Lisp, "lisp-data.iid"),
     (LayerKind::Bth, "infiniband.bth.se"),
     (LayerKind::Bth, "infiniband.bth.m"),
@@ -25,6 +26,9 @@ const KEPT: [(LayerKind, &str); 14] = [
     (LayerKind::Bth, "infiniband.bth.a"),
     (LayerKind::Bth, PSN),
 ];
+const LISP_FLAGS: &str = "lisp-data.flags";
+/// Those that say how to read the packet: the instance ID's, and the two of encryption.
+const LISP_KEPT_FLAGS: u32 = 0x0B;
 const PSN: &str = "infiniband.bth.psn";
 const QUEUE_PAIR: &str = "infiniband.bth.destqp";
 
@@ -77,6 +81,9 @@ impl Located<'_, '_> {
             queue_pair: read(self.inner, LayerKind::Bth, bits!("infiniband.bth.destqp")),
             kept: std::array::from_fn(|at| match KEPT[at].0 {
                 LayerKind::Bth => read(self.inner, LayerKind::Bth, KEPT_BITS[at]),
+                LayerKind::Lisp if KEPT[at].1 == LISP_FLAGS => {
+                    read(self.outer, LayerKind::Lisp, KEPT_BITS[at]) & LISP_KEPT_FLAGS
+                }
                 LayerKind::Lisp if !has_instance => 0,
                 kind => read(self.outer, kind, KEPT_BITS[at]),
             }),

@@ -5,4 +5,4 @@ mod proxy;
 mod tunnel;
 
 pub(crate) use host::Hosts;
-pub(crate) use proxy::judge_proxy;
+pub(crate) use proxy::{judge_proxy, name_of_output};

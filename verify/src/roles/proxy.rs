@@ -2,7 +2,7 @@
 
 use super::tunnel::{Passage, may_be_dropped};
 use crate::edges::Doubt;
-use crate::episode::{Episode, Seen, fingerprint};
+use crate::episode::{Episode, Episodes, Name, Seen, fingerprint};
 use crate::finding::Detail;
 use crate::ledger::{Charge, Unjudged};
 use crate::loose_ends::LooseEnd;
@@ -10,11 +10,22 @@ use crate::placement::Integrity;
 use crate::trial::{Court, drop_floods};
 use crate::{Rule, Side};
 use sinckit_wire::Nanos;
-use sinckit_wire::sinc::HEADER_LEN;
+use sinckit_wire::sinc::{HEADER_LEN, Header};
 use std::collections::VecDeque;
 
 /// An output is compared with at most this many inputs of its name.
 const MOST_COMPARED: usize = 64;
+
+/// That of its inner header, unless only the copy names a packet that went in.
+pub(crate) fn name_of_output(inner: Name, output: &Seen, episodes: &Episodes) -> Name {
+    let Header { group, seq, source, .. } = output.header;
+    let copy = Name { group, seq, source: Some(source) };
+    if copy != inner && !episodes.has_inputs(inner) && episodes.has_inputs(copy) {
+        copy
+    } else {
+        inner
+    }
+}
 
 pub(crate) fn judge_proxy(court: &mut Court<'_>, episode: &mut Episode, now: Nanos) {
     if episode.cut_off_at.is_some() {
@@ -118,7 +129,7 @@ impl<'p> Pairing<'p, '_> {
         if let Some(input) = owed.front().filter(|_| missing > 0) {
             // Of several copies, any may be the one that is missing.
             let [first, last] = [0, episode.inputs.len() - 1].map(|at| episode.inputs[at].time);
-            let may_be_damaged = input.is_cut() && input.integrity == Integrity::Unknown;
+            let may_be_damaged = input.may_hide_damage();
             let doubt =
                 self.court.edges.of_missing_output(first, last) | Doubt::SNAP.when(may_be_damaged);
             let charge = Charge::new(Rule::Lost).doubt(doubt).times(missing as u64);

@@ -68,8 +68,8 @@ impl<'t> Trial<'t, '_> {
                     self.members.push(index);
                 }
             }
-            if shape.parities > 0 && !self.pick_indices(shape) {
-                return self.give_up(Unjudged::ExtraSources);
+            if shape.parities > 0 {
+                self.pick_indices(shape);
             }
             self.gather_results(shape, &shapes[..count]);
             self.check(&[Rule::BatchComplete, Rule::BatchOnce], 1);

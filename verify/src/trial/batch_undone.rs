@@ -54,6 +54,8 @@ impl Trial<'_, '_> {
             if self.court.limits.batches.is_some() && self.court.edges.is_near_start(start) {
                 self.court.tally.doubt(shape.code, shape.sources);
             }
+        } else if attempt.is_some() {
+            self.court.note_progress(self.name, self.inputs[0].time, false);
         }
     }
 

@@ -16,6 +16,9 @@ use sinckit_wire::sinc::Header;
 use sinckit_wire::{Limits, Nanos, Profile, RequestRepeat, Role, Setup};
 use std::collections::VecDeque;
 
+/// So many whole batches in a row are no repeats.
+const NEW_WORK: u32 = 4;
+
 #[derive(Debug)]
 pub(crate) struct Court<'a> {
     pub profile: &'a Profile,
@@ -40,6 +43,8 @@ pub(crate) struct Court<'a> {
     pub(super) ends: VecDeque<(Nanos, u32)>,
     /// The SeqNum of each group's first whole batch, near the start of the captures.
     pub(super) first_whole: HashMap<u32, u32>,
+    /// By group, near the start: the SeqNum that would go on a run of whole batches, and its length.
+    runs: HashMap<u32, (u32, u32)>,
     /// By group and source, the first individual SeqNum, near the start of the captures.
     first_seq: HashMap<u64, u32>,
     /// By group and source, the last individual request and when it first came, where the profile
@@ -76,6 +81,7 @@ impl<'a> Court<'a> {
             recent: Recent::default(),
             ends: VecDeque::new(),
             first_whole: HashMap::default(),
+            runs: HashMap::default(),
             last_request: HashMap::default(),
             first_seq: HashMap::default(),
         }
@@ -139,11 +145,24 @@ impl<'a> Court<'a> {
         &mut self,
         batch: Name,
         time: Nanos,
-        sources: impl Iterator<Item = u16>,
+        sources: impl ExactSizeIterator<Item = u16>,
     ) {
+        // Every repeat from a lone source is a whole batch.
+        let is_new = sources.len() > 1;
         self.absences.note_whole(batch.group, sources);
+        self.note_progress(batch, time, is_new);
+    }
+
+    /// Notes a whole batch. Unless it is surely new work, it takes a run of SeqNums to show that.
+    #[inline]
+    pub(super) fn note_progress(&mut self, batch: Name, time: Nanos, is_new: bool) {
         if self.edges.may_repeat_unseen(time) {
-            self.first_whole.entry(batch.group).or_insert(batch.seq);
+            let (next, run) = self.runs.entry(batch.group).or_default();
+            *run = if *next == batch.seq { *run + 1 } else { 1 };
+            *next = batch.seq.wrapping_add(1);
+            if is_new || *run >= NEW_WORK {
+                self.first_whole.entry(batch.group).or_insert(batch.seq);
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use crate::ledger::Charge;
 use crate::memory::Fate;
 use crate::register::{Effect, Step};
 use crate::tally::Outcome;
-use sinckit_ops::Operation;
+use sinckit_ops::{Operation, Operator};
 use sinckit_wire::sinc::{HEADER_LEN, Message, Operand};
 use sinckit_wire::text;
 
@@ -177,7 +177,9 @@ impl<'t> Trial<'t, '_> {
             step.old = Operand::Result.read(operation, order, data).filter(|_| is_readable);
             step.left = answer.time;
             step.result = answer.origin;
-            step.effect = Effect::Certain;
+            // A swap whose result is cut off may have failed, which is the same as no effect.
+            let is_open = step.old.is_none() && operation.operator() == Operator::Cas;
+            step.effect = if is_open { Effect::Possible } else { Effect::Certain };
         }
         step
     }

@@ -10,7 +10,6 @@ use crate::finding::{Detail, name_sources};
 use crate::ledger::{Charge, Unjudged};
 use crate::loose_ends::LooseEnd;
 use crate::memory::Fate;
-use crate::placement::Integrity;
 use sinckit_wire::Nanos;
 use sinckit_wire::sinc::HEADER_LEN;
 
@@ -67,7 +66,7 @@ impl<'t> Trial<'t, '_> {
     /// What excuses a variant that did not come out.
     fn doubt_of_loss(&self, variant: &Variant<'t>) -> Doubt {
         let (first, last) = (variant.first(), variant.latest(Nanos::MAX));
-        let may_be_damaged = first.is_cut() && first.integrity == Integrity::Unknown;
+        let may_be_damaged = first.may_hide_damage();
         self.court.edges.of_missing_output(first.time, last.time) | Doubt::SNAP.when(may_be_damaged)
     }
 
@@ -80,7 +79,8 @@ impl<'t> Trial<'t, '_> {
         let owed = self.variants.iter().filter(|variant| self.owed(variant) > 0);
         let Some(&first) = owed.clone().min_by_key(|variant| variant.first().time) else { return };
         let is_contribution = self.name.source.is_none() && first.class.is_request();
-        let is_whole = self.fate.0 == Fate::Passed;
+        // Every repeat of a batch of one source is a whole batch.
+        let is_whole = self.fate.0 == Fate::Passed && first.first().header.sources > 1;
         let mut doubt =
             owed.clone().fold(Doubt::NONE, |all, variant| all | self.doubt_of_loss(variant));
         if is_contribution && self.fate.0 != Fate::Answered {

@@ -75,8 +75,10 @@ pub(crate) fn judge(
     now: Nanos,
     memory: &mut Memory,
 ) {
+    let has_limits = court.limits.carriers.is_some() || court.limits.tunnels.is_some();
     episode.inputs.sort_unstable_by_key(|seen| {
-        let standing = (seen.integrity.is_damaged(), seen.placement.is_within(&court.limits));
+        let standing =
+            (seen.integrity.is_damaged(), has_limits && seen.placement.is_within(&court.limits));
         (seen.header.source, seen.print, standing, seen.time, seen.origin)
     });
     let shortcut = if episode.name.source.is_some() { shortcut::request } else { shortcut::batch };

@@ -9,8 +9,11 @@ use crate::episode::{Seen, fingerprint};
 use crate::finding::{Detail, Mismatch, name_numbers};
 use crate::ledger::Charge;
 use crate::memory::Fate;
-use crate::value::{chunk_of, index_of};
+use crate::value::{Fit, chunk_of, index_of};
 use sinckit_ops::erasure::PARAMETERS_LEN;
+
+/// So many contributions that repeat an index are tried in place of the first.
+const MOST_RIVALS: usize = 16;
 
 /// The results with one index.
 struct Parity<'t> {
@@ -23,24 +26,40 @@ struct Parity<'t> {
 }
 
 impl<'t> Trial<'t, '_> {
-    /// Leaves one contribution for each index; another must be forwarded. False if the captures
-    /// do not tell which one counted.
-    pub(super) fn pick_indices(&mut self, shape: Shape) -> bool {
+    /// Leaves one contribution for each index. Another must be forwarded.
+    pub(super) fn pick_indices(&mut self, shape: Shape) {
         let variants = &self.variants;
         let index = |&at: &usize| index_of(variants[at].data());
         let is_forwarded = |&at: &usize| variants[at].kept() == 0;
         let mut all = std::mem::take(&mut self.members);
         all.sort_by_key(|at| (index(at), is_forwarded(at), variants[*at].first().time));
-        let rivals = all.chunk_by(|a, b| index(a) == index(b));
-        let is_open = rivals.clone().any(|same| same.get(1).is_some_and(|at| !is_forwarded(at)));
-        self.members.extend(rivals.map(|same| same[0]));
-        self.members.sort_unstable();
-        if all.len() > self.members.len() {
-            for at in all.into_iter().filter(|at| self.members.binary_search(at).is_err()) {
-                self.variants[at].excused |= self.variants[at].forwards > 0;
-            }
+        let by_index = all.chunk_by(|a, b| index(a) == index(b));
+        self.members.extend(by_index.clone().map(|same| same[0]));
+        if all.len() == self.members.len() {
+            return self.members.sort_unstable();
         }
-        !(is_open && self.members.len() == shape.sources && !self.answers.is_empty())
+        // Of two that were not forwarded, the result tells which one counted.
+        let result = self.answers.iter().find(|answer| answer.header.done);
+        let data = result.map(|result| self.data_of(result)).unwrap_or_default();
+        let mut fits = |members: &[usize]| {
+            let inputs = members.iter().map(|&at| variants[at].data());
+            self.court.checker.check(shape.operation, inputs, data) == Fit::Right
+        };
+        let rivals = by_index.enumerate().flat_map(|(place, same)| {
+            same[1..].iter().filter(|at| !is_forwarded(at)).map(move |&rival| (place, rival))
+        });
+        let with = |(place, rival)| {
+            [&self.members[..place], &[rival], &self.members[place + 1..]].concat()
+        };
+        if !fits(&self.members)
+            && let Some(members) = rivals.take(MOST_RIVALS).map(with).find(|members| fits(members))
+        {
+            self.members = members;
+        }
+        self.members.sort_unstable();
+        for at in all.into_iter().filter(|at| self.members.binary_search(at).is_err()) {
+            self.variants[at].excused |= self.variants[at].forwards > 0;
+        }
     }
 
     /// Returns how many times the batch was answered, as a batch with one result counts that.

@@ -14,6 +14,12 @@ impl<'t> Trial<'t, '_> {
     /// For a result whose hosts are right.
     #[inline]
     pub(super) fn check_result_wrap(&mut self, request: &Variant<'t>, result: &Seen) {
+        if !self.wraps.is_empty() {
+            self.compare_result_wrap(request, result);
+        }
+    }
+
+    fn compare_result_wrap(&mut self, request: &Variant<'t>, result: &Seen) {
         let departs =
             |copy: &Seen| copy.result_departs(result, self.wraps, self.court.setup.way_back);
         let Some(departure) = departs(request.latest(result.time)) else { return };
@@ -82,11 +88,15 @@ impl<'t> Trial<'t, '_> {
     /// no wrong way, but that of another source is.
     #[inline]
     pub(super) fn serves(&self, contribution: &Variant<'t>, result: &Seen) -> bool {
-        let to = result.ends.dst;
-        let is_from_there = |it: &Variant<'t>| it.copies.iter().any(|copy| copy.ends.src == to);
         contribution.is_served_by(result)
             && (result.placement.carrier != Carrier::Ethernet
-                || contribution.copies.iter().any(|copy| copy.result_ends().dst == to)
-                || !self.members().any(is_from_there))
+                || !self.is_for_another(contribution, result))
+    }
+
+    fn is_for_another(&self, contribution: &Variant<'t>, result: &Seen) -> bool {
+        let to = result.ends.dst;
+        let is_from_there = |it: &Variant<'t>| it.copies.iter().any(|copy| copy.ends.src == to);
+        contribution.copies.iter().all(|copy| copy.result_ends().dst != to)
+            && self.members().any(is_from_there)
     }
 }

@@ -1,4 +1,5 @@
 //! Accepts a whole vector of float sums at once, in a form that the compiler can vectorise.
+#![allow(unsafe_code)]
 
 use super::Inputs;
 use super::float::growth;
@@ -17,6 +18,24 @@ pub(super) fn are_within_bound<'a>(
     inputs: impl Inputs<'a>,
     actual: &[u8],
 ) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the processor has AVX2, which is all that the function asks for.
+        return unsafe { with_avx2((float, arithmetic), inputs, actual) };
+    }
+    by_format((float, arithmetic), inputs, actual)
+}
+
+type Floats = (FloatFormat, Arithmetic);
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn with_avx2<'a>(floats: Floats, inputs: impl Inputs<'a>, actual: &[u8]) -> bool {
+    by_format(floats, inputs, actual)
+}
+
+#[inline(always)]
+fn by_format<'a>((float, arithmetic): Floats, inputs: impl Inputs<'a>, actual: &[u8]) -> bool {
     let growth = growth(float, arithmetic, inputs.clone().count()) * CAUTION;
     macro_rules! check {
         ($word:ty, $value:expr) => {
@@ -48,19 +67,22 @@ fn half(bits: u16) -> f64 {
     f64::from(if bits & 0x7C00 == 0x7C00 { f32::NAN } else { value })
 }
 
-#[inline]
+#[inline(always)]
 fn check<'a, const SIZE: usize>(
     inputs: impl Inputs<'a>,
     actual: &[u8],
     growth: f64,
     value: impl Fn([u8; SIZE]) -> f64,
 ) -> bool {
-    actual.as_chunks::<SIZE>().0.chunks(LANES).enumerate().all(|(block, actual)| {
+    // Plain loops, since a closure that is not inlined would lose the wider instructions.
+    let mut are_within = true;
+    for (block, actual) in actual.as_chunks::<SIZE>().0.chunks(LANES).enumerate() {
         let mut lanes = [[0.0; LANES]; 3];
-        let [sums, errors, sizes] = lanes.each_mut().map(|lanes| &mut lanes[..actual.len()]);
+        let [sums, errors, sizes] = &mut lanes;
+        let len = actual.len().min(LANES);
         for data in inputs.clone() {
-            let addends = &data.as_chunks().0[block * LANES..][..actual.len()];
-            for at in 0..actual.len() {
+            let addends = &data.as_chunks().0[block * LANES..][..len];
+            for at in 0..len {
                 let (before, addend) = (sums[at], value(addends[at]));
                 let sum = before + addend;
                 // Sums of the narrower formats lose next to nothing in an f64.
@@ -72,12 +94,13 @@ fn check<'a, const SIZE: usize>(
                 sizes[at] += addend.abs();
             }
         }
-        (0..actual.len()).fold(true, |all, at| {
+        for at in 0..len {
             let (distance, bound) =
                 ((value(actual[at]) - sums[at]) - errors[at], growth * sizes[at]);
-            all & (distance.abs() <= bound) & (bound <= f64::MAX)
-        })
-    })
+            are_within &= (distance.abs() <= bound) & (bound <= f64::MAX);
+        }
+    }
+    are_within
 }
 
 #[cfg(test)]

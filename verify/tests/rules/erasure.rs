@@ -154,6 +154,12 @@ fn a_second_chunk_of_an_index_or_another_m_does_not_count() {
         let outputs = [parities(&late), vec![sent[2].after(1)]].concat();
         judge(&[sent, vec![late]].concat(), &outputs).passes();
     }
+    for time in [-1, 2] {
+        let rival =
+            request(time, RS_ENCODE, 9, 1, data([3, 1], 0)).with(|it| it.header.sources = 4);
+        let sent = [stripe(), vec![rival]].concat();
+        judge(&sent, &parities(&sent[3])).fails("sinc.lost", "source 9");
+    }
 }
 
 #[test]
@@ -183,7 +189,7 @@ fn the_report_shows_that_any_k_chunks_rebuild_the_data() {
     let report = encoded(|_| {});
     let proof = &report.codes[0];
     assert_eq!((proof.k, proof.m, proof.stripes, proof.choices, proof.rebuilt), (4, 3, 1, 35, 35));
-    assert!(report.notes[0].contains("each of the 35 choices of 4 of its 7 chunks"));
+    assert!(report.notes[0].contains("all 35 choices of 4 of its 7 chunks"));
     assert!(encoded(|results| results[0].body[7] ^= 1).codes.is_empty());
     assert!(encoded(|results| drop(results.pop())).codes.is_empty());
 }

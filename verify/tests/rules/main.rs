@@ -5,6 +5,7 @@ mod erasure;
 mod evidence;
 mod hosts;
 mod lab;
+mod mutations;
 mod orders;
 mod placements;
 mod ports;

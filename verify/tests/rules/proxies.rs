@@ -57,6 +57,8 @@ fn the_copy_and_the_inner_packet_are_the_hosts() {
     ingress(wrapped.set("sinc.offset", 0, 4))
         .fails("proxy.encap", "inner packet changed: sinc.offset");
     ingress(wrapped.set("sinc.group", 0, 4)).fails("proxy.encap", "sinc.group is 4");
+    ingress(wrapped.rewrap(|it| it.inner = Some(Default::default())))
+        .fails("proxy.encap", "inner packet changed");
     ingress(wrapped.with(|it| it.body[0] = 1)).fails("proxy.encap", "sinc.value[0]");
     ingress(wrapped.set("udp.srcport", 1, 9)).fails("proxy.encap", "udp.srcport is 9");
     ingress(wrapped.force("udp.checksum", 0, 9)).fails("sinc.checksum", "the outer udp.checksum");
