@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=scripts/tools.sh
 source scripts/tools.sh
 
-need tshark tshark luacheck lua-check shellcheck shellcheck mypy mypy
+need tshark tshark tcprewrite tcpreplay luacheck lua-check shellcheck shellcheck mypy mypy
 need_libpcap
 if [[ $OSTYPE == linux* ]] && unshare --net true 2>/dev/null; then
     PATH=$PATH:/usr/sbin:/sbin

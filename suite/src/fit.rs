@@ -3,7 +3,7 @@
 use crate::seen::Seen;
 use sinckit_ops::erasure::PARAMETERS_LEN;
 use sinckit_wire::sinc::Header;
-use sinckit_wire::{FrameBuf, Nanos, Profile, Setup, text};
+use sinckit_wire::{FrameBuf, Nanos, Profile, Setup, TunnelKind, text};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// The error says which of the profile's limits the frames go beyond.
@@ -49,11 +49,16 @@ pub(crate) fn check_placement(frames: &[FrameBuf], profile: &Profile) -> Result<
         if let Some(carrier) = packet.carrier().filter(|&one| !limits.allows_carrier(one)) {
             return Err(format!("the profile's `limits.carriers` leave out `{}`", carrier.name()));
         }
-        if let Some(tunnel) = packet.tunnel_kind().filter(|&one| !limits.allows_tunnel(one)) {
-            return Err(format!("the profile's `limits.tunnels` leave out `{}`", tunnel.name()));
-        }
+        packet.tunnel_kind().map_or(Ok(()), |tunnel| check_tunnel(tunnel, profile))?;
     }
     Ok(())
+}
+
+pub(crate) fn check_tunnel(tunnel: TunnelKind, profile: &Profile) -> Result<(), String> {
+    match profile.limits.allows_tunnel(tunnel) {
+        true => Ok(()),
+        false => Err(format!("the profile's `limits.tunnels` leave out `{tunnel}`")),
+    }
 }
 
 /// It keeps no results, so a late repeat opens a batch, as it may on a legal switch.

@@ -1,6 +1,6 @@
 //! Crafts the frames of a case, and makes them suit the profile, the setup and the cabling.
 
-use crate::{Case, CaseVerdict, Runner, Trial, Wiring, fit};
+use crate::{Case, CaseVerdict, Runner, Trial, Wiring, device, fit};
 use sinckit_wire::{Carrier, FrameBuf, Profile, Role, Setup, Source};
 
 /// A case is held in memory, with what came out for it.
@@ -52,10 +52,21 @@ impl Runner<'_> {
         let profile = self.profile.clone().in_lab(&setup);
         let mut frames = self.craft(case, &setup)?;
         if !case.keys.beyond_limits {
+            if case.role() == Role::IngressProxy {
+                fit::check_tunnel(setup.tunnel.kind, &profile).map_err(unsupported)?;
+            }
             fit::check_placement(&frames, &profile).map_err(unsupported)?;
             fit::check_limits(&frames, &profile).map_err(unsupported)?;
         }
-        let is_exact = case.keys.exact_ids;
+        // A lock that starts held would be waited for in vain.
+        if case.keys.hosts.is_some() && case.keys.setup.is_none() && !setup.groups.is_empty() {
+            setup.groups.retain(|_, group| group.registers.is_empty());
+            if setup.groups.is_empty() {
+                return Err(unsupported("it needs a group whose registers start at 0"));
+            }
+        }
+        let is_placed = device::is_placed(case.role(), &setup);
+        let is_exact = case.keys.exact_ids || is_placed;
         match (&case.keys.setup, fitting.refuses_setup) {
             (Some(_), Some(why)) => {
                 return Err(unsupported(format!("it needs a setup, and {why}")));
@@ -68,13 +79,21 @@ impl Runner<'_> {
                 .map_err(unsupported)?,
         }
         if let Some(wiring) = fitting.wiring {
-            wiring.fit(&mut frames, &profile).map_err(unsupported)?;
+            match is_placed {
+                true => wiring.fit_placed(&mut frames, &profile).map_err(unsupported)?,
+                false => wiring.fit(&mut frames, &profile).map_err(unsupported)?,
+            }
             // Only a hook can put a register back to its first value.
             if fitting.refuses_setup.is_some() {
                 setup.groups.values_mut().for_each(|group| group.registers.clear());
             }
         }
-        Ok(Prepared { frames, profile, setup })
+        let prepared = Prepared { frames, profile, setup };
+        let (needed, given) = (prepared.trial(case).ports(), fitting.wiring.map(Wiring::len));
+        match given.filter(|&given| given < needed) {
+            Some(given) => Err(unsupported(format!("it needs {needed} ports, and has {given}"))),
+            None => Ok(prepared),
+        }
     }
 
     /// That of the traffic that names none: `udp`, unless the device lacks it.

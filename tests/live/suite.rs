@@ -125,7 +125,7 @@ fn a_second_run_is_not_misled_by_what_the_first_left_behind() {
     for lab in ["", "--profile without-end.yaml", "--setup one-group.yaml"] {
         let _switch = rig.switch(lab);
         for _ in 0..2 {
-            let picked = "--case fetch-add-u32 --case sum-i32 --case closed-sequencer";
+            let picked = "--case fetch-add-u32 --case sum-i32 --case fetch-add-keys";
             let results = rig.results(&format!("{TEST} {lab} {picked}"), 0);
             assert_eq!(cases(&results, "pass").len(), 3);
         }

@@ -38,6 +38,11 @@ impl Role {
         Self::IntSink,
     ];
 
+    /// Whether it is one of congestion management or of INT.
+    pub const fn is_of_fabric(self) -> bool {
+        self as u8 >= Self::CcmSwitch as u8
+    }
+
     pub const fn name(self) -> &'static str {
         [
             "switch",

@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "COMMAND", help_heading = "Device")]
     exec: Option<String>,
 
-    /// What the device is: switch, ingress-proxy, egress-proxy or destination
+    /// What the device is: switch, ingress-proxy, egress-proxy, destination, ccm-switch, ccm-host, int-source, int-transit or int-sink
     #[arg(long, value_name = "ROLE", default_value_t, help_heading = "Device")]
     pub role: Role,
 
@@ -62,7 +62,10 @@ impl Args {
                 .map_err(|why| anyhow!(why))?;
             return Ok(Box::new(Model(behaviour)));
         }
-        Ok(Box::new(cabling::open(&self.ports, lab, self.live_options()?)?))
+        let mut options = self.live_options()?;
+        // The node of a fabric routes by each case's topology, and so knows no way for a probe.
+        options.preflight &= !self.role.is_of_fabric();
+        Ok(Box::new(cabling::open(&self.ports, lab, options)?))
     }
 
     pub fn live_options(&self) -> anyhow::Result<LiveOptions> {

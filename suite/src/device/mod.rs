@@ -9,7 +9,7 @@ pub use model::Model;
 pub use program::Program;
 
 use crate::hosts::Policy;
-use sinckit_wire::{FrameBuf, Profile, Role, Setup};
+use sinckit_wire::{FrameBuf, Link, Profile, Role, Setup};
 
 /// What a device is given for one case.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,26 @@ pub struct Trial<'a> {
     /// The setup is the case's, and says what the device must not serve too.
     pub(crate) owns_setup: bool,
     pub(crate) hosts: Option<Policy>,
+}
+
+impl Trial<'_> {
+    /// Whether the device is a node of a fabric, whose cases give each frame's port and addresses.
+    pub(crate) fn is_placed(&self) -> bool {
+        is_placed(self.role, self.setup)
+    }
+
+    /// How many ports a placed device needs.
+    pub(crate) fn ports(&self) -> usize {
+        let topology = &self.setup.topology;
+        let is_own =
+            |link: &&Link| topology.device.as_ref().is_some_and(|one| link.ends.contains(one));
+        let used = self.frames.iter().map(|frame| frame.port as usize + 1).max().unwrap_or(0);
+        topology.links.iter().filter(is_own).count().max(used)
+    }
+}
+
+pub(crate) fn is_placed(role: Role, setup: &Setup) -> bool {
+    role.is_of_fabric() || setup.topology.device.is_some()
 }
 
 /// What went in and came out in one trial.

@@ -28,14 +28,15 @@ impl Device for Model {
         behaviour.faults.retain(|fault| fault.applies_to(trial.role));
         behaviour.variations.retain(|variation| variation.applies_to(trial.role));
         let mut node = sinckit_model::node(trial.role, trial.profile, trial.setup, &behaviour)?;
-        let mut hosts = hosts::of(&trial);
+        let (mut hosts, is_placed) = (hosts::of(&trial), trial.is_placed());
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
         while let Some(now) = hosts.deadline().into_iter().chain(node.deadline()).min() {
             let (sent, heard) = (inputs.len(), outputs.len());
             let mut sink = |frame: &Frame<'_>| outputs.push(FrameBuf::from(frame));
             node.run_until(now, &mut sink);
             hosts.expire(now, &mut |frame| {
-                inputs.push(FrameBuf { port: DESTINATION_PORT + 1, ..frame.into() })
+                let port = if is_placed { frame.port } else { DESTINATION_PORT + 1 };
+                inputs.push(FrameBuf { port, ..frame.into() })
             });
             for frame in &inputs[sent..] {
                 node.run_until(now, &mut sink);
@@ -44,6 +45,9 @@ impl Device for Model {
             outputs[heard..].iter().for_each(|frame| hosts.receive(&frame.frame(), &mut |_| ()));
         }
         let ports = match trial.role {
+            _ if is_placed => {
+                (0..trial.ports().max(2)).map(|port| format!("port {port}")).collect()
+            }
             Role::Switch => vec!["the destination's port".into(), "the sources' port".into()],
             _ => Vec::new(),
         };

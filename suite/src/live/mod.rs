@@ -115,6 +115,9 @@ impl Live {
     /// Sends plain UDP along each path of the trial and back, which also has the lab learn the
     /// hosts' addresses. Gives why the trial would say nothing of the device.
     pub(crate) fn clear_paths(&mut self, trial: &Trial<'_>) -> Result<Option<String>, Error> {
+        if trial.is_placed() {
+            return Ok(None);
+        }
         let wiring = &self.tester.wiring;
         let mut paths: Vec<[Station; 2]> = Vec::new();
         for path in trial.frames.iter().filter_map(|frame| wiring.path(frame, trial.profile)) {
@@ -122,7 +125,7 @@ impl Live {
                 let is_same_link = (from.port, &from.vlans) == (path[0].port, &path[0].vlans);
                 is_same_link && *to == path[1] && (from.ip == path[0].ip || !wiring.is_routed())
             };
-            if path.iter().all(|host| host.mac.0[0] & 1 == 0) && !paths.iter().any(is_alike) {
+            if path.iter().all(Station::is_unicast) && !paths.iter().any(is_alike) {
                 paths.push(path);
             }
         }
@@ -149,7 +152,7 @@ impl Live {
         }
         exchange.used_registers = !self.past.clear(&mut self.tester, trial)?;
         let (mut hosts, drops) = (hosts::of(trial), self.tester.drops());
-        let recording = self.tester.play(hosts.as_mut(), trial.profile, self.options.rate)?;
+        let recording = self.tester.play(hosts.as_mut(), trial, self.options.rate)?;
         self.past.note_use(trial);
         let count = |number| text::count(number, "frame");
         exchange.spoilt = match (self.tester.drops() - drops, recording.unseen() as u64) {

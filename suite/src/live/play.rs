@@ -3,11 +3,11 @@
 use super::lateness::Departure;
 use super::probe;
 use super::tester::Tester;
-use crate::Error;
 use crate::hosts::Hosts;
+use crate::{Error, Trial};
 use sinckit_replay::now;
 use sinckit_wire::units::{MICROSECOND, Rate, SECOND};
-use sinckit_wire::{Direction, Frame, FrameBuf, Nanos, Profile};
+use sinckit_wire::{Direction, Frame, FrameBuf, Nanos};
 use std::collections::VecDeque;
 
 /// A sleep may overrun by this much, so the rest of a wait is spent awake.
@@ -72,9 +72,10 @@ impl Tester {
     pub fn play(
         &mut self,
         hosts: &mut dyn Hosts,
-        profile: &Profile,
+        trial: &Trial<'_>,
         rate: Rate,
     ) -> Result<Recording, Error> {
+        let profile = trial.profile;
         let mut recording = Recording::default();
         let mut offset = now() - hosts.deadline().unwrap_or(0);
         let (mut ready, mut link_free) = (VecDeque::<FrameBuf>::new(), 0);
@@ -113,11 +114,9 @@ impl Tester {
             held = (span as Nanos).min(3600 * SECOND);
             link_free = start + held;
         }
-        // What comes a little too late is then judged as late, not as lost.
-        let horizon = 2 * profile.sinc.timeout.0 + profile.sinc.slack.0;
-        self.listen(now() + horizon, |frame| {
+        self.drain(profile, |frame| {
             recording.add(frame);
-            false
+            trial.is_placed()
         })?;
         Ok(recording)
     }

@@ -24,7 +24,7 @@ impl Past {
     /// Sends `end` to each group of the trial, and waits out `retain` where that is not performed.
     /// Tells whether every register is now known to be 0.
     pub fn clear(&self, tester: &mut Tester, trial: &Trial<'_>) -> Result<bool, Error> {
-        if matches!(trial.role, Role::IngressProxy | Role::EgressProxy) {
+        if !matches!(trial.role, Role::Switch | Role::Destination) {
             return Ok(true);
         }
         let (mut is_clean, mut forgotten_at) = (true, 0);

@@ -13,8 +13,6 @@ use std::time::Duration;
 const BURST: usize = 16;
 /// A longer stall is not made up for, since the device would see a higher rate.
 const CATCH_UP: Nanos = MILLISECOND;
-/// How long an overloaded device may take to empty its queues.
-const LONGEST_DRAIN: Nanos = 10 * SECOND;
 
 pub(crate) struct Stream {
     pub exchange: Exchange,
@@ -46,17 +44,10 @@ impl Live {
             }
             sending.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        let silence = 2 * trial.profile.sinc.timeout.0 + trial.profile.sinc.slack.0;
-        let (end, mut last_heard) = (now() + LONGEST_DRAIN, now());
-        while now() < end.min(last_heard + silence) {
-            tester.listen(last_heard + silence, |frame| {
-                record(frame);
-                if Packet::walk_served(frame, trial.profile).sinc().is_some() {
-                    last_heard = last_heard.max(frame.time);
-                }
-                false
-            })?;
-        }
+        tester.drain(trial.profile, |frame| {
+            record(frame);
+            Packet::walk_served(frame, trial.profile).sinc().is_some()
+        })?;
         past.note_use(&Trial { frames: &trial.frames[..1], ..*trial });
         let spoilt = match tester.drops() - drops {
             _ if bytes > MOST_BYTES => Some("more came back than the tester can hold".into()),

@@ -4,9 +4,11 @@ use super::neighbour;
 use super::wiring::{PLAIN_ADDRESSES, Wiring};
 use crate::Error;
 use sinckit_replay::{Interface, Interrupt, Listener, Listening, Sender, now};
-use sinckit_wire::units::MILLISECOND;
-use sinckit_wire::{Direction, Frame, Nanos, Port, text};
+use sinckit_wire::units::{MILLISECOND, SECOND};
+use sinckit_wire::{Direction, Frame, Nanos, Port, Profile, text};
 
+/// How long an overloaded device may take to empty its queues.
+const LONGEST_DRAIN: Nanos = 10 * SECOND;
 const QUESTIONS: u32 = 12;
 const BETWEEN_QUESTIONS: Nanos = 250 * MILLISECOND;
 
@@ -104,6 +106,29 @@ impl Tester {
             let has_heard =
                 self.hear(until, |frame| is_done = take(frame) || frame.time > until)?;
             if is_done || is_due && !has_heard {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Takes frames until none that `take` calls work has come for a while. What comes a little
+    /// too late is then judged as late, and not as lost.
+    pub fn drain(
+        &mut self,
+        profile: &Profile,
+        mut take: impl FnMut(&Frame<'_>) -> bool,
+    ) -> Result<(), Error> {
+        let silence = 2 * profile.sinc.timeout.0 + profile.sinc.slack.0;
+        let (end, mut last_work) = (now() + silence + LONGEST_DRAIN, now());
+        loop {
+            let until = last_work + silence;
+            self.listen(until, |frame| {
+                if take(frame) {
+                    last_work = last_work.max(frame.time);
+                }
+                false
+            })?;
+            if last_work + silence == until || until > end {
                 return Ok(());
             }
         }

@@ -36,6 +36,12 @@ pub(crate) struct Station {
     pub vlans: Vec<u16>,
 }
 
+impl Station {
+    pub fn is_unicast(&self) -> bool {
+        self.mac.0[0] & 1 == 0
+    }
+}
+
 impl Wiring {
     /// Each interface gets the port of the setup that names it, or else the one in its place.
     pub fn new(interfaces: &[String], setup: &Setup) -> Result<Self, Error> {
@@ -80,6 +86,10 @@ impl Wiring {
 
     pub(crate) fn name(&self, port: Port) -> &str {
         &self.names[port as usize]
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ports.len()
     }
 
     pub(crate) fn destination(&self) -> Port {
@@ -200,6 +210,25 @@ impl Wiring {
                 from.vlans.iter().for_each(|&vlan| tag(&mut frame.bytes, vlan));
             }
             (frame.port, frame.wire_len) = (from.port, frame.bytes.len() as u32);
+            self.check_size(frame.bytes.len(), from.vlans.len())?;
+        }
+        Ok(())
+    }
+
+    /// For frames that have their ports and addresses: they only learn a real router's MAC address.
+    pub(crate) fn fit_placed(
+        &self,
+        frames: &mut [FrameBuf],
+        profile: &Profile,
+    ) -> Result<(), String> {
+        for frame in frames {
+            let packet = Packet::walk(&frame.frame(), profile);
+            let Some([from, to]) = Self::ends(frame, &packet) else { continue };
+            let network = self.ports.get(frame.port as usize).and_then(|port| port.network(to.ip));
+            let gateway = network.and_then(|network| network.gateway_mac);
+            if let Some(mac) = gateway.filter(|_| to.is_unicast()) {
+                frame.bytes[..mac.0.len()].copy_from_slice(&mac.0);
+            }
             self.check_size(frame.bytes.len(), from.vlans.len())?;
         }
         Ok(())
