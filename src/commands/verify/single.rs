@@ -21,6 +21,8 @@ pub fn judge(
         return Ok(judge_excerpt(&tape.peeked(), terms.profile, &terms.setup, &terms.options));
     }
     terms.options.complete |= marks.iter().all(|marks| marks.complete);
+    // Only a file that sinckit wrote in one go has this mark.
+    terms.options.one_clock |= matches!(marks[..], [marks] if marks.switch_directions);
     let views: Vec<_> =
         marks.iter().map(|marks| marks.switch_directions.then_some(View::Switch)).collect();
     ports.borrow_mut().keep_apart(&mut terms);

@@ -1,5 +1,6 @@
 //! Pairs outputs with the inputs that they cannot have preceded.
 
+use super::{FEWEST_PAIRS, SLIGHT};
 use crate::placement::Located;
 use crate::value::{Checker, Fit};
 use foldhash::{HashMap, HashSet};
@@ -10,6 +11,7 @@ use sinckit_wire::{Frame, Nanos, Packet, Profile};
 /// The MAC addresses, which a switch may change.
 const ADDRESSES: usize = 12;
 
+#[derive(Clone, Copy)]
 struct Sinc<'a> {
     time: Nanos,
     header: Header,
@@ -19,6 +21,7 @@ struct Sinc<'a> {
 
 #[derive(Default)]
 struct Sorted<'a> {
+    began: Option<Nanos>,
     sinc: Vec<Sinc<'a>>,
     /// The times of the other frames, by their bytes.
     others: HashMap<&'a [u8], Vec<Nanos>>,
@@ -32,7 +35,7 @@ pub(super) fn between<'a>(
     profile: &Profile,
 ) -> (Vec<Nanos>, bool) {
     let (inputs, outputs) = (sort(inputs, profile), sort(outputs, profile));
-    let mut delays = sinc_delays(&inputs.sinc, &outputs.sinc, profile);
+    let mut delays = sinc_delays(&inputs, &outputs.sinc, profile);
     delays.sort_unstable();
     let is_prompt = outputs.others.iter().any(|(bytes, came)| {
         let sent = inputs.others.get(bytes).filter(|sent| sent.len() == came.len());
@@ -45,6 +48,7 @@ pub(super) fn between<'a>(
 fn sort<'a>(frames: impl Iterator<Item = Frame<'a>>, profile: &Profile) -> Sorted<'a> {
     let mut sorted = Sorted::default();
     for frame in frames {
+        sorted.began.get_or_insert(frame.time);
         let mut packet = Packet::walk(&frame, profile);
         let frame =
             packet.mirrored(&frame).inspect(|inner| packet.rewalk(inner, profile)).unwrap_or(frame);
@@ -60,12 +64,36 @@ fn sort<'a>(frames: impl Iterator<Item = Frame<'a>>, profile: &Profile) -> Sorte
     sorted
 }
 
-fn sinc_delays(inputs: &[Sinc<'_>], outputs: &[Sinc<'_>], profile: &Profile) -> Vec<Nanos> {
+fn sinc_delays(inputs: &Sorted<'_>, outputs: &[Sinc<'_>], profile: &Profile) -> Vec<Nanos> {
+    let (began, inputs) = (inputs.began.unwrap_or(0), &inputs.sinc);
+    let is_held = |sinc: &&Sinc<'_>| sinc.batch.is_some() && !sinc.header.done;
+    let prompt: Vec<Sinc<'_>> = outputs.iter().filter(|sinc| !is_held(sinc)).copied().collect();
+    let mut delays = pair(inputs, &prompt, began, profile);
+
+    // The first copy of a repeated request, and a contribution that is forwarded, may have been
+    // waiting. So they tell only of a clock that is behind.
+    let mut names = HashSet::default();
+    let mut firsts = inputs.clone();
+    firsts.retain(|input| names.insert((input.name(), input.header.source)));
+    let alone = |sinc: &Sinc<'_>| Sinc { batch: None, time: sinc.time, header: sinc.header };
+    let [sent, forwarded] =
+        [&firsts[..], outputs].map(|all| all.iter().filter(is_held).map(alone).collect::<Vec<_>>());
+    let mut leads = pair(&sent, &forwarded, began, profile);
+    if firsts.len() < inputs.len() {
+        leads.extend(pair(&firsts, &prompt, began, profile));
+    }
+    let least = if delays.is_empty() { Nanos::MIN } else { -SLIGHT };
+    delays.extend(leads.into_iter().filter(|lead| (least..0).contains(lead)));
+    delays
+}
+
+/// `began` is the time of the first input frame of any kind.
+fn pair(inputs: &[Sinc<'_>], outputs: &[Sinc<'_>], began: Nanos, profile: &Profile) -> Vec<Nanos> {
     let mut sent: HashMap<_, Vec<&Sinc<'_>>> = HashMap::default();
     inputs.iter().for_each(|input| sent.entry(input.name()).or_default().push(input));
     let (mut pairs, mut unasked, mut answered) = (Vec::new(), Vec::new(), HashSet::default());
     let mut checker = Checker::new(profile.sinc.arithmetic());
-    for output in outputs.iter().filter(|output| output.header.done || output.batch.is_none()) {
+    for output in outputs {
         if answered.insert(output.name()) {
             match sent.remove(&output.name()) {
                 Some(inputs) => pairs
@@ -85,11 +113,14 @@ fn sinc_delays(inputs: &[Sinc<'_>], outputs: &[Sinc<'_>], profile: &Profile) -> 
     if is_sparse(0) || is_sparse(1) {
         return Vec::new();
     }
+    if pairs.len() < FEWEST_PAIRS && !unpaired[1].is_empty() {
+        pairs.retain(|[sent, came]| came - sent > -SLIGHT);
+    }
     // So are early outputs at the very start, if most others are not early.
     let is_early = |&[sent, came]: &[Nanos; 2]| came < sent;
     if 2 * pairs.iter().filter(|pair| is_early(pair)).count() < pairs.len() {
         let slowest = pairs.iter().map(|[sent, came]| came - sent).max().unwrap_or(0);
-        let start = inputs[0].time + slowest.min(profile.sinc.slack.0);
+        let start = began + slowest.min(profile.sinc.slack.0);
         pairs.retain(|pair| !is_early(pair) || pair[1] > start);
     }
     pairs.into_iter().map(|[sent, came]| came - sent).collect()

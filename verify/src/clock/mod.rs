@@ -11,6 +11,9 @@ use sinckit_wire::{Frame, Nanos, Profile};
 
 /// Fewer outputs than this, early or late, are faults rather than another clock.
 const FEWEST_PAIRS: usize = 3;
+/// An offset below this hides among the switch's own delays, so one early output may be all that
+/// shows of it.
+const SLIGHT: Nanos = MILLISECOND;
 
 #[derive(Debug, Default)]
 pub(crate) struct Clock {
@@ -31,8 +34,11 @@ impl Clock {
         profile: &Profile,
     ) -> Self {
         let (delays, is_prompt) = delays::between(inputs, outputs, profile);
-        let Some(&median) = delays.get(delays.len() / 2).filter(|_| delays.len() >= FEWEST_PAIRS)
-        else {
+        // No fault makes every output precede its input, however few there are.
+        let is_behind = !is_prompt && delays.last().is_some_and(|&most| most <= -MICROSECOND);
+        let is_slight = delays.iter().any(|delay| (-SLIGHT..=-MICROSECOND).contains(delay));
+        let fewest = if is_behind || is_slight { 1 } else { FEWEST_PAIRS };
+        let Some(&median) = delays.get(delays.len() / 2).filter(|_| delays.len() >= fewest) else {
             return Self::default();
         };
         let (slack, horizon) =
@@ -44,10 +50,10 @@ impl Clock {
         // It covers the latency that the least delay hides, and some minutes of drift.
         let margin = if least.abs() < MILLISECOND { MILLISECOND } else { slack / 5 };
         let (shift, blur) = match least {
-            _ if early < FEWEST_PAIRS && is_prompt => return Self::default(),
-            _ if early >= FEWEST_PAIRS || least > 2 * horizon => (margin - least, 2 * margin),
+            _ if early < fewest && is_prompt => return Self::default(),
+            _ if early >= fewest || least > 2 * horizon => (margin - least, 2 * margin),
             // So little may also be true latency, which a shift would turn into early outputs.
-            _ if least > slack => (0, least),
+            _ if least > slack / 50 => (0, least),
             _ => return Self::default(),
         };
         Self { offset: Some(least), shift, blur, is_fine: false }

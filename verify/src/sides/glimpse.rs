@@ -21,7 +21,8 @@ const SENT_BY_US: u8 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Sinc(Name),
-    Transit(u64),
+    /// With the IP ID, which few switches change.
+    Transit(u64, u16),
     /// No rule reads it.
     None,
 }
@@ -166,7 +167,8 @@ impl<'a> Lens<'a> {
             (glimpse.header, glimpse.src, glimpse.dst) = (header, ends.src, ends.dst);
             self.asking_ports[usize::from(ends.src_port)] |= header.loopback && !header.done;
         } else if let Some(datagram) = Datagram::of(frame, packet) {
-            (glimpse.key, glimpse.print) = (Key::Transit(datagram.print), datagram.print);
+            glimpse.key = Key::Transit(datagram.print, glimpse.ip_id);
+            glimpse.print = datagram.print;
             glimpse.is_damaged = datagram.integrity.is_damaged();
             (glimpse.src, glimpse.dst) = (datagram.ends.src, datagram.ends.dst);
         }

@@ -5,12 +5,16 @@ use super::points::Points;
 use super::reading::{Member, Part, Terms, same_packet};
 use crate::Side;
 use foldhash::HashMap;
+use sinckit_wire::units::MICROSECOND;
 use sinckit_wire::{Direction, Nanos, View};
 
 /// Fewer frames than this on a path may be chance.
 const ENOUGH: u64 = 4;
 /// No mirror makes more copies of every frame.
 const MOST_COPIES: usize = 4;
+
+/// By point and link.
+type Paths = HashMap<(usize, u64), [u64; 2]>;
 
 #[derive(Debug, Default)]
 pub(super) struct Habits {
@@ -72,8 +76,11 @@ impl Habits {
 /// What is learned once, from the first frames.
 #[derive(Debug, Default)]
 pub(super) struct Lessons {
-    /// By side, how many frames surely on it took each path.
-    paths: HashMap<(usize, u64), [u64; 2]>,
+    /// By side, how many answered requests and results took each path.
+    paths: Paths,
+    /// Likewise for forwards and their requests, which only their times tell apart.
+    forward_paths: Paths,
+    sees_outputs: bool,
     /// Of answered requests and of results: how many came once, twice, and so on.
     copies: [[u64; MOST_COPIES + 1]; 2],
 }
@@ -86,13 +93,22 @@ impl Lessons {
         {
             return;
         }
+        self.sees_outputs = true;
+        // Two copies at one moment say nothing, unless a hop lies between them.
+        let first = |part| members.iter().find(|member| member.part == part).map(|it| it.glimpse);
+        let passage = first(Part::Passed).zip(first(Part::Forward));
+        let has_forward = passage.is_some_and(|(sent, came)| {
+            came.time - sent.time > MICROSECOND || came.rank < sent.rank
+        });
         for member in members {
-            let side = match member.part {
-                Part::Answered | Part::Passed => Side::In,
-                Part::Result | Part::Forward | Part::Guess => Side::Out,
+            let (paths, side) = match member.part {
+                Part::Answered => (&mut self.paths, Side::In),
+                Part::Result => (&mut self.paths, Side::Out),
+                Part::Passed if has_forward => (&mut self.forward_paths, Side::In),
+                Part::Forward if has_forward => (&mut self.forward_paths, Side::Out),
                 _ => continue,
             };
-            self.paths.entry(member.glimpse.path()).or_default()[side as usize] += 1;
+            paths.entry(member.glimpse.path()).or_default()[side as usize] += 1;
         }
         for copies in members.chunk_by(same_packet).filter(|_| has(Part::Result)) {
             let first = &copies[0].glimpse;
@@ -106,9 +122,18 @@ impl Lessons {
     }
 
     /// `trial` is what the reading of the preview followed.
-    pub fn conclude(self, trial: &Habits, terms: &Terms, points: &mut Points<'_>) -> Habits {
+    pub fn conclude(mut self, trial: &Habits, terms: &Terms, points: &mut Points<'_>) -> Habits {
         let (routes, shift) = (trial.routes, trial.shift);
+        let has_results = !self.paths.is_empty();
+        if !has_results {
+            self.paths = std::mem::take(&mut self.forward_paths);
+        }
         points.inferred_views = [false, true].map(|is_erspan| self.view(is_erspan, points));
+        if shift == 0 {
+            for (path, counts) in self.forward_paths {
+                self.paths.entry(path).or_insert(counts);
+            }
+        }
         let usual = |counts: &[u64; MOST_COPIES + 1]| {
             let all: u64 = counts.iter().sum();
             counts.iter().position(|&count| count >= ENOUGH && 4 * count >= 3 * all)
@@ -126,7 +151,7 @@ impl Lessons {
             copies: copies.unwrap_or(1),
             shift,
             routes,
-            sees_outputs: !self.paths.is_empty(),
+            sees_outputs: self.sees_outputs,
             one_way: one_way.collect(),
             ..Habits::default()
         }

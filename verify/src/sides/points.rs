@@ -45,7 +45,12 @@ pub(super) enum Basis {
 
 impl Basis {
     pub fn is_given(self) -> bool {
-        !matches!(self, Self::Traffic | Self::Flags { is_inferred: true, is_erspan: false, .. })
+        match self {
+            Self::Flags { is_erspan, is_reversed, is_inferred } => {
+                !is_inferred || is_erspan && !is_reversed
+            }
+            _ => self == Self::Setup,
+        }
     }
 }
 

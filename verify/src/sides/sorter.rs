@@ -14,7 +14,7 @@ use crate::finding::about;
 use crate::{Evidence, Finding, Report, Side};
 use foldhash::HashMap;
 use sinckit_wire::units::MICROSECOND;
-use sinckit_wire::{Frame, FrameBuf, Nanos, Profile, Role, Setup};
+use sinckit_wire::{Direction, Frame, FrameBuf, Nanos, Profile, Role, Setup};
 use std::collections::VecDeque;
 
 const JITTER: Nanos = 100 * MICROSECOND;
@@ -31,6 +31,8 @@ pub(super) struct Sorter<'a> {
     /// The frames in the hold.
     frames: VecDeque<FrameBuf>,
     now: Nanos,
+    /// The whole capture is known, and has none.
+    lacks_sinc: bool,
     /// How far the outputs' clock is off, if that is too far to make up for.
     far_offset: Option<Nanos>,
     pub feed: Feed<'a>,
@@ -38,7 +40,7 @@ pub(super) struct Sorter<'a> {
 
 impl<'a> Sorter<'a> {
     pub fn after(
-        Preview { options, frames, ignores_ports, .. }: Preview<'a>,
+        Preview { options, frames, first_sinc, ignores_ports, .. }: Preview<'a>,
         (profile, setup): (&'a Profile, &'a Setup),
         times: &Times,
         is_last: bool,
@@ -51,7 +53,9 @@ impl<'a> Sorter<'a> {
             true => Clock::default(),
             false => estimate_clock(&frames, &profile.in_lab(setup), jitter, points),
         };
-        let far_offset = clock.offset().filter(|offset| offset.abs() > profile.sinc.slack.0 / 5);
+        let far_offset = clock
+            .offset()
+            .filter(|offset| clock.shifted(0) != 0 && offset.abs() > profile.sinc.slack.0 / 5);
         let clock = if far_offset.is_some() { Clock::default() } else { clock };
         let (shift, horizon) = (clock.shifted(0), horizon + clock.blur());
         let mut terms = Terms {
@@ -82,6 +86,7 @@ impl<'a> Sorter<'a> {
             hold: Hold::new(horizon),
             frames: VecDeque::new(),
             now: start,
+            lacks_sinc: is_last && first_sinc.is_none(),
             far_offset,
             feed: Feed::new((profile, setup, options), clock, start),
         };
@@ -100,9 +105,10 @@ impl<'a> Sorter<'a> {
         let mut kept = self.feed.spare.pop().unwrap_or_default();
         kept.set(frame);
         self.frames.push_back(kept);
-        let side = match (self.feed.options.role, glimpse.key) {
-            (Role::Host, _) => Side::In,
-            (_, Key::None) => points.side(glimpse.point).0.or(glimpse.side).unwrap_or(Side::In),
+        let side = match glimpse.key {
+            // The report can then say what there is in place of SINC.
+            _ if self.lacks_sinc => Side::In,
+            Key::None => points.side(glimpse.point).0.or(glimpse.side).unwrap_or(Side::In),
             _ => return self.hold.add(self.now, glimpse, frame.bytes.len()),
         };
         let shift = if side == Side::Out { self.habits.shift } else { 0 };
@@ -117,11 +123,15 @@ impl<'a> Sorter<'a> {
 
     #[inline]
     fn release(&mut self, now: Nanos, points: &mut Points<'_>) {
+        let is_host = self.feed.options.role == Role::Host;
         let Self { terms, habits, scratch, coverage, .. } = self;
         let mut read = |members: &mut [Member], is_cut_off| {
             Reading { terms, points, habits, scratch }.read(members);
             habits.follow(members, terms, points);
             coverage.add(members, is_cut_off, terms, points);
+            if is_host {
+                Reading { terms, points, habits, scratch }.blame_hosts(members);
+            }
         };
         while let Some(outcome) = self.hold.release(now, &mut read)
             && let Some(frame) = self.frames.pop_front()
@@ -144,7 +154,8 @@ impl<'a> Sorter<'a> {
             return vec![Limit::new(&[], reason).voiding(&rules).decisive(true)];
         }
         let (profile, setup, options) = (self.profile, self.setup, self.feed.options);
-        self.coverage.limits(&Premises { profile, setup, options, has_gaps })
+        let is_skewed = self.habits.shift != 0;
+        self.coverage.limits(&Premises { profile, setup, options, has_gaps, is_skewed })
     }
 
     pub fn confirm(&mut self, has_drops: bool) -> Vec<Finding> {
@@ -185,7 +196,9 @@ fn estimate_clock(
 ) -> Clock {
     let (mut sides, mut seen) = ([Vec::new(), Vec::new()], HashMap::default());
     for (frame, glimpse) in frames {
-        let by_flag = if glimpse.header.done { Side::Out } else { Side::In };
+        let point = &points.all[glimpse.point];
+        let is_egress = point.is_erspan() && point.flag == Direction::Out;
+        let by_flag = if glimpse.header.done || is_egress { Side::Out } else { Side::In };
         let side = points.side(glimpse.point).0.or(glimpse.side).unwrap_or(by_flag);
         // A mirror's duplicate would pass for a repeat, which says nothing of the clocks.
         let before = seen.insert((side, glimpse.print), frame.time);

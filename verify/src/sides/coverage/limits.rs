@@ -1,16 +1,14 @@
-//! Which rules the capture cannot judge, and why.
+//! Which rules the capture cannot judge because it may lack a port or a direction.
 
-use super::{Counts, Coverage, Host};
+use super::{Coverage, Host};
 use crate::edges::Doubt;
 use crate::placement::address_text;
 use crate::sides::limit::{Limit, RATES, rules_of};
-use crate::sides::points::Basis;
-use crate::{Options, Rule, Side};
+use crate::{Options, Rule};
 use sinckit_wire::text::count;
-use sinckit_wire::{ContributionRepeat, Profile, RequestRepeat, Setup};
+use sinckit_wire::{Profile, Role, Setup};
 
 const ALL_PORTS: &str = "if the capture sees every port both ways, say so with --all-ports";
-const SIDES: &str = "capture the two directions apart, or with direction flags";
 
 /// What the limits rest on, besides the frames.
 pub(in crate::sides) struct Premises<'a> {
@@ -18,11 +16,22 @@ pub(in crate::sides) struct Premises<'a> {
     pub setup: &'a Setup,
     pub options: &'a Options,
     pub has_gaps: bool,
+    /// Outputs were seen to precede their inputs.
+    pub is_skewed: bool,
 }
 
 impl Coverage {
     pub(in crate::sides) fn limits(&self, premises: &Premises<'_>) -> Vec<Limit> {
         let mut limits = Vec::new();
+        if premises.options.role == Role::Host {
+            let reason = "some results lack their source's request, so a packet with D=1 may be \
+                          the switch's; capture only what the hosts send";
+            let is_open = self.counts.answered > 0 && self.lacking_group().is_some();
+            limits.extend(
+                is_open.then(|| Limit::new(&[], reason.into()).voiding(&[Rule::HostDoneClear])),
+            );
+            return limits;
+        }
         if self.counts.sinc == [0, 0] {
             return limits;
         }
@@ -34,6 +43,7 @@ impl Coverage {
         }
         self.duplicates(premises, &mut limits);
         self.guesses(premises, &mut limits);
+        limits.extend(self.unknown_way(premises));
         limits
     }
 
@@ -63,6 +73,14 @@ impl Coverage {
         })
     }
 
+    /// The first of the groups whose outputs mostly lack an input.
+    fn lacking_group(&self) -> Option<u32> {
+        let lacking = self.streams.values().filter(|stream| {
+            stream.lacking > stream.whole || stream.whole == 0 && stream.early > 0
+        });
+        lacking.map(|stream| stream.group).min()
+    }
+
     fn unseen_paths(&self, premises: &Premises<'_>, limits: &mut Vec<Limit>) {
         let is_complete = premises.options.complete;
         let is_unreached = |host: &Host| !(host.is_reached || host.is_guessed && is_complete);
@@ -90,19 +108,25 @@ impl Coverage {
             let limit = Limit::new(&[Rule::Fallback, Rule::Spurious, Rule::BatchOnce], reason);
             limits.push(limit.voiding(&[Rule::Lost, Rule::ReservedIgnored]));
         }
-        let lacking = self.streams.values().filter(|stream| stream.lacking > stream.whole || stream.whole == 0 && stream.early > 0);
-        if let Some(group) = lacking.map(|stream| stream.group).min() {
+        if let Some(group) = self.lacking_group() {
             let reason = format!(
                 "most outputs of group {group} lack a source's request, so the capture may lack \
                  that source's port; {ALL_PORTS}"
             );
-            limits.push(Limit::gap(true, true, reason));
+            limits.push(Limit::gap(true, true, reason).voiding(&RATES));
         } else if let Some(hosts) = self.name_hosts(|host| host.is_assumed && !host.is_heard) {
             let reason = format!(
                 "each packet from {hosts} was seen once and had no effect, so it may have been \
                  seen only on its way out; {ALL_PORTS}"
             );
             limits.push(Limit::gap(true, true, reason));
+        }
+        if let Some(hosts) = self.name_hosts(|host| host.is_missed && !host.is_heard) {
+            let reason = format!(
+                "packets from {hosts} were seen coming out, but none going in, so the capture may \
+                 lack that port or direction; {ALL_PORTS}"
+            );
+            limits.push(Limit::gap(true, false, reason));
         }
         limits.extend(self.unseen_askers(premises));
         limits.extend(self.unseen_transit());
@@ -138,101 +162,5 @@ impl Coverage {
         let reason =
             format!("the capture may see only one end of the way from {src} to {dst}; {ALL_PORTS}");
         Some(Limit::new(&[], reason).voiding(&[Rule::TransitLost]))
-    }
-
-    /// A mirror doubles requests and results alike, where a faulty switch doubles one kind.
-    pub(super) fn echoes_are_mirrors(&self, setup: &Setup) -> bool {
-        let Counts { echoes, answered, results, doubles, .. } = self.counts;
-        let share = |side: Side, of: u64| echoes[side as usize] as f64 / of.max(1) as f64;
-        let (inputs, outputs) = (share(Side::In, answered), share(Side::Out, results));
-        setup.capture.duplicates == Some(true)
-            || doubles > 0 && 10.0 * inputs.max(outputs) <= 1.0
-            || inputs.max(outputs) <= 4.0 * inputs.min(outputs)
-    }
-
-    fn duplicates(&self, premises: &Premises<'_>, limits: &mut Vec<Limit>) {
-        let Counts { echoes: [inputs, outputs], seen_twice, answered, .. } = self.counts;
-        let rules = [Rule::Spurious, Rule::BatchOnce];
-        if !self.echoes_are_mirrors(premises.setup) {
-            let reason = format!(
-                "{} and {} were seen twice at once, which the mirror, a host or the switch may have \
-                 done; if the mirror doubles frames, say so with --duplicates yes",
-                count(inputs, "request"),
-                count(outputs, "output")
-            );
-            limits.push(Limit::new(&rules, reason).decisive(true));
-        }
-        if seen_twice > 0 && 10 * seen_twice >= 9 * answered {
-            let reason = "every request that was answered is seen at two points: the switch also \
-                          forwards it, or both points lie before the switch; say which is which \
-                          with --view, or with `capture.in` and `capture.out` in the setup";
-            limits.push(Limit::new(&[], reason.into()).voiding(&rules).voiding(&RATES));
-        }
-    }
-
-    fn guesses(&self, premises: &Premises<'_>, limits: &mut Vec<Limit>) {
-        let Counts { repeats, guesses, renumbered, altered, early, cut_off, echoes, .. } =
-            self.counts;
-        let has_gaps = premises.has_gaps || limits.iter().any(Limit::hides_outputs);
-        let mut add =
-            |number: u64, limit: &dyn Fn() -> Limit| limits.extend((number > 0).then(limit));
-        add(repeats, &|| {
-            let reason = format!(
-                "{} that had been counted came again to no effect: a host's retransmission, or the \
-                 switch's forward; {SIDES}",
-                count(repeats, "contribution")
-            );
-            Limit::new(&[Rule::BatchOnce], reason).decisive(true)
-        });
-        add(renumbered, &|| {
-            let reason = format!(
-                "{} came again with another IP ID and no result: forwarded, or lost and sent \
-                 again; {SIDES}",
-                count(renumbered, "request")
-            );
-            Limit::new(&[Rule::Lost], reason).voiding(&RATES).decisive(true)
-        });
-        add(if has_gaps { altered } else { 0 }, &|| {
-            let packets = count(altered, "damaged or changed packet");
-            let reason = format!("{packets} may have gone in like that, or come out so; {SIDES}");
-            Limit::new(&[], reason).voiding(&rules_of(premises.options.role))
-        });
-        add(early, &|| {
-            let packets = count(early, "packet");
-            let reason = format!(
-                "{packets} near the start may be forwards of earlier requests; if the capture \
-                 holds the whole run, say so with --complete"
-            );
-            Limit::new(&[Rule::Lost], reason).doubting(Doubt::SIDE)
-        });
-        add(cut_off[0], &|| {
-            let reason = format!("one group and SeqNum was sent without a pause; {SIDES}");
-            Limit::gap(true, true, reason)
-        });
-        add(cut_off[1], &|| {
-            let reason = format!("one packet was sent over and over without a pause; {SIDES}");
-            Limit::new(&[], reason).voiding(&[Rule::TransitLost])
-        });
-        let pins = &premises.profile.sinc.repeats;
-        let is_pinned =
-            pins.contribution != ContributionRepeat::Any || pins.request != RequestRepeat::Any;
-        add(
-            if is_pinned {
-                guesses + echoes[0] + echoes[1] + u64::from(self.is_blurred)
-            } else {
-                0
-            },
-            &|| {
-                let reason = format!(
-                    "the profile pins what becomes of a repeat, but one cannot be told from a forward; \
-                 {SIDES}"
-                );
-                Limit::new(&[], reason).voiding(&[Rule::Lost, Rule::Spurious, Rule::AtomicOrder])
-            },
-        );
-        add(self.bases.contains(&Basis::Traffic).into(), &|| {
-            let reason = "without directions, an altered packet looks like another packet";
-            Limit::new(&[Rule::TransitUnchanged], reason.into())
-        });
     }
 }

@@ -1,5 +1,6 @@
 //! Tells a path that the capture does not see from one on which packets are lost.
 
+mod guesses;
 mod limits;
 mod notes;
 
@@ -31,6 +32,8 @@ struct Host {
     is_heard: bool,
     /// A packet of its was taken for an input, for want of a second copy.
     is_assumed: bool,
+    /// A packet of its was forwarded, and not seen going in.
+    is_missed: bool,
 }
 
 /// The names of one batch group, or of one source's requests, that have outputs.
@@ -58,6 +61,15 @@ struct Counts {
     answered: u64,
     /// Answered requests that were also seen elsewhere, looking just the same.
     seen_twice: u64,
+    /// Forwards that look like their input, where nobody has said which point is which.
+    by_order: u64,
+    /// Forwards that a lower TTL, or a proxy's tunnel, tells from their input.
+    by_rank: u64,
+    /// Forwards on paths whose direction no result has shown.
+    only_by_order: u64,
+    /// Other packets that were seen once with no direction, and that were seen to pass.
+    lone_transit: u64,
+    passed_transit: u64,
     doubles: u64,
     echoes: [u64; 2],
     repeats: u64,
@@ -100,7 +112,10 @@ impl Coverage {
             self.add_hosts(member, is_sinc);
             if is_sinc {
                 self.count(member, terms, points);
+            } else if member.glimpse.side.is_none() {
+                self.counts.lone_transit += u64::from(member.part == Part::Alone);
             }
+            self.counts.passed_transit += u64::from(!is_sinc && member.part == Part::Passed);
         }
         if is_sinc {
             self.add_name(members, terms, points);
@@ -117,6 +132,9 @@ impl Coverage {
     fn add_hosts(&mut self, Member { glimpse, part, .. }: &Member, is_sinc: bool) {
         let Glimpse { src, dst, header, side, is_damaged, .. } = *glimpse;
         let is_guess = matches!(part, Part::Guess | Part::Renumbered);
+        if *part == Part::Orphan && is_sinc && !header.done {
+            self.host(src, |host| host.is_missed = true);
+        }
         match part.side() {
             Some(Side::Out) if is_guess => self.host(dst, |host| host.is_guessed |= is_sinc),
             Some(Side::Out) => self.host(dst, |host| host.is_reached = true),
@@ -178,6 +196,13 @@ impl Coverage {
             let with = |part| of_source.iter().find(|member| member.part == part);
             sources += usize::from(of_source.iter().any(|member| member.is(Side::In)));
             has_orphan |= with(Part::Orphan).is_some();
+            if let (Some(input), Some(output)) = (with(Part::Passed), with(Part::Forward)) {
+                let (input, output) = (&input.glimpse, &output.glimpse);
+                let is_given = points.side(input.point).1.is_given() || input.has_switch_mac;
+                self.counts.by_order += u64::from(!is_given && input.rank == output.rank);
+                self.counts.by_rank += u64::from(input.rank > output.rank);
+                self.counts.only_by_order += u64::from(input.side.or(output.side).is_none());
+            }
             if let (Some(input), Some(output)) = (with(Part::Answered), with(Part::Forward)) {
                 let is_given = points.side(output.glimpse.point).1.is_given();
                 let is_same = output.glimpse.looks_like(&input.glimpse);
@@ -195,7 +220,9 @@ impl Coverage {
         }
         let is_lacking = has_orphan || name.source.is_none() && sources < declared.into();
         let is_early = members.iter().any(|member| member.glimpse.time < terms.settled_from);
-        if members.iter().any(|member| member.is(Side::Out)) && self.streams.len() < MOST_TRACKED {
+        let is_output =
+            |member: &Member| matches!(member.part, Part::Result | Part::Forward | Part::Orphan);
+        if members.iter().any(is_output) && self.streams.len() < MOST_TRACKED {
             let stream = self.streams.entry(name.stream()).or_default();
             stream.group = name.group;
             stream.lacking += u64::from(is_lacking && !is_early);

@@ -3,6 +3,7 @@
 use super::{Context, Member, Part, Reading};
 use crate::Side;
 use sinckit_wire::Nanos;
+use std::cmp::Reverse;
 
 impl Reading<'_> {
     /// `copies` are in order of time, as are `results`, the times of those that stand for one.
@@ -43,6 +44,7 @@ impl Reading<'_> {
                     _ => Part::Alone,
                 };
                 is_first = false;
+                self.keep_the_earlier(copies, at);
             }
         }
         overtaken
@@ -53,7 +55,10 @@ impl Reading<'_> {
         let open = copies.iter().filter(|copy| copy.part == Part::Open);
         let input = open.filter(|copy| copy.glimpse.side != Some(Side::Out)).min_by_key(|copy| {
             let (glimpse, is_unknown) = (&copy.glimpse, copy.glimpse.side.is_none());
-            (is_unknown, std::cmp::Reverse(glimpse.rank), glimpse.time, copy.serial)
+            // Of two at one moment, the input is on the path that has the more copies.
+            let near =
+                copies.iter().take(16).filter(|other| other.glimpse.path() == glimpse.path());
+            (is_unknown, Reverse(glimpse.rank), glimpse.time, Reverse(near.count()), copy.serial)
         });
         let input = input.map(|input| (input.glimpse.path(), input.glimpse.rank));
         let mut has_forwards = false;

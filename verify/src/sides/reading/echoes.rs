@@ -25,6 +25,19 @@ impl Reading<'_> {
         })
     }
 
+    /// Of an input and its echo, the earlier has the truer time.
+    pub(super) fn keep_the_earlier(&self, copies: &mut [Member], at: usize) {
+        let mut later = (at + 1..copies.len()).take(NEIGHBOURS);
+        let is_kept = |&other: &usize| {
+            copies[other].is(Side::In) && self.are_twins(&copies[at], &copies[other])
+        };
+        if copies[at].part == Part::Echo(Side::In)
+            && let Some(other) = later.find(is_kept)
+        {
+            (copies[at].part, copies[other].part) = (copies[other].part, copies[at].part);
+        }
+    }
+
     /// Where the mirror delivers every frame several times, keeps one of so many.
     pub(super) fn drop_doubles(&self, members: &mut [Member]) {
         if self.habits.copies < 2 {
@@ -56,6 +69,9 @@ impl Reading<'_> {
         if context.first_result.is_none() {
             return;
         }
+        if members[0].glimpse.is_encoding {
+            members.chunk_by_mut(same_source).for_each(|all| self.drop_odd_parities(all));
+        }
         let is_shared = context.is_batch && !members[0].glimpse.header.loopback;
         for scope in members.chunk_by_mut(|a, b| is_shared || same_source(a, b)) {
             let is_result = |member: &&Member| member.part == Part::Result;
@@ -74,6 +90,17 @@ impl Reading<'_> {
             };
             let surplus = results.saturating_sub(at_once * (1 + repeats.sum::<usize>()));
             self.drop_outputs(scope, Part::Result, surplus);
+        }
+    }
+
+    /// A repeat gets every parity again, or none.
+    fn drop_odd_parities(&self, of_source: &mut [Member]) {
+        let results =
+            |copies: &[Member]| copies.iter().filter(|copy| copy.part == Part::Result).count();
+        let rounds = of_source.chunk_by(same_packet).map(results).filter(|&count| count > 0).min();
+        for copies in of_source.chunk_by_mut(same_packet) {
+            let surplus = results(copies).saturating_sub(rounds.unwrap_or(0));
+            self.drop_outputs(copies, Part::Result, surplus);
         }
     }
 

@@ -149,6 +149,18 @@ impl Reading<'_> {
         }
     }
 
+    /// Where the hosts are on trial, what follows no request of its source is a host's own packet.
+    pub fn blame_hosts(&self, members: &mut [Member]) {
+        let is_unasked = |of_source: &&mut [Member]| !of_source.iter().any(|it| it.is(Side::In));
+        for member in members.chunk_by_mut(same_source).filter(is_unasked).flatten() {
+            let may_be_late =
+                member.glimpse.time < self.terms.settled_from && self.habits.sees_outputs;
+            if member.glimpse.side.is_none() && member.is(Side::Out) && !may_be_late {
+                member.part = Part::Alone;
+            }
+        }
+    }
+
     /// D=1 marks a result, unless the packet only passes through.
     fn find_results(&self, members: &mut [Member]) {
         let is_request =
@@ -193,6 +205,8 @@ impl Reading<'_> {
         if !members[0].glimpse.header.loopback || claims.is_empty() {
             let shared = context.first_result.filter(|first| claims.first() != Some(first));
             claims.splice(..0, shared);
+        } else if let Some(first) = context.first_result {
+            claims[0] = first;
         }
         let is_open = |copies: &[Member]| copies.iter().any(|copy| copy.part == Part::Open);
         let is_request = |copies: &[Member]| is_open(copies) && !copies[0].glimpse.header.done;
