@@ -9,4 +9,5 @@ mod replay;
 mod suite;
 mod switch;
 mod tester;
+mod verify;
 mod witness;

@@ -2,9 +2,12 @@
 //!
 //! `SINCKIT_RUNS=20000` makes a longer soak of it, and `SINCKIT_SEED=N` shows one run.
 
+mod evidence;
 mod false_alarms;
 mod missed_faults;
 mod run;
+mod scenarios;
+mod taking;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -15,7 +18,7 @@ fn for_each_seed(usual: u64, check: impl Fn(u64)) {
         None => {
             let check = |&seed: &u64| catch_unwind(AssertUnwindSafe(|| check(seed))).is_err();
             let runs = 0..number("SINCKIT_RUNS").unwrap_or(usual);
-            assert_eq!(runs.filter(check).take(4).collect::<Vec<_>>(), [0; 0], "these runs failed");
+            assert_eq!(runs.filter(check).take(8).collect::<Vec<_>>(), [0; 0], "these runs failed");
         }
     }
 }

@@ -41,14 +41,14 @@ fn a_late_output_is_one_finding() {
 }
 
 #[test]
-fn a_flipped_bit_behind_the_udp_header_is_found() {
+fn a_flipped_bit_in_the_message_is_found() {
     // A changed name can make the output another request's, which then has one too many.
     check(3, |run, victim, dice| {
         let frame = &mut run.outputs[victim];
-        let packet = Packet::walk_outer(&frame.frame(), &run.profile);
+        let packet = Packet::walk(&frame.frame(), &run.profile);
         let sinc = packet.sinc().unwrap();
         let header = packet.message(&frame.bytes).unwrap().header();
-        let is_batch = header.op < 0x1000;
+        let is_batch = !(0x1000..0x2000).contains(&header.op);
         // A result may name any source of its batch, and with one source may equal its request.
         let bits = (0..8 * (sinc.end() - sinc.start()))
             .filter(|bit| !(is_batch && (48..64).contains(bit)))

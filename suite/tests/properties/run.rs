@@ -1,10 +1,14 @@
+use crate::scenarios::{impairments, profile, scenario};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use sinckit_gen::Scenario;
-use sinckit_model::{Behaviour, Variation};
+use sinckit_model::{Behaviour, Fault, Variation};
 use sinckit_verify::{Options, Report};
 use sinckit_wire::units::Share;
-use sinckit_wire::{Frame, FrameBuf, Item, Nanos, Origin, Profile, Recorded, Setup, Source};
+use sinckit_wire::{
+    Frame, FrameBuf, Item, Nanos, Origin, Packet, Profile, Recorded, Setup, Source,
+};
+use std::collections::HashMap;
 
 pub struct Dice(ChaCha8Rng);
 
@@ -26,7 +30,7 @@ impl Dice {
     }
 
     /// Each of `parts` with one chance in `chances`, joined by commas.
-    fn some(&mut self, chances: usize, parts: &[&str]) -> String {
+    pub fn some(&mut self, chances: usize, parts: &[&str]) -> String {
         parts.iter().copied().filter(|_| self.one_in(chances)).collect::<Vec<_>>().join(", ")
     }
 }
@@ -43,14 +47,7 @@ impl Run {
     /// Any traffic through any legal switch. With `reuse`, corruption that leaves the checksums
     /// right makes hosts reuse names, which only whole captures can show.
     pub fn wild(dice: &mut Dice, reuse: bool) -> Self {
-        let impairments = [
-            "loss: 3%",
-            "duplicate: [{share: 4%}, {share: 2%, delay: 1.5 timeout}, {share: 2%, delay: 3 slack}]",
-            "reorder: 20%",
-            "straggler: [{share: 2%, delay: 0.7 timeout}, {share: 1%}, {share: 1%, delay: 2 slack}]",
-            "corrupt: [{share: 2%}, {share: 1%, field: udp.length}, {share: 1%, field: udp.dstport}, {share: 1%, mend: true}]",
-        ];
-        let impair = dice.some(3, &impairments).replace("mend: true", &format!("mend: {reuse}"));
+        let impair = impairments(dice, reuse);
         let (contribution, request) = (
             dice.pick(&["answer", "drop", "forward", "restart"]),
             dice.pick(&["answer", "execute"]),
@@ -68,13 +65,27 @@ impl Run {
         Self::of("name: plain", &scenario(dice, "", false), Vec::new(), 0)
     }
 
+    /// Any traffic through a switch with one fault, which that traffic may not show.
+    pub fn faulty(dice: &mut Dice) -> Self {
+        let faults = vec![&Fault::all()[dice.below(Fault::all().len())]];
+        let impair = impairments(dice, false);
+        let behaviour = Behaviour { faults, ..Behaviour::default() };
+        Self::through("name: plain", &scenario(dice, &impair, true), &behaviour)
+    }
+
     pub fn of(
         profile: &str,
         scenario: &str,
         variations: Vec<&'static Variation>,
         seed: u64,
     ) -> Self {
-        let names: Vec<&str> = variations.iter().map(|variation| variation.name).collect();
+        Self::through(profile, scenario, &Behaviour { faults: Vec::new(), variations, seed })
+    }
+
+    fn through(profile: &str, scenario: &str, behaviour: &Behaviour) -> Self {
+        let Behaviour { faults, variations, seed } = behaviour;
+        let names = variations.iter().map(|variation| variation.name);
+        let names: Vec<&str> = names.chain(faults.iter().map(|fault| fault.name)).collect();
         let story = format!("profile:\n{profile}\nscenario:\n{scenario}\n{names:?}, seed {seed}");
         let profile = Profile::parse("profile", profile.as_bytes()).unwrap();
         let scenario = Scenario::parse("scenario", scenario.as_bytes(), &profile);
@@ -82,32 +93,43 @@ impl Run {
         let (mut frames, mut inputs) = (scenario.frames(None), Vec::new());
         while frames.advance().unwrap() {
             if let Item::Frame(frame) = frames.item() {
-                inputs.push(FrameBuf::from(&frame));
+                // The hosts are spread over three ports by their MACs. Port 0 is the destination's.
+                let port = 1 + u32::from(frame.bytes[11]) % 3;
+                inputs.push(FrameBuf::from(&Frame { port, ..frame }));
             }
         }
         let (setup, mut outputs) = (Setup::default(), Vec::new());
-        let behaviour = Behaviour { faults: Vec::new(), variations, seed };
-        let mut switch = sinckit_model::switch(&profile, &setup, &behaviour);
+        let mut switch = sinckit_model::switch(&profile, &setup, behaviour);
         let mut sink = |frame: &Frame<'_>| outputs.push(FrameBuf::from(frame));
         for input in &inputs {
             switch.run_until(input.time, &mut sink);
             switch.receive(&input.frame(), &mut sink);
         }
         switch.run_until(Nanos::MAX, &mut sink);
+        route(&inputs, &mut outputs, &profile);
         Self { story, profile, setup, inputs, outputs }
     }
 
-    pub fn judge(&mut self, complete: bool) -> Report {
+    pub fn number(&mut self) {
         for (frames, file) in [(&mut self.inputs, 0), (&mut self.outputs, 1)] {
             frames
                 .iter_mut()
                 .zip(1..)
                 .for_each(|(frame, number)| frame.origin = Origin { file, number });
         }
+    }
+
+    pub fn options(&self, complete: bool) -> Options {
         let mut options = Options::default();
         (options.complete, options.one_clock) = (complete, complete);
         options.max_fallback = Some(Share(1.0));
         options.files = vec!["in".into(), "out".into()];
+        options
+    }
+
+    pub fn judge(&mut self, complete: bool) -> Report {
+        self.number();
+        let options = self.options(complete);
         let (inputs, outputs) = (Recorded::new(&self.inputs), Recorded::new(&self.outputs));
         sinckit_verify::judge(inputs, outputs, &self.profile, &self.setup, &options).unwrap()
     }
@@ -115,93 +137,62 @@ impl Run {
     /// The run, and the packets of its first finding.
     pub fn explain(&self, report: &Report) -> String {
         let mut text = format!("{}\n{:?}\n", self.story, report.inconclusive);
+        let limits = report.not_judged.iter().map(|limit| &limit.reason);
+        for remark in report.warnings.iter().chain(&report.notes).chain(limits) {
+            text += &format!("- {remark}\n");
+        }
         for finding in report.findings.iter().take(2) {
             text += &format!("{}: {}\n", finding.rule, finding.message);
             for named in finding.frames.iter().take(40) {
                 let side = if named.file == "in" { &self.inputs } else { &self.outputs };
-                let frame = side[named.number as usize - 1].frame();
-                let packet = sinckit_wire::Packet::walk_outer(&frame, &self.profile);
-                let bytes =
-                    packet.message(frame.bytes).map_or(frame.bytes, |message| message.bytes);
-                let (hex, state) = (
-                    sinckit_wire::text::hex(&bytes[..bytes.len().min(48)]),
-                    packet.integrity(frame.bytes),
-                );
+                let frame = side.iter().find(|frame| frame.origin.number == named.number);
                 text += &format!(
-                    "  {:3} {:5} {} {hex} {state:?}\n",
-                    named.file,
-                    named.number,
-                    frame.time % 10_000_000_000
+                    "  as {:3} {}\n",
+                    format!("{:?}", named.side),
+                    self.line(frame.unwrap())
                 );
             }
+        }
+        if std::env::var_os("SINCKIT_SEED").is_some() {
+            let mut all: Vec<&FrameBuf> = self.inputs.iter().chain(&self.outputs).collect();
+            all.sort_by_key(|frame| frame.time);
+            all.iter().for_each(|frame| println!("{}", self.line(frame)));
         }
         text
     }
-}
 
-fn profile(dice: &mut Dice, pins: &str) -> String {
-    let choices = [
-        "byte_order: little",
-        "overflow: saturate",
-        "rounding: truncate",
-        "subnormals: flush",
-        "offset: {from: start, unit: 4}",
-        "timeout: 2ms",
-        "retain: 200ms",
-    ];
-    let sinc: Vec<String> =
-        [dice.some(4, &choices), pins.into()].into_iter().filter(|s| !s.is_empty()).collect();
-    let limits = dice.some(8, &["sources: 4", "elements: 6", "batches: 3"]);
-    format!("sinc: {{{}}}\nlimits: {{{limits}}}", sinc.join(", "))
-}
-
-fn scenario(dice: &mut Dice, impair: &str, is_wild: bool) -> String {
-    let mut text = format!("seed: {}\nimpair: {{{impair}}}\ntraffic:\n", dice.below(1 << 30));
-    for group in 1..=1 + dice.below(4) {
-        let mut keys = vec![format!("group: {group}, sources: {}", dice.pick(&[2, 3, 4, 4, 7, 1]))];
-        keys.push(dice.pick(&["interval: 1us", "interval: 20us", "interval: 150us"]).into());
-        keys.push(
-            dice.some(3, &["loopback: true", "ip: 6", "vlan: [5, 6]", "gap: 8", "seq: 0xFFFFFFF0"]),
-        );
-        if is_wild {
-            let odd =
-                "fields: {sinc.reserved: [0, 0, 9], udp.checksum: [auto, auto, offload, auto, 0]}";
-            keys.push(dice.some(5, &["control: [start, end]", "trailer: 6", "start: 70ms", odd]));
-        }
-        let integer = dice.pick(&["u32", "u64"]);
-        let (workload, own) = match dice.below(if is_wild { 7 } else { 5 }) {
-            0 => (
-                "sequencer",
-                format!("type: {integer}, requests: 60, key: [0, 1], addend: [1, 1, 3]"),
-            ),
-            1 if is_wild => {
-                ("lock", format!("type: {integer}, requests: 80, keys: {}", dice.pick(&[1, 3])))
-            }
-            5 => ("packet", "count: 60, payload: 30, fields: {ip.id: {increment: {}}}".into()),
-            6 => ("packet", format!("count: 40, op: {}", dice.pick(&["unknown", "cas", "end"]))),
-            _ => ("reduce", reduce(dice, is_wild)),
-        };
-        if own.contains("payload") {
-            keys = vec![keys.remove(1)];
-        }
-        keys.retain(|key| !key.is_empty());
-        text += &format!("  - {workload}: {{{}, {own}}}\n", keys.join(", "));
+    fn line(&self, frame: &FrameBuf) -> String {
+        let packet = Packet::walk(&frame.frame(), &self.profile);
+        let bytes = packet.message(&frame.bytes).map_or(&frame.bytes[..], |message| message.bytes);
+        format!(
+            "{:3} {:5} on {} at {} {} done={} damaged={}",
+            ["in", "out"][frame.origin.file as usize],
+            frame.origin.number,
+            frame.port,
+            frame.time % 10_000_000_000,
+            sinckit_wire::text::hex(&bytes[..bytes.len().min(48)]),
+            packet.leading_header(&frame.bytes).is_some_and(|header| header.done),
+            packet.is_damaged(&frame.bytes)
+        )
     }
-    text
 }
 
-fn reduce(dice: &mut Dice, is_wild: bool) -> String {
-    let types = ["i32", "u32", "i64", "u64", "f32", "f16", "bf16", "f64"];
-    let element = dice.pick(if is_wild { &types } else { &types[..4] });
-    let values = match (is_wild, element.contains('f'), dice.below(3)) {
-        (true, true, 0) => "[max, max, min, 1, nan, 0.00000006, inf, -inf, -0.0, 3, 1e-40]",
-        (true, _, 1) => "1",
-        _ => "random",
-    };
-    let (window, elements) = (dice.pick(&[1, 1, 5]), dice.pick(&[1, 3, 8]));
-    let operation = match dice.pick(&["sum", "sum", "sum", "min", "max", "xor"]) {
-        "xor" => "op: xor".into(),
-        op => format!("op: {op}, type: {element}, values: {values}"),
-    };
-    format!("{operation}, rounds: 40, elements: {elements}, window: {window}")
+/// Over files the model knows one destination, but a repair sends results to sources.
+fn route(inputs: &[FrameBuf], outputs: &mut [FrameBuf], profile: &Profile) {
+    let ends =
+        |frame: &FrameBuf| match Packet::walk(&frame.frame(), profile).endpoints(&frame.bytes) {
+            Some(ends) => [Ok(ends.src), Ok(ends.dst)],
+            None => [11, 5].map(|end| Err(frame.bytes[end - 5..=end].to_vec())),
+        };
+    let homes: HashMap<_, _> =
+        inputs.iter().map(|input| (ends(input)[0].clone(), input.port)).collect();
+    for output in outputs {
+        let header = Packet::walk(&output.frame(), profile).leading_header(&output.bytes);
+        let is_answer = header.is_some_and(|header| header.done && header.loopback);
+        match homes.get(&ends(output)[1]) {
+            Some(&home) if output.port == 0 => output.port = home,
+            Some(&home) if output.port == home && !is_answer => output.port = 0,
+            _ => {}
+        }
+    }
 }

@@ -1,0 +1,9 @@
+//! `sinckit verify` on the captures that labs really have.
+
+mod corpus;
+mod directions;
+mod memory;
+mod mirrors;
+mod ports;
+mod rotation;
+mod support;
