@@ -41,12 +41,16 @@ pub use profile::{
     Carrier, CcmProfile, ContributionRepeat, Domain, HopLayout, IntProfile, Limits, Offset,
     OffsetOrigin, Operations, Profile, Repeats, RequestRepeat, SincProfile,
 };
+pub use profile::{IndicatorKind, TagCarrier};
 pub use role::Role;
 pub use setup::{
     AddressRange, BitRate, FabricNode, Group, LabPort, Link, Network, NodeKind, Register, Setup,
     Topology,
 };
 pub use setup::{CaptureSetup, View};
+pub use setup::{CongestionMode, CongestionSetup, EcnRamp, HostSetup, PfcSetup};
+pub use setup::{Duty, IntMode, IntSetup, IntSignal, IntVersion, ReportSetup, Watch};
+pub use setup::{Graph, Neighbour, Outage, Routes};
 pub use setup::{TunnelKind, TunnelSetup, WayBack};
 pub use source::{Item, Merge, Recorded, Source};
 pub use splice::{SpliceError, Within};

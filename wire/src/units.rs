@@ -145,6 +145,52 @@ impl fmt::Display for Rate {
     }
 }
 
+/// An amount of data, written as `1500`, `100kB`, `4KiB` or `1.5GB`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bytes(pub u64);
+
+impl FromStr for Bytes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const UNITS: [(&str, f64); 8] = [
+            ("b", 1.0),
+            ("kb", 1e3),
+            ("mb", 1e6),
+            ("gb", 1e9),
+            ("tb", 1e12),
+            ("kib", 1024.0),
+            ("mib", 1_048_576.0),
+            ("gib", 1_073_741_824.0),
+        ];
+        let bytes = match parse_integer(text) {
+            Some(plain @ 0..) => plain as f64,
+            _ => quantity(text, "size", &UNITS)?.0,
+        };
+        if bytes > 1e15 {
+            return Err(format!("`{}` is more than 1000TB", text::excerpt(text)));
+        }
+        Ok(Self(bytes.round() as u64))
+    }
+}
+
+impl fmt::Display for Bytes {
+    /// In the largest decimal unit that gives a whole number.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (scale, unit) = [(1_000_000_000, "GB"), (1_000_000, "MB"), (1_000, "kB")]
+            .into_iter()
+            .find(|&(scale, _)| self.0 >= scale && self.0.is_multiple_of(scale))
+            .unwrap_or((1, "B"));
+        write!(f, "{}{unit}", self.0 / scale)
+    }
+}
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 /// A part of the whole, from 0 to 1, written as `5%` or `0.05`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct Share(pub f64);
@@ -179,4 +225,4 @@ macro_rules! deserialize_from_text {
     )*};
 }
 
-deserialize_from_text!(Span, Rate, Share);
+deserialize_from_text!(Span, Rate, Share, Bytes);

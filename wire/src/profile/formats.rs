@@ -1,26 +1,9 @@
-//! The code points of congestion management and of INT.
+//! The code points of INT.
 
 use crate::header::int_hop;
 use crate::text;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::collections::BTreeMap;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct CcmProfile {
-    /// Of the C-tag.
-    pub ether_type: u16,
-    pub ipv4_option: u8,
-    pub ipv6_option: u8,
-    pub notify_port: u16,
-}
-
-impl Default for CcmProfile {
-    fn default() -> Self {
-        Self { ether_type: 0x88B6, ipv4_option: 0x1E, ipv6_option: 0x3E, notify_port: 62001 }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,10 +1,12 @@
 //! A profile binds what the draft leaves open: the port, the codes, the arithmetic, the timers.
 
+mod ccm;
 mod formats;
 mod limits;
 
+pub use ccm::{CcmProfile, IndicatorKind, TagCarrier};
 pub(crate) use formats::optional_bits;
-pub use formats::{CcmProfile, Domain, HopLayout, IntProfile};
+pub use formats::{Domain, HopLayout, IntProfile};
 pub use limits::{Carrier, Limits};
 
 use crate::header::{geneve, lisp, roce, vxlan};
@@ -54,7 +56,10 @@ impl Profile {
 
     /// `file` names the text in errors.
     pub fn parse(file: &str, text: &[u8]) -> Result<Self, yaml::Error> {
-        yaml::Document::parse(file, text)?.read()
+        let document = yaml::Document::parse(file, text)?;
+        let profile: Self = document.read()?;
+        let Some((key, why)) = profile.ccm.conflict() else { return Ok(profile) };
+        Err(document.error(&yaml::Path::root().key("ccm").key(key), why))
     }
 
     /// Every key, with the defaults filled in.

@@ -1,13 +1,21 @@
 //! A setup holds the facts of one lab: its groups, their members and registers, and its ports.
 
+mod congestion;
 mod evidence;
+mod graph;
+mod int;
 mod ports;
+mod routes;
 mod topology;
 mod tunnel;
 
+pub use congestion::{CongestionMode, CongestionSetup, EcnRamp, HostSetup, PfcSetup};
 pub use evidence::{CaptureSetup, View};
+pub use graph::{Graph, Neighbour};
+pub use int::{Duty, IntMode, IntSetup, IntSignal, IntVersion, ReportSetup, Watch};
 pub use ports::{AddressRange, LabPort, Network};
-pub use topology::{BitRate, FabricNode, Link, NodeKind, Topology};
+pub use routes::Routes;
+pub use topology::{BitRate, FabricNode, Link, NodeKind, Outage, Topology};
 pub use tunnel::{TunnelKind, TunnelSetup, WayBack};
 
 use crate::sinc::MAX_GROUP;
@@ -36,6 +44,11 @@ pub struct Setup {
     pub way_back: WayBack,
     #[serde(skip_serializing_if = "is_default")]
     pub topology: Topology,
+    #[serde(skip_serializing_if = "is_default")]
+    pub congestion: CongestionSetup,
+    /// Without it, a fabric has no INT.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub int: Option<IntSetup>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +89,10 @@ impl Setup {
         self.capture.check(document, &path.key("capture"))?;
         ports::check(&self.ports, document, &path.key("ports"))?;
         self.topology.check(document, &path.key("topology"))?;
+        self.congestion.check(document, &path.key("congestion"))?;
+        if let Some(int) = &self.int {
+            int.check(&self.topology, document, &path.key("int"))?;
+        }
         self.tunnel.check(document, &path.key("tunnel"))?;
         for (&id, group) in &self.groups {
             let path = path.key("groups").key(&id.to_string());

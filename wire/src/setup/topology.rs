@@ -2,7 +2,7 @@
 
 use crate::units::{Rate, Span};
 use crate::yaml::{self, Document, Path};
-use crate::{Mac, text};
+use crate::{Frame, Mac, Nanos, Role, text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
@@ -18,6 +18,9 @@ pub struct Topology {
     /// The node that `switch` plays, `test` tests, or two-sided captures were taken around.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub device: Option<String>,
+    /// The moment that outages count from, in nanoseconds since 1970.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub epoch: Nanos,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,11 +62,39 @@ pub struct Link {
     pub delay: Option<Span>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mtu: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub down: Vec<Outage>,
+}
+
+/// A time in which a link carries nothing, counted from the topology's `epoch`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Outage {
+    pub from: Span,
+    /// Without it, for ever.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Span>,
+}
+
+impl Outage {
+    pub fn new(from: Span, until: Option<Span>) -> Self {
+        Self { from, until }
+    }
 }
 
 /// In bits a second, above zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BitRate(pub u64);
+
+impl BitRate {
+    /// How long a frame holds the link, with its padding, FCS, preamble and gap, rounded up.
+    #[inline]
+    pub fn time_for(self, frame_len: usize) -> Nanos {
+        let bits = 8 * (frame_len.max(60) as u64 + 24);
+        bits.saturating_mul(1_000_000_000).div_ceil(self.0.max(1)) as Nanos
+    }
+}
 
 impl Serialize for BitRate {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -87,6 +118,37 @@ impl Link {
 }
 
 impl Topology {
+    /// The lab around a device in a role that needs one, for a setup that gives none.
+    pub fn around(role: Role) -> Option<Self> {
+        let text = match role {
+            Role::CcmSwitch => include_str!("around-ccm-switch.yaml"),
+            Role::CcmHost => include_str!("around-ccm-host.yaml"),
+            _ => return None,
+        };
+        let read = Document::parse(role.name(), text.as_bytes()).and_then(|text| text.read());
+        Some(read.expect("the built-in labs are valid"))
+    }
+
+    /// The device's place among the nodes.
+    pub fn device_index(&self) -> Option<usize> {
+        self.nodes.keys().position(|name| Some(name) == self.device.as_ref())
+    }
+
+    #[inline]
+    pub fn is_up(&self, link: usize, time: Nanos) -> bool {
+        let since = Span(time.saturating_sub(self.epoch));
+        let covers = |out: &Outage| out.from <= since && out.until.is_none_or(|end| since < end);
+        !self.links[link].down.iter().any(covers)
+    }
+
+    /// The moments at which a link goes down or comes up, in order.
+    pub fn changes(&self) -> Vec<Nanos> {
+        let outages = self.links.iter().flat_map(|link| &link.down);
+        let spans: BTreeSet<Span> =
+            outages.flat_map(|outage| [Some(outage.from), outage.until]).flatten().collect();
+        spans.into_iter().map(|span| self.epoch + span.0).collect()
+    }
+
     /// Checks what the types cannot, for a topology that lies at `path` in `document`.
     pub fn check(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
         let unknown = |name: &String| {
@@ -95,6 +157,9 @@ impl Topology {
         };
         if let Some(problem) = self.device.as_ref().and_then(unknown) {
             return Err(document.error(&path.key("device"), problem));
+        }
+        if !(0..=Frame::LATEST).contains(&self.epoch) {
+            return Err(document.error(&path.key("epoch"), "it lies between 1970 and 2255"));
         }
         let (mut ids, mut addresses) = (BTreeSet::new(), BTreeSet::new());
         for (name, node) in &self.nodes {
@@ -115,6 +180,13 @@ impl Topology {
                 None if link.ends[0] == link.ends[1] => "a link joins two different nodes".into(),
                 None if link.mtu.is_some_and(|mtu| !super::ports::MTUS.contains(&mtu)) => {
                     "an MTU is from 68 to 65535".into()
+                }
+                None if link
+                    .down
+                    .iter()
+                    .any(|out| out.until.is_some_and(|end| end <= out.from)) =>
+                {
+                    "in `down`, `until` is later than `from`".into()
                 }
                 None if names.insert(link.name()) => continue,
                 None => "another link has this name; give each a `name` of its own".into(),
