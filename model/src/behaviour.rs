@@ -7,8 +7,14 @@ use crate::{Node, destination, faults, variations};
 use sinckit_wire::{Profile, Role, Setup, text};
 
 /// Those that a node can play.
-pub(crate) const ROLES: [Role; 4] =
-    [Role::Switch, Role::IngressProxy, Role::EgressProxy, Role::Destination];
+pub(crate) const ROLES: [Role; 6] = [
+    Role::Switch,
+    Role::IngressProxy,
+    Role::EgressProxy,
+    Role::Destination,
+    Role::CcmSwitch,
+    Role::CcmHost,
+];
 
 /// The default is the reference.
 #[derive(Clone, Debug, Default)]
@@ -114,6 +120,9 @@ pub fn node(
     }
     if let Some(variation) = behaviour.variations.iter().find(|one| !one.applies_to(role)) {
         return misfit("variation", variation.name, &|role| variation.applies_to(role));
+    }
+    if matches!(role, Role::CcmSwitch | Role::CcmHost) {
+        return crate::fabric::device(role, profile, setup, behaviour);
     }
     Ok(build(role, profile, setup, behaviour))
 }

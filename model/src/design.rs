@@ -4,6 +4,7 @@
 //! may overrule it. The reference has no hooks.
 
 use crate::Node;
+use crate::fabric::{Indication, Notice, Tag, Treatment};
 use crate::switch::{
     Access, Admission, Arrival, Batch, Ending, Grouping, Output, Reading, Reason, RegisterName,
     Request, Step, Term, Wipe,
@@ -119,6 +120,16 @@ decision_points! {
     on_total, total(batch: &Batch, total: &mut [u8]);
     /// What leaves in place of a frame, and when.
     on_output, output(output: &mut Output<'_>);
+    /// What a coordinating switch may do with a packet.
+    on_treat, treat(treatment: &mut Treatment);
+    /// Which CC indicator a host sends.
+    on_indicate, indicate(indication: &mut Indication);
+    /// What a frame with a C-tag leaves as.
+    on_tag, tag(tag: &Tag, bytes: &mut Vec<u8>);
+    /// Which notification is sent, if any.
+    on_notify, notify(notice: &mut Option<Notice>);
+    /// What is made of a notification that has come.
+    on_notified, notified(notice: &mut Option<Notice>);
 }
 
 impl Hooks {

@@ -8,6 +8,7 @@ mod behaviour;
 mod bridge;
 mod design;
 mod destination;
+pub mod fabric;
 mod faults;
 mod fields;
 mod node;

@@ -44,6 +44,8 @@ pub(crate) fn of(role: Role) -> &'static [Fault] {
         Role::IngressProxy => &OF_PROXIES[0],
         Role::EgressProxy => &OF_PROXIES[1],
         Role::Destination => destination::FAULTS,
+        Role::CcmSwitch => crate::fabric::faults::OF_SWITCH,
+        Role::CcmHost => crate::fabric::faults::OF_HOST,
         _ => &[],
     }
 }

@@ -1,0 +1,187 @@
+//! The sending side of a port: two queues that drain at the link's rate, and obey pause frames.
+
+use super::Plan;
+use super::headers::{MAC_CONTROL, word};
+use sinckit_wire::{BitRate, Frame, Nanos, Port};
+use std::collections::VecDeque;
+
+/// For pause times and for a host's pace, on a link that has no rate.
+const NOMINAL_RATE: BitRate = BitRate(100_000_000_000);
+const DEFAULT_MTU: u32 = 9000;
+const PAUSE: u16 = 0x0001;
+const PFC: u16 = 0x0101;
+const PAUSE_ADDRESS: [u8; 6] = [0x01, 0x80, 0xC2, 0, 0, 1];
+
+#[derive(Debug)]
+pub(super) struct Waiting {
+    pub bytes: Vec<u8>,
+    /// What a snap length cut off.
+    pub missing: u32,
+    pub since: Nanos,
+    pub ingress: Option<Port>,
+    pub is_control: bool,
+}
+
+impl Waiting {
+    pub fn own(bytes: Vec<u8>, since: Nanos, is_control: bool) -> Self {
+        Self { bytes, missing: 0, since, ingress: None, is_control }
+    }
+
+    #[inline]
+    pub fn len(&self) -> u64 {
+        self.bytes.len() as u64 + u64::from(self.missing)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Line {
+    port: Port,
+    pub link: usize,
+    pub rate: Option<BitRate>,
+    pub mtu: u32,
+    pub to_host: bool,
+    /// The neighbour's, then this node's.
+    macs: [u8; 12],
+    /// The PFC class of data.
+    priority: u8,
+    pub free_at: Nanos,
+    pub paused_until: Nanos,
+    /// Of data, then of control frames.
+    queues: [VecDeque<Waiting>; 2],
+    depths: [u64; 2],
+}
+
+impl Line {
+    /// One for each port of a node.
+    pub fn all(plan: &Plan, node: usize) -> impl Iterator<Item = Self> {
+        let graph = plan.graph();
+        (0..).zip(graph.ports(node)).map(move |(port, neighbour)| {
+            let link = &plan.topology.links[neighbour.link];
+            let macs = [graph.mac(neighbour.node).0, graph.mac(node).0];
+            Self {
+                port,
+                link: neighbour.link,
+                rate: link.rate,
+                mtu: link.mtu.unwrap_or(DEFAULT_MTU),
+                to_host: graph.is_host(neighbour.node),
+                macs: std::array::from_fn(|at| macs[at / 6][at % 6]),
+                priority: plan.congestion.pfc.unwrap_or_default().priority & 7,
+                free_at: 0,
+                paused_until: 0,
+                queues: Default::default(),
+                depths: [0; 2],
+            }
+        })
+    }
+
+    #[inline]
+    pub fn nominal_rate(&self) -> BitRate {
+        self.rate.unwrap_or(NOMINAL_RATE)
+    }
+
+    /// The bytes of data that wait.
+    #[inline]
+    pub fn depth(&self) -> u64 {
+        self.depths[0]
+    }
+
+    #[inline]
+    pub fn depth_of(&self, is_control: bool) -> u64 {
+        self.depths[usize::from(is_control)]
+    }
+
+    pub fn data(&self) -> impl Iterator<Item = &Waiting> {
+        self.queues[0].iter()
+    }
+
+    #[inline]
+    pub fn address(&self, bytes: &mut [u8]) {
+        if let Some(macs) = bytes.first_chunk_mut() {
+            *macs = self.macs;
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, frame: Waiting) {
+        self.depths[usize::from(frame.is_control)] += frame.len();
+        self.queues[usize::from(frame.is_control)].push_back(frame);
+    }
+
+    pub fn push_front(&mut self, frame: Waiting) {
+        self.depths[usize::from(frame.is_control)] += frame.len();
+        self.queues[usize::from(frame.is_control)].push_front(frame);
+    }
+
+    /// When data may next leave.
+    #[inline]
+    pub fn open_at(&self) -> Nanos {
+        self.free_at.max(self.paused_until)
+    }
+
+    /// When the next waiting frame may leave.
+    #[inline]
+    pub fn due(&self) -> Option<Nanos> {
+        match self.depths {
+            [0, 0] => None,
+            [_, 0] => Some(self.open_at()),
+            _ => Some(self.free_at),
+        }
+    }
+
+    /// Control frames go first.
+    #[inline]
+    pub fn pop(&mut self) -> Option<Waiting> {
+        let queue = usize::from(self.depths[1] > 0);
+        let frame = self.queues[queue].pop_front()?;
+        self.depths[queue] -= frame.len();
+        Some(frame)
+    }
+
+    /// Puts a frame on the wire, which is then busy.
+    #[inline]
+    pub fn send(&mut self, frame: &Waiting, time: Nanos, sink: &mut crate::Sink<'_>) {
+        self.free_at = time + self.rate.map_or(0, |rate| rate.time_for(frame.len() as usize));
+        let (wire_len, port) = (frame.len() as u32, self.port);
+        sink(&Frame { wire_len, port, ..Frame::ethernet(time, &frame.bytes) });
+    }
+
+    /// A quantum is the time of 512 bits.
+    pub fn pause_time(&self, quanta: u16) -> Nanos {
+        (u64::from(quanta) * 512_000_000_000).div_ceil(self.nominal_rate().0.max(1)) as Nanos
+    }
+
+    /// Asks the neighbour to hold its data, or with no quanta to go on. No frame waits before it.
+    pub fn ask_pause(&mut self, mut bytes: Vec<u8>, quanta: u16, now: Nanos) {
+        bytes.extend(PAUSE_ADDRESS);
+        bytes.extend(&self.macs[6..]);
+        bytes.extend([MAC_CONTROL, PFC, 1 << self.priority].map(u16::to_be_bytes).as_flattened());
+        bytes.resize(bytes.len() + 2 * usize::from(self.priority), 0);
+        bytes.extend(quanta.to_be_bytes());
+        bytes.resize(60, 0);
+        match self.queues[1].front_mut() {
+            // One that has not left yet is out of date.
+            Some(first) if is_pause(&first.bytes) && first.bytes.len() == 60 => first.bytes = bytes,
+            _ => self.push_front(Waiting::own(bytes, now, true)),
+        }
+    }
+
+    /// Takes a PFC frame, or a pause frame for the whole link.
+    pub fn obey(&mut self, frame: &Frame<'_>) {
+        let field = |index: usize| word(frame.bytes, 14 + 2 * index);
+        let quanta = match (field(0), field(1)) {
+            (Some(PAUSE), quanta) => quanta,
+            (Some(PFC), Some(classes)) if classes >> self.priority & 1 != 0 => {
+                field(2 + usize::from(self.priority))
+            }
+            _ => None,
+        };
+        if let Some(quanta) = quanta {
+            self.paused_until = frame.time + self.pause_time(quanta);
+        }
+    }
+}
+
+#[inline]
+pub(super) fn is_pause(bytes: &[u8]) -> bool {
+    word(bytes, 12) == Some(MAC_CONTROL)
+}
