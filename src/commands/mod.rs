@@ -12,6 +12,7 @@ mod placement;
 mod profile;
 mod replay;
 mod rewrite;
+mod sim;
 mod switch;
 mod test;
 mod verify;
@@ -42,6 +43,8 @@ pub enum Command {
     Test(test::Args),
     /// Find the highest rate that a cabled device computes correctly, and its latency
     Bench(bench::Args),
+    /// Simulate a fabric, and record its links
+    Sim(sim::Args),
     /// Print a profile
     Profile(profile::Args),
 }
@@ -60,6 +63,7 @@ impl Command {
             Self::Dissector(args) => dissector::run(args, lab),
             Self::Test(args) => test::run(args, lab),
             Self::Bench(args) => bench::run(args, lab),
+            Self::Sim(args) => sim::run(args, lab),
             Self::Profile(args) => profile::run(args, lab),
         }
     }

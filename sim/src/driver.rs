@@ -1,0 +1,23 @@
+//! What acts on a fabric from outside: traffic, and the control plane.
+
+use crate::Summary;
+use crate::network::Network;
+use sinckit_model::fabric::HostEvent;
+use sinckit_wire::Setup;
+
+pub(crate) trait Driver {
+    /// Before any frame is sent.
+    fn start(&mut self, network: &mut Network);
+
+    /// At each time that it asked for.
+    fn wake(&mut self, _network: &mut Network) {}
+
+    /// Whenever a link goes down or comes up.
+    fn links_changed(&mut self, _network: &mut Network) {}
+
+    /// About a flow that it added.
+    fn host_event(&mut self, _network: &mut Network, _host: usize, _event: &HostEvent) {}
+
+    /// Its times are those of [`Network::now`].
+    fn finish(self: Box<Self>, setup: &mut Setup, summary: &mut Summary);
+}

@@ -1,0 +1,171 @@
+//! A running fabric, as its drivers see it.
+
+mod calendar;
+mod events;
+mod nodes;
+mod wires;
+
+use crate::Summary;
+use nodes::{Machine, Station};
+use sinckit_model::Behaviour;
+use sinckit_model::fabric::{Flow, Host, HostEvent, Plan, Switch};
+use sinckit_wire::{Frame, Graph, Nanos, Port, Profile, Setup};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+use wires::Wires;
+
+#[derive(Clone, Copy, Debug)]
+enum Event {
+    Arrival { node: u32, port: Port, buffer: u32 },
+    Loss { buffer: u32 },
+    Timer { node: u32 },
+    Wake { driver: u16 },
+    LinksChanged,
+}
+
+pub(crate) struct Network {
+    plan: Rc<Plan>,
+    profile: Profile,
+    setup: Setup,
+    seed: u64,
+    behaviours: Vec<Behaviour>,
+    stations: Vec<Station>,
+    wires: Wires,
+    /// The driver that is being called.
+    driver: u16,
+    /// The driver of each flow.
+    owners: Vec<u16>,
+    /// Nodes whose deadlines a driver may have changed.
+    touched: Vec<usize>,
+    alarms: Rc<RefCell<Vec<(Nanos, u16)>>>,
+    host_events: VecDeque<(usize, HostEvent)>,
+}
+
+/// Lets a node wake the driver that installed it.
+#[derive(Clone, Debug)]
+pub(crate) struct Alarm {
+    driver: u16,
+    alarms: Rc<RefCell<Vec<(Nanos, u16)>>>,
+}
+
+impl Alarm {
+    /// A time in the past means now.
+    pub fn ring_at(&self, time: Nanos) {
+        self.alarms.borrow_mut().push((time, self.driver));
+    }
+}
+
+impl Network {
+    /// There is a behaviour for each node. `recorded` lists links in rising order.
+    pub fn new(
+        profile: &Profile,
+        setup: Setup,
+        seed: u64,
+        behaviours: Vec<Behaviour>,
+        recorded: &[usize],
+    ) -> Result<Self, String> {
+        let plan = Plan::new(profile, &setup, seed)?;
+        let station = |(node, behaviour)| Station::new(&plan, profile, &setup, node, behaviour);
+        Ok(Self {
+            stations: behaviours.iter().enumerate().map(station).collect(),
+            wires: Wires::new(&setup.topology, plan.graph(), recorded),
+            touched: (0..behaviours.len()).collect(),
+            profile: profile.clone(),
+            plan,
+            setup,
+            seed,
+            behaviours,
+            driver: 0,
+            owners: Vec::new(),
+            alarms: Rc::default(),
+            host_events: VecDeque::new(),
+        })
+    }
+
+    pub fn now(&self) -> Nanos {
+        self.wires.calendar.now()
+    }
+
+    pub fn plan(&self) -> &Rc<Plan> {
+        &self.plan
+    }
+
+    pub fn graph(&self) -> &Graph {
+        self.plan.graph()
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn behaviour(&self, node: usize) -> &Behaviour {
+        &self.behaviours[node]
+    }
+
+    pub fn switch(&mut self, node: usize) -> &mut Switch {
+        self.touch(node);
+        match &mut self.stations[node].machine {
+            Machine::Switch(switch) => switch,
+            Machine::Host(_) => unreachable!("a scenario's names are checked"),
+        }
+    }
+
+    pub fn host(&mut self, node: usize) -> &mut Host {
+        self.touch(node);
+        match &mut self.stations[node].machine {
+            Machine::Host(host) => host,
+            Machine::Switch(_) => unreachable!("a scenario's names are checked"),
+        }
+    }
+
+    /// Has the node's deadline read again when the driver returns.
+    pub fn touch(&mut self, node: usize) {
+        self.touched.push(node);
+    }
+
+    /// Puts a frame into a host's queue.
+    pub fn send(&mut self, host: usize, bytes: &[u8]) {
+        self.touch(host);
+        self.serve_deadline(host);
+        let frame = Frame::ethernet(self.now(), bytes);
+        if let Machine::Host(machine) = &mut self.stations[host].machine {
+            machine.send(&frame, &mut |frame| self.wires.carry(host, frame));
+        }
+    }
+
+    /// `flow` gets the id, which is also returned.
+    pub fn add_flow(&mut self, host: usize, flow: impl FnOnce(u32) -> Flow) -> u32 {
+        let id = self.owners.len() as u32;
+        self.owners.push(self.driver);
+        self.host(host).add_flow(flow(id));
+        id
+    }
+
+    pub fn wake_at(&mut self, time: Nanos) {
+        self.alarm().ring_at(time);
+    }
+
+    pub fn alarm(&self) -> Alarm {
+        Alarm { driver: self.driver, alarms: self.alarms.clone() }
+    }
+
+    /// Adds what the nodes and links have counted, and gives the setup back.
+    pub fn finish(self, summary: &mut Summary) -> Setup {
+        (summary.hops, summary.lost) = (self.wires.hops, self.wires.lost);
+        for (node, station) in self.stations.iter().enumerate() {
+            if let Some(counters) = station.counters() {
+                summary.add_switch(self.graph().name(node), &counters);
+            }
+        }
+        self.setup
+    }
+}
