@@ -5,6 +5,7 @@ mod inner;
 mod int;
 mod network;
 mod report;
+pub mod telemetry;
 mod tunnel;
 
 use crate::{BuildError, Carrier, Envelope, FieldTable, LinkType};

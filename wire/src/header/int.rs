@@ -126,7 +126,7 @@ impl Format {
     }
 
     /// The instruction bits that have no meaning.
-    pub(super) fn reserved_bits(self) -> u16 {
+    pub fn reserved_bits(self) -> u16 {
         [0x007E, 0x007F, 0x00FE, 0x00FF][self as usize]
     }
 
