@@ -11,7 +11,7 @@ use crate::wrapping::Wrapping;
 use sinckit_ops::Operator;
 use sinckit_wire::units::Span;
 use sinckit_wire::yaml::Path;
-use sinckit_wire::{FieldTable, Nanos, Profile};
+use sinckit_wire::{FieldTable, Nanos, Port, Profile, Topology};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,7 @@ pub(crate) struct Entry {
     pub identity: String,
     /// One for each hop of a pipeline, and none if it is not SINC.
     pub groups: Range<u32>,
+    pub port: Port,
     pub first_seq: u32,
     pub senders: Vec<u16>,
     pub templates: Vec<Template>,
@@ -44,17 +45,22 @@ impl Entry {
         keys: Common<'_>,
         profile: &Profile,
         table: &FieldTable,
+        topology: &Topology,
         path: Path,
         warnings: &mut Vec<Problem>,
     ) -> Result<Self> {
         let wrapping = Wrapping::new(&keys, profile, table, &path)?;
-        let mut site = Site { keys, profile, table, path, wrapping };
+        let port = keys.port.map_or(0, |&port| port.into());
+        let mut site = Site { keys, profile, table, path, wrapping, topology, port };
         let mut plan = match written {
             script::Entry::Reduce(keys) => workload::plan_reduce(keys, &site)?,
             script::Entry::Lock(keys) => workload::plan_lock(keys, &site)?,
             script::Entry::Sequencer(keys) => workload::plan_sequencer(keys, &site)?,
             script::Entry::Erasure(keys) => workload::plan_erasure(keys, &site)?,
             script::Entry::Packet(keys) => workload::plan_packet(keys, &mut site)?,
+            script::Entry::Flow(keys) => workload::plan_flow(keys, &mut site)?,
+            script::Entry::Notify(keys) => workload::plan_notify(keys, &mut site)?,
+            script::Entry::Read(keys) => workload::plan_read(keys, &mut site)?,
         };
         let opening = add_control(&mut plan, &site, Control::Start, Operator::Start)?;
         let closing = add_control(&mut plan, &site, Control::End, Operator::End)?;
@@ -73,6 +79,7 @@ impl Entry {
             overrides: overrides(&plan, &site)?,
             identity: String::new(),
             groups: if is_sinc { group..group + hops } else { 0..0 },
+            port: site.port,
             first_seq: site.keys.seq.copied().unwrap_or(0),
             path: site.path,
             senders: plan.senders,
@@ -131,8 +138,11 @@ fn overrides(plan: &Plan<'_>, site: &Site<'_>) -> Result<Overrides> {
         .map(|&(key, pattern)| (format!("sinc.{key}"), pattern, site.path.key(key)));
     let fields = (site.keys.fields.into_iter().flatten())
         .map(|(name, pattern)| (name.clone(), pattern, site.path.key("fields").key(name)));
+    let is_given = |name: &str| site.keys.fields.is_some_and(|given| given.contains_key(name));
+    let implied = (plan.implied.iter().filter(|(name, _)| !is_given(name)))
+        .map(|(name, pattern)| (name.to_string(), pattern, site.path.clone()));
     let mut overrides = Overrides::default();
-    for (name, pattern, path) in operands.chain(fields) {
+    for (name, pattern, path) in operands.chain(implied).chain(fields) {
         let target = Target::find(&name, &plan.templates, site.table, &path)?;
         overrides.add(target, &plan.templates, pattern, &path)?;
     }

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::convert::Infallible;
 
-/// The frames all go into port 0, and are numbered from 1.
+/// The frames go into the port of their entry, and are numbered from 1.
 #[derive(Debug)]
 pub struct Frames<'a> {
     lanes: Merge<Lane<'a>>,
@@ -79,7 +79,11 @@ impl<'a> Lane<'a> {
 
     #[inline]
     fn frame(&self) -> Frame<'_> {
-        Frame { direction: Direction::In, ..Frame::ethernet(self.time, &self.bytes) }
+        Frame {
+            direction: Direction::In,
+            port: self.entry.port,
+            ..Frame::ethernet(self.time, &self.bytes)
+        }
     }
 
     /// Sends the next packet; true if it arrives at once.

@@ -24,9 +24,20 @@ pub struct Scenario {
 impl Scenario {
     /// `file` names the text in errors.
     pub fn parse(file: &str, text: &[u8], profile: &Profile) -> Result<Self, yaml::Error> {
+        Self::parse_in(file, text, profile, &Setup::default())
+    }
+
+    /// The nodes that its entries name are those of the setup's topology, if there is one.
+    pub fn parse_in(
+        file: &str,
+        text: &[u8],
+        profile: &Profile,
+        setup: &Setup,
+    ) -> Result<Self, yaml::Error> {
         let document = Document::parse(file, text)?;
-        Self::compile(&document.read()?, &document, &Path::root(), profile)
-            .map_err(|refusal| refusal.error)
+        let mut script: Script = document.read()?;
+        script.place_in(&setup.topology);
+        Self::compile(&script, &document, &Path::root(), profile).map_err(|refusal| refusal.error)
     }
 
     /// Binds a script that lies at `path` in `document`.
@@ -109,13 +120,20 @@ fn entries(
             format!("list from 1 to {MOST_ENTRIES} entries, like `- reduce: {{rounds: 10}}`");
         return Err(Problem::new(&traffic, message));
     }
-    let table = &FieldTable::compile(profile);
+    let (table, topology) = (&FieldTable::compile(profile), &script.topology());
     let (mut entries, mut identities) = (Vec::new(), BTreeSet::new());
     for (index, written) in script.traffic.iter().enumerate() {
         let (workload, keys) = written.common();
         let path = traffic.index(index).key(workload);
-        let mut entry =
-            Entry::compile(written, script.keys_of(written), profile, table, path, warnings)?;
+        let mut entry = Entry::compile(
+            written,
+            script.keys_of(written),
+            profile,
+            table,
+            topology,
+            path,
+            warnings,
+        )?;
         let group = entry.groups.clone().next().map_or(-1, i64::from);
         let kin = keys.name.cloned().unwrap_or_else(|| format!("{workload} {group}"));
         entry.identity = (0..)

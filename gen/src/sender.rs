@@ -95,6 +95,11 @@ impl<'a> Sender<'a> {
         };
         let shape = match &entry.work {
             Work::Fixed => stamp(0).0,
+            Work::Noise(place) => {
+                let (shape, _) = stamp(0);
+                self.random.fill(&mut frame[place.clone()]);
+                shape
+            }
             Work::Tensor(tensor) => {
                 let (shape, data) = stamp(tensor.split.shape(piece));
                 tensor.fill(&mut frame[data], sender, [round, piece], &mut self.random);

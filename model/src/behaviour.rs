@@ -4,7 +4,7 @@ use crate::design::Design;
 use crate::proxy::Proxy;
 use crate::switch::Switch;
 use crate::{Node, destination, faults, variations};
-use sinckit_wire::{Profile, Role, Setup, text};
+use sinckit_wire::{Port, Profile, Role, Setup, text};
 
 /// Those that a node can play.
 pub(crate) const ROLES: [Role; 6] = [
@@ -124,7 +124,20 @@ pub fn node(
     if matches!(role, Role::CcmSwitch | Role::CcmHost) {
         return crate::fabric::device(role, profile, setup, behaviour);
     }
+    if role == Role::Switch && setup.has_trees() && setup.sole_switch().is_none() {
+        let hint = "name the one to play as the setup's `topology.device`";
+        return Err(format!("the trees have several switches; {hint}"));
+    }
     Ok(build(role, profile, setup, behaviour))
+}
+
+/// The number of ports of a [`node()`] that chooses among them itself. They count from 0, and
+/// [`crate::DESTINATION_PORT`] means nothing to it.
+pub fn keeps_ports(role: Role, setup: &Setup) -> Option<Port> {
+    match role {
+        Role::CcmSwitch | Role::CcmHost => crate::fabric::device_ports(role, setup),
+        _ => None,
+    }
 }
 
 /// A SINC switch, whose outputs come in time order and take no time unless a behaviour delays them.
@@ -137,6 +150,7 @@ pub fn switch(profile: &Profile, setup: &Setup, behaviour: &Behaviour) -> Box<dy
 
 fn build(role: Role, profile: &Profile, setup: &Setup, behaviour: &Behaviour) -> Box<dyn Node> {
     let mut design = Design::new(profile, setup, behaviour.seed);
+    design.tree_node.take_if(|_| role != Role::Switch);
     if role == Role::Destination {
         destination::install(&mut design);
     }

@@ -16,6 +16,6 @@ mod proxy;
 mod switch;
 mod variations;
 
-pub use behaviour::{Behaviour, Fault, Variation, node, switch};
+pub use behaviour::{Behaviour, Fault, Variation, keeps_ports, node, switch};
 pub use bridge::Bridge;
 pub use node::{DESTINATION_PORT, Node, Sink};

@@ -36,8 +36,9 @@ pub struct Args {
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     files::check_distinct(lab, &[&args.scenario], args.output.as_deref().as_slice())?;
-    let scenario =
-        files::read_yaml(&args.scenario, |file, text| Scenario::parse(file, text, &lab.profile))?;
+    let scenario = files::read_yaml(&args.scenario, |file, text| {
+        Scenario::parse_in(file, text, &lab.profile, &lab.setup)
+    })?;
     for warning in scenario.warnings() {
         tell(format_args!("warning: {warning}"));
     }

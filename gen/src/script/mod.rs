@@ -11,12 +11,12 @@ pub(crate) use tunnel::Tunnel;
 use serde::Deserialize;
 use sinckit_ops::{ElementType, Operator};
 use sinckit_wire::craft::Header;
-use sinckit_wire::units::{Rate, Share};
+use sinckit_wire::units::{self, Rate, Share};
 use sinckit_wire::yaml::Version;
-use sinckit_wire::{Carrier, Mac, TunnelSetup};
+use sinckit_wire::{Carrier, Mac, Role, Topology, TunnelSetup};
 use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::num::{NonZeroU8, NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU8, NonZeroU16, NonZeroU32, NonZeroU64};
 
 /// A scenario that is read but not yet bound to a profile, for files that hold one among other keys.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,6 +31,10 @@ pub struct Script {
     /// For the entries that name none.
     pub(crate) carrier: Option<Carrier>,
     pub(crate) tunnel: Option<Tunnel>,
+    /// Whose lab has the nodes that entries name, unless [`Self::place_in`] gives one.
+    around: Option<LabRole>,
+    #[serde(skip)]
+    topology: Option<Topology>,
     /// As it was written, if [`Self::carry_by_default`] has changed it.
     #[serde(skip)]
     pub(crate) original: Option<Box<Script>>,
@@ -47,9 +51,26 @@ impl Script {
         self.tunnel.get_or_insert(Tunnel(tunnel));
     }
 
+    /// Makes the nodes that entries name those of this topology, unless it has none.
+    pub fn place_in(&mut self, topology: &Topology) {
+        self.topology = Some(topology.clone()).filter(|given| !given.nodes.is_empty());
+        self.original.iter_mut().for_each(|original| original.place_in(topology));
+    }
+
+    pub(crate) fn topology(&self) -> Topology {
+        let role = match self.around {
+            Some(LabRole::CcmHost) => Role::CcmHost,
+            _ => Role::CcmSwitch,
+        };
+        self.topology.clone().or_else(|| Topology::around(role)).unwrap_or_default()
+    }
+
     /// An entry's keys, with the scenario's in place of those that it leaves out.
     pub(crate) fn keys_of<'a>(&'a self, entry: &'a Entry) -> Common<'a> {
         let own = entry.common().1;
+        if matches!(entry, Entry::Flow(_) | Entry::Notify(_) | Entry::Read(_)) {
+            return own;
+        }
         if let Entry::Packet(keys) = entry
             && (keys.headers.is_some() || keys.raw.is_some() || keys.payload.is_some())
         {
@@ -73,6 +94,9 @@ pub(crate) enum Entry {
     Sequencer(Box<Sequencer>),
     Erasure(Box<Erasure>),
     Packet(Box<Packet>),
+    Flow(Box<Flow>),
+    Notify(Box<Notify>),
+    Read(Box<Read>),
 }
 
 /// Gives each workload the keys that all share. Serde's `flatten` would lose the lines of errors.
@@ -116,6 +140,7 @@ workloads! {
         loopback: bool,
         gap: Bytes,
         control: Vec<Control>,
+        port: u8,
         start: Time,
         rate: Rate,
         interval: Time,
@@ -180,6 +205,34 @@ workloads! {
         raw: Scalar,
         headers: Vec<Header>,
     }
+    Flow {
+        from: String,
+        to: String,
+        flows: NonZeroU16,
+        source_port: u16,
+        count: NonZeroU64,
+        size: u16,
+        tagged: bool,
+        cc: bool,
+        indicator: Scalar,
+    }
+    Notify {
+        from: String,
+        to: String,
+        flows: NonZeroU16,
+        source_port: u16,
+        count: NonZeroU64,
+        kind: NotificationKind,
+        about: [String; 2],
+    }
+    Read {
+        from: String,
+        to: String,
+        flows: NonZeroU16,
+        source_port: u16,
+        count: NonZeroU64,
+        bytes: units::Bytes,
+    }
 }
 
 impl Entry {
@@ -191,6 +244,9 @@ impl Entry {
             Self::Sequencer(keys) => ("sequencer", keys.common()),
             Self::Erasure(keys) => ("erasure", keys.common()),
             Self::Packet(keys) => ("packet", keys.common()),
+            Self::Flow(keys) => ("flow", keys.common()),
+            Self::Notify(keys) => ("notify", keys.common()),
+            Self::Read(keys) => ("read", keys.common()),
         }
     }
 }
@@ -208,6 +264,21 @@ pub(crate) enum Task {
     Write,
     Read,
     Repair,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum NotificationKind {
+    Cc = 1,
+    Release,
+    Upstream,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum LabRole {
+    CcmSwitch,
+    CcmHost,
 }
 
 pub(crate) type Pattern = Form<Scalar, PatternKeys>;

@@ -1,11 +1,13 @@
 //! The workloads: which packet comes when, and with what data.
 
+mod ccm;
 mod erasure;
 mod lock;
 mod packet;
 mod reduce;
 mod split;
 
+pub(crate) use ccm::{plan_flow, plan_notify, plan_read};
 pub(crate) use erasure::{Erasure, StripeStore, plan_erasure};
 pub(crate) use lock::{Lock, LockState, plan_lock, plan_sequencer};
 pub(crate) use packet::plan_packet;
@@ -20,8 +22,9 @@ use sinckit_ops::{ElementType, Operation, Operator};
 use sinckit_wire::craft::Payload;
 use sinckit_wire::sinc::{HEADER_LEN, Header, MAX_GROUP};
 use sinckit_wire::yaml::Path;
-use sinckit_wire::{FieldTable, Profile};
+use sinckit_wire::{FieldTable, Port, Profile, Topology};
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// One entry cannot run out of SeqNums below this.
 const MOST_PACKETS: u64 = 4_000_000_000;
@@ -32,6 +35,8 @@ const REDUCTIONS: [Operator; 4] = [Operator::Sum, Operator::Min, Operator::Max, 
 pub(crate) enum Work {
     /// The template, as it is.
     Fixed,
+    /// The template, with random bytes here.
+    Noise(Range<usize>),
     Tensor(Tensor),
     Lock(Lock),
     Erasure(Erasure),
@@ -64,6 +69,8 @@ pub(crate) struct Plan<'a> {
     pub batch: Option<Batch>,
     /// The workload's own keys that stand for a field: the key, and the pattern.
     pub operands: Vec<(&'static str, &'a script::Pattern)>,
+    /// The fields that the workload sets, unless `fields` does.
+    pub implied: Vec<(&'static str, script::Pattern)>,
 }
 
 impl Plan<'_> {
@@ -83,6 +90,7 @@ impl Plan<'_> {
             window: 1,
             seqs_per_round: 1,
             operands: Vec::new(),
+            implied: Vec::new(),
         }
     }
 }
@@ -94,6 +102,9 @@ pub(crate) struct Site<'a> {
     pub table: &'a FieldTable,
     pub path: Path,
     pub wrapping: Wrapping<'a>,
+    pub topology: &'a Topology,
+    /// The device's, on which the frames come in.
+    pub port: Port,
 }
 
 impl Site<'_> {

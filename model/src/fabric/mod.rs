@@ -24,9 +24,21 @@ pub use stage::{DropReason, EgressStage, Extra, Fate, Hop, towards};
 pub use switch::{Counters, Switch};
 
 use crate::{Behaviour, Node};
-use sinckit_wire::{Profile, Role, Setup, Topology};
+use sinckit_wire::{Port, Profile, Role, Setup, Topology};
 
-/// The setup's `device` as a CCM switch or host. Without a topology, it stands in the role's own.
+/// The topology that is given, or else the role's own.
+fn lab(role: Role, given: &Topology) -> Topology {
+    Topology::around(role).filter(|_| given.nodes.is_empty()).unwrap_or_else(|| given.clone())
+}
+
+/// How many links the device has.
+pub(crate) fn device_ports(role: Role, setup: &Setup) -> Option<Port> {
+    let Topology { links, device, .. } = lab(role, &setup.topology);
+    let device = device?;
+    Some(links.iter().filter(|link| link.ends.contains(&device)).count() as Port)
+}
+
+/// The setup's `device` as a CCM switch or host.
 pub(crate) fn device(
     role: Role,
     profile: &Profile,
@@ -34,9 +46,7 @@ pub(crate) fn device(
     behaviour: &Behaviour,
 ) -> Result<Box<dyn Node>, String> {
     let mut setup = setup.clone();
-    if setup.topology.nodes.is_empty() {
-        setup.topology = Topology::around(role).unwrap_or_default();
-    }
+    setup.topology = lab(role, &setup.topology);
     let node = (setup.topology.device_index())
         .ok_or_else(|| format!("name the node that is the {role} in `topology.device`"))?;
     let plan = Plan::new(profile, &setup, behaviour.seed)?;

@@ -1,5 +1,6 @@
 //! A node over capture files.
 
+use super::routing::Routing;
 use super::{Args, warn};
 use crate::progress::Progress;
 use crate::{Lab, files, tell};
@@ -23,6 +24,7 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
     let mut input = Merge::new(readers.collect::<Result<_, _>>()?);
     let _progress = Progress::start("switching", input.lanes().iter().map(Reader::gauge));
     let mut run = Run::new(args, lab, Writer::create(output)?)?;
+    let routing = Routing::new(args.role, lab, &mut run.writer);
 
     let (mut latest, mut steps_back, mut drops) = (0, 0, 0u64);
     let mut survey = Survey::new(args.role);
@@ -35,7 +37,10 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
             }
         };
         let first_port = DESTINATION_PORT + 1 + input.lane() as Port;
-        frame.port = frame.port.saturating_mul(paths.len() as Port).saturating_add(first_port);
+        frame.port = match &routing {
+            Some(routing) => routing.port_of(&frame, &paths, input.lane())?,
+            None => frame.port.saturating_mul(paths.len() as Port).saturating_add(first_port),
+        };
         steps_back += u64::from(frame.time < latest);
         latest = frame.time.max(latest);
         frame.time = latest;
@@ -59,14 +64,19 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
     summaries().filter_map(|summary| summary.cut.as_ref()).for_each(warn);
     for (number, what) in [
         (drops, "missed by the capture, so the switch lacked them too"),
-        (survey.cut, "cut by the snap length, and so not computed on"),
+        (
+            if routing.is_some() { 0 } else { survey.cut },
+            "cut by the snap length, and so not computed on",
+        ),
         (steps_back, "earlier than the one before, and so taken to arrive with it"),
     ] {
         if number > 0 {
             warn(format_args!("{} {what}", count(number, "frame")));
         }
     }
-    if !survey.has_sinc {
+    if let Some(routing) = &routing {
+        routing.sum_up(run.frames_out);
+    } else if !survey.has_sinc {
         warn(format_args!(
             "no SINC packet on UDP port {}; for another port, set `sinc.udp_port` in a --profile",
             lab.profile.sinc.udp_port

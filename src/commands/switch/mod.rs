@@ -3,6 +3,7 @@
 mod captures;
 mod live;
 mod outlet;
+mod routing;
 
 use crate::{Lab, Status, files, tell};
 use anyhow::{anyhow, bail};
@@ -18,6 +19,7 @@ Examples:
   sinckit switch --port eth1 --port eth2
   sinckit switch --role ingress-proxy --tunnel geneve --in hosts.pcap -o tunnel.pcap
   sinckit switch --role destination --list-faults
+  sinckit switch --role ccm-switch --in in.pcapng -o out.pcapng --fault never-released
 
 Live, it prints `ready` once its ports are open, and runs until Ctrl-C. SIGHUP makes it read the
 --setup file again and start afresh.";
@@ -49,7 +51,8 @@ pub struct Args {
     )]
     latency: Span,
 
-    /// Run live on this interface, as a learning bridge; repeat it for each port
+    /// Run live on this interface, as a learning bridge or as a node of the setup's topology;
+    /// repeat it for each port
     #[arg(long = "port", value_name = "IF", group = "work", help_heading = "Live")]
     ports: Vec<String>,
 
@@ -62,7 +65,8 @@ pub struct Args {
           conflicts_with_all = ["inputs", "list_faults", "list_variations"])]
     duration: Option<Span>,
 
-    /// switch, ingress-proxy, egress-proxy, or the destination that finishes what a switch left
+    /// switch, ingress-proxy, egress-proxy, destination (which finishes what a switch left),
+    /// ccm-switch or ccm-host
     #[arg(long, value_name = "ROLE", default_value = "switch")]
     role: Role,
 
