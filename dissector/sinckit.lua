@@ -497,6 +497,7 @@ function entrances.hold_code_points()
         { "mpls.label", sinc.mpls_label, protocols.sinc },
         { "gre.proto", int.gre_protocol, protocols.p4int },
         { "vxlan.next_proto", int.gpe_protocol, protocols.p4int },
+        sinc.mpls_label_back and { "mpls.label", sinc.mpls_label_back, protocols.sinc },
     })
 end
 
@@ -2963,12 +2964,17 @@ local GPE_VNI, GPE_VNI_AND_PROTOCOL, GPE_STRICT_FLAGS = 0x08, 0x0C, 0xFC
 local GRE_CHECKSUM, GRE_ROUTING, GRE_KEY, GRE_SEQ, GRE_ACK, GRE_VERSION =
     0x8000, 0x4000, 0x2000, 0x1000, 0x0080, 0x0007
 
+-- Whether a queue pair, a label or an SPI is SINC's, on its way there or back.
+local function is_either(found, onward, back)
+    return found == onward or found == back
+end
+
 function Walk:mpls()
     local bytes, at = self.bytes
     repeat
         at = self:skip(kinds.Mpls, kinds.Mpls.size)
     until mpls.bottom(bytes, at) == 1
-    if mpls.label(bytes, at) == sinc.mpls_label then
+    if is_either(mpls.label(bytes, at), sinc.mpls_label, sinc.mpls_label_back) then
         return self:sinc_over_mpls()
     end
     local start, limit, word = self.at, self:limit(), kinds.ControlWord.size
@@ -2986,7 +2992,7 @@ end
 
 local function nsh_context(walk, at)
     local md_type = nsh.mdtype(walk.bytes, at)
-    if md_type == 1 and nsh.spi(walk.bytes, at) == sinc.nsh_spi then
+    if md_type == 1 and is_either(nsh.spi(walk.bytes, at), sinc.nsh_spi, sinc.nsh_spi_back) then
         walk:sinc_copy()
     elseif md_type == 1 then
         walk:skip(kinds.NshContext, kinds.NshContext.size)
@@ -3160,7 +3166,8 @@ function Walk:roce()
             kind = kinds.Icrc, start = at, stop = self.stop - icrc, ip = self.ip, before = datagram,
         }
     end
-    if bth.opcode(bytes, at) == sinc.roce_opcode and bth.destqp(bytes, at) == sinc.queue_pair then
+    if bth.opcode(bytes, at) == sinc.roce_opcode
+        and is_either(bth.destqp(bytes, at), sinc.queue_pair, sinc.queue_pair_back) then
         self.stop = self.stop - icrc - math.min(bth.padcnt(bytes, at), length)
         return self:sinc(codes.carrier.ROCE)
     end

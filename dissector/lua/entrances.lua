@@ -129,6 +129,7 @@ function entrances.hold_code_points()
         { "mpls.label", sinc.mpls_label, protocols.sinc },
         { "gre.proto", int.gre_protocol, protocols.p4int },
         { "vxlan.next_proto", int.gpe_protocol, protocols.p4int },
+        sinc.mpls_label_back and { "mpls.label", sinc.mpls_label_back, protocols.sinc },
     })
 end
 

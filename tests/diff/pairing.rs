@@ -81,3 +81,18 @@ fn nothing_compared_is_never_the_same() {
     assert_eq!(diff(&a, &empty, "")["notes"], json!(["B has no frame"]));
     assert_has(&run(&mut command(&a, &a, "-Y tcp"), 3).out, &["no frame that passes the filter"]);
 }
+
+#[test]
+fn a_frame_that_is_cut_before_its_identity_finds_its_whole() {
+    let whole = Capture::of_scenario(
+        "traffic: [reduce: {rounds: 50, tunnel: geneve}, lock: {group: 2, requests: 50, ip: 6}]",
+    );
+    for snap in [20, 40, 50, 64, 96, 110] {
+        let cut = rewritten(&whole, &format!("--snaplen {snap}"));
+        for report in [diff(&whole, &cut, ""), diff(&cut, &whole, "--window 8")] {
+            assert_eq!([&report["verdict"], &report["pairs"]], [&json!("same"), &json!(400)]);
+        }
+    }
+    let other = rewritten(&whole, "--snaplen 40 --pnat 192.0.2.3:192.0.2.9");
+    assert_eq!(diff(&whole, &other, "")["unpaired"], json!({"a": 200, "b": 200}));
+}

@@ -62,3 +62,16 @@ fn a_tester_that_cannot_send_faster_says_so() {
     let results = rig.results(&format!("{BENCH} --setup setup.yaml --op 'sum i32'"), 0);
     assert_eq!(rows(&results)[0]["limit"], "tester", "{results}");
 }
+
+#[test]
+fn what_the_tester_s_queue_drops_in_secret_is_not_the_device_s_loss() {
+    let Some(rig) = Rig::new() else { return };
+    let _switch = rig.switch("");
+    rig.tester.sh("tc qdisc add dev left root handle 1: tbf rate 2mbit burst 3000 limit 8000
+        tc qdisc add dev left parent 1:1 pfifo_head_drop limit 20");
+    rig.lab.write("setup.yaml", "ports: [mtu: 1500, mtu: 1500]");
+    let flags = "--setup setup.yaml --op 'fetch-add u32' --max-rate 20kpps";
+    let results = rig.results(&format!("{BENCH} {flags}"), 0);
+    let reason = rows(&results)[0]["trials"][1]["reason"].to_string();
+    assert!(reason.contains("the tester's own queue dropped"), "{results}");
+}

@@ -151,3 +151,23 @@ fn an_interface_that_goes_down_ends_the_run() {
     let text = tester.finish(2);
     assert!(text.contains("right: the interface went down"), "{text}");
 }
+
+#[test]
+fn a_bridge_that_remembers_a_run_with_other_ports_passes_the_preflight() {
+    let Some(rig) = Rig::new() else { return };
+    let _switch = rig.switch("");
+    for ports in [PORTS, "--port right --port left"] {
+        rig.tester
+            .run(&format!("{} sinckit test {ports} --case sum-i32 --attempts 50", *URGENT), 0);
+    }
+}
+
+#[test]
+fn a_late_copy_of_the_tester_s_own_end_is_no_part_of_the_case() {
+    let Some(rig) = Rig::new() else { return };
+    rig.lab.cable((&rig.tester, "spare"), (&rig.device, "spare"), 65535);
+    let _switch = rig.switch("--port spare --variation routed");
+    // Only the probes and the `end` are short enough to be flooded through this, and they are late.
+    rig.device.sh("tc qdisc add dev spare root tbf rate 50kbit burst 100 limit 10000");
+    rig.results("test --port spare --no-preflight --case sum-i32 --attempts 50", 0);
+}

@@ -85,3 +85,11 @@ fn a_silent_soak_ends_on_time_and_is_inconclusive() {
     assert!(text.contains("no frames"), "{text}");
     assert!(bench.tester.run("sinckit verify -i t7", 2).contains("t0"));
 }
+
+#[test]
+fn a_wrong_port_is_found_although_no_interface_has_both_directions() {
+    let Some(bench) = Bench::new("--fault wrong-port") else { return };
+    let soak = bench.tester.start(VERIFY).wait_for("ready");
+    bench.send();
+    soak.wait_for("] sinc.loopback").interrupt(1);
+}

@@ -127,3 +127,22 @@ fn a_few_fields_or_a_filter_give_what_the_whole_tree_gives() {
     assert_eq!(tshark.rows(&capture, &[], &all), crate::support::rows(&capture, &all));
     assert_eq!(tshark.run(&capture, &["-Y", filter]).out.lines().count(), decoded.lines().count());
 }
+
+#[test]
+fn a_setup_gives_the_code_points_of_the_way_back() {
+    let Some(tshark) = Tshark::with_plugin(DEFAULT) else { return };
+    let capture = Capture::of_packets(&[
+        "carrier: rocev2, fields: {infiniband.bth.destqp: 7}",
+        "tunnel: mpls, fields: {mpls.label: 77}",
+        "tunnel: nsh, fields: {nsh.spi: 777}",
+        "tunnel: mpls",
+    ]);
+    let rows = || tshark.rows(&capture, &[], "sinc.group,sinc.copy.group");
+    assert_eq!(rows(), [" ", " ", "1 ", "1 1"]);
+    let mut write = assert_cmd::cargo::cargo_bin_cmd!("sinckit");
+    write.args(["dissector", "--setup", "-"]);
+    write.write_stdin("way_back: {queue_pair: 7, mpls_label: 77, nsh_spi: 777}");
+    let plugin = crate::support::run(&mut write, 0).out;
+    std::fs::write(tshark.home().join("sinckit.lua"), plugin).unwrap();
+    assert_eq!(rows(), ["1 ", "1 1", "1 1", "1 1"]);
+}

@@ -7,6 +7,9 @@ use sinckit_wire::{Frame, Layer, LayerKind, Packet};
 use std::hash::{BuildHasher, Hash};
 use std::net::{IpAddr, SocketAddr};
 
+/// An Ethernet header.
+const STUB_LEN: usize = 14;
+
 /// Hashes, from the strictest to the loosest.
 #[derive(Clone, Copy)]
 pub struct Keys {
@@ -16,6 +19,8 @@ pub struct Keys {
     /// The batch, whose result may be built from any source's packet; or the flow without the port
     /// that a host draws anew in each run.
     pub kin: u64,
+    /// What is left of a frame however a snap length cuts it.
+    pub stub: u64,
 }
 
 pub fn hash(value: impl Hash) -> u64 {
@@ -24,7 +29,13 @@ pub fn hash(value: impl Hash) -> u64 {
 
 impl Keys {
     /// `masked` has zeros in the place of what is ignored, so that is no part of an identity.
-    pub fn of(content: u64, packet: &Packet, masked: &[u8], context: &Context) -> Self {
+    pub fn of(
+        content: u64,
+        packet: &Packet,
+        masked: &[u8],
+        wire_len: u32,
+        context: &Context,
+    ) -> Self {
         let (identity, kin) = match (header(packet, masked), Flow::of(packet, masked)) {
             (Some(Header { group, seq, source, done, op, .. }), _) => {
                 let operation = context.profile.sinc.operations.get(op);
@@ -39,11 +50,12 @@ impl Keys {
             }
             (None, None) => (hash((5, packet.ether_type)), hash((6, packet.ether_type))),
         };
-        Self { content, identity, kin }
+        let stub = hash((7, wire_len, &masked[..masked.len().min(STUB_LEN)]));
+        Self { content, identity, kin, stub }
     }
 
-    pub fn all(self) -> [u64; 3] {
-        [self.content, self.identity, self.kin]
+    pub fn all(self) -> [u64; 4] {
+        [self.content, self.identity, self.kin, self.stub]
     }
 }
 

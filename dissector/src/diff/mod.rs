@@ -117,7 +117,7 @@ impl Differ {
             Some(twin) => self.compare(side.first(*frame, twin.frame())),
             None => {
                 let masked = masked.unwrap_or_else(|| sheet.masked(frame, context));
-                let keys = Keys::of(content, &sheet.packet, &masked, context);
+                let keys = Keys::of(content, &sheet.packet, &masked, frame.wire_len, context);
                 self.window.add(side, frame.into(), masked, keys);
             }
         }

@@ -10,6 +10,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Of the frames with one identity, the oldest so many are considered.
 const CANDIDATES: usize = 16;
+/// Likewise of those with one length and link header.
+const CUT_CANDIDATES: usize = 256;
 
 /// Counts the frames read from both captures.
 type Tick = u64;
@@ -112,7 +114,8 @@ impl Window {
         }
         let has_no_partner = |other: &Waiting| self.has_surplus(other.side, other.keys.identity);
         let partner = (self.partner(oldest, oldest.keys.identity, |_| true))
-            .or_else(|| self.partner(oldest, oldest.keys.kin, has_no_partner));
+            .or_else(|| self.partner(oldest, oldest.keys.kin, has_no_partner))
+            .or_else(|| self.cut_twin(oldest));
         let Waiting { side, frame, .. } = self.remove(tick)?;
         Some(match partner.and_then(|partner| self.remove(partner)) {
             Some(other) => Settled::Pair(side.first(frame, other.frame)),
@@ -138,6 +141,19 @@ impl Window {
             candidates(own.side).map(|(_, rival)| distance(rival, &self.frames[&best]));
         let has_too_many = self.has_surplus(own.side, own.keys.identity);
         (!(has_too_many && rivals.any(|rival| is_closer(rival, apart)))).then_some(best)
+    }
+
+    /// The same frame under another snap length, which may have cut its identity.
+    fn cut_twin(&self, own: &Waiting) -> Option<Tick> {
+        let mut others = self.with_key(own.side.other(), own.keys.stub).take(CUT_CANDIDATES);
+        others.find(|tick| {
+            let other = &self.frames[tick];
+            // A checksum in a header that is cut has not been masked.
+            let masked = own.masked.iter().zip(&other.masked);
+            let mut bytes = masked.zip(own.frame.bytes.iter().zip(&other.frame.bytes));
+            own.frame.bytes.len() != other.frame.bytes.len()
+                && bytes.all(|(masked, raw)| masked.0 == masked.1 || raw.0 == raw.1)
+        })
     }
 
     fn with_key(&self, side: Side, key: u64) -> impl DoubleEndedIterator<Item = Tick> {

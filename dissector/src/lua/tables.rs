@@ -118,6 +118,9 @@ pub(super) fn profile(profile: &Profile) -> Value {
             mpls_label: sinc.mpls_label,
             geneve_class: sinc.geneve_class,
             geneve_type: sinc.geneve_type,
+            queue_pair_back: sinc.way_back().queue_pair,
+            nsh_spi_back: sinc.way_back().nsh_spi,
+            mpls_label_back: sinc.way_back().mpls_label,
         },
         ccm: record! {
             ether_type: ccm.ether_type,

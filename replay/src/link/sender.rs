@@ -69,6 +69,13 @@ impl Sender {
         Ok(())
     }
 
+    /// Waits while the frames leave, and gives how many of those that it took the interface's
+    /// queue has dropped. That may include frames of other programs.
+    pub fn lost(&mut self) -> Result<u64, Error> {
+        self.settle().map_err(|cause| self.interface.error("send on", &cause))?;
+        Ok(Losses::total(&[self.losses]))
+    }
+
     fn try_send(&mut self, frames: &[&[u8]]) -> io::Result<usize> {
         match &mut self.socket {
             #[cfg(target_os = "linux")]

@@ -8,7 +8,7 @@ use anyhow::{bail, ensure};
 use sinckit_replay::{
     Interface, Interrupt, Pace, Played, Player, Playing, Recorder, Recording, Reel, SendPath,
 };
-use sinckit_wire::units::MILLISECOND;
+use sinckit_wire::units::{MILLISECOND, Span};
 use sinckit_wire::{Nanos, text};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -56,13 +56,19 @@ impl Plan {
         let Some(record) = &self.record else {
             return self.conclude(self.play(player, reel, lab, &interrupt), &interrupt);
         };
+        let owed = lab.profile.sinc.timeout.0 + lab.profile.sinc.slack.0;
+        let (wait, stop) = (record.wait.unwrap_or(owed + 100 * MILLISECOND), Interrupt::default());
+        if wait >= owed {
+            // The recording is to hold a whole run, and the switch may have saved the results of one.
+            let memory = lab.profile.sinc.retain.0 + lab.profile.sinc.timeout.0;
+            self.inform(&format!("waiting {} for the switch to forget earlier runs", Span(memory)));
+            linger(memory, 0, &interrupt);
+        }
         let mut recording = Recording::default();
         recording.switch_directions = true;
         recording.listening.portable |= self.playing.path == SendPath::Portable;
         let mut recorder = Recorder::open(&self.interfaces, &recording, &record.path)?;
 
-        let owed = lab.profile.sinc.timeout.0 + lab.profile.sinc.slack.0;
-        let (wait, stop) = (record.wait.unwrap_or(owed + 100 * MILLISECOND), Interrupt::default());
         let (sent, recorded, has_waited) = thread::scope(|scope| {
             // Sending is pointless once the recording has failed.
             let listening = scope.spawn(|| {

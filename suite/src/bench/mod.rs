@@ -14,8 +14,9 @@ use load::Load;
 use results::{Attempt, Limit};
 use search::Bounds;
 use sinckit_ops::Operation;
-use sinckit_verify::Verdict;
+use sinckit_verify::{Report, Rule, Verdict};
 use sinckit_wire::units::{Rate, SECOND, Share, Span};
+use sinckit_wire::{Nanos, Profile};
 use std::num::NonZeroU16;
 use std::ops::RangeInclusive;
 
@@ -162,7 +163,7 @@ fn attempt(
     rates: RangeInclusive<f64>,
 ) -> Result<Attempt, Error> {
     let (trial, (least, rate)) = (load.trial(requests), rates.into_inner());
-    let Stream { mut exchange, reached } = live.stream(&trial, rate)?;
+    let Stream { mut exchange, reached, stall } = live.stream(&trial, rate)?;
     let mut tried = Attempt {
         offered: rate,
         reached,
@@ -177,6 +178,10 @@ fn attempt(
             let report = runner.judge(&load.case, trial, &mut exchange, true);
             let is_performed = report.operations.iter().any(|one| one.performed > 0);
             match (report.verdict, report.findings.first()) {
+                (_, Some(_)) if is_explained_by(stall, &report, trial.profile) => Some((
+                    Limit::Tester,
+                    format!("at {at}, the tester stalled for {}", Span(stall)),
+                )),
                 (_, Some(first)) => {
                     Some((Limit::Device, format!("at {at}, {}: {}", first.rule, first.message)))
                 }
@@ -194,4 +199,14 @@ fn attempt(
     tried.latency_ns = load.latency(&exchange);
     (tried.limit, tried.reason) = problem.unzip();
     Ok(tried)
+}
+
+/// A request that left later than its time says makes a right device look impatient or slow.
+fn is_explained_by(stall: Nanos, report: &Report, profile: &Profile) -> bool {
+    let excuses = |rule| match rule {
+        Rule::Fallback | Rule::BatchTimeout => stall > profile.sinc.timeout.0 / 2,
+        Rule::Lost => stall > profile.sinc.slack.0 / 2,
+        _ => false,
+    };
+    report.findings.iter().all(|finding| excuses(finding.rule))
 }

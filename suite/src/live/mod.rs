@@ -150,7 +150,8 @@ impl Live {
         if let Some(blocked) = self.clear_paths(trial)? {
             return Ok((Exchange { spoilt: Some(blocked), ..exchange }, false));
         }
-        exchange.used_registers = !self.past.clear(&mut self.tester, trial)?;
+        let clearing = self.past.clear(&mut self.tester, trial)?;
+        exchange.used_registers = clearing.used_registers;
         let (mut hosts, drops) = (hosts::of(trial), self.tester.drops());
         let recording = self.tester.play(hosts.as_mut(), trial, self.options.rate)?;
         self.past.note_use(trial);
@@ -163,6 +164,7 @@ impl Live {
         };
         let may_improve = exchange.spoilt.is_some() && !recording.is_full();
         (exchange.inputs, exchange.outputs) = (Some(recording.inputs), recording.outputs);
+        clearing.sift(&mut exchange.outputs, trial);
         Ok((Exchange { surrender: hosts.surrender(), ..exchange }, may_improve))
     }
 }

@@ -30,6 +30,8 @@ impl Tester {
             };
             for port in 0..last {
                 let (near, far) = (host(port, source), host(last, destination));
+                // A bridge may remember the far host on another port, from a run with other ports.
+                self.probe(&[Probe { from: &far, to: &near, ip_len: SHORT }], 1, 0)?;
                 for (from, to) in [(&near, &far), (&far, &near)] {
                     self.check_cabling(from, to)?;
                     self.check_mtu(from, to, mtu as usize)?;

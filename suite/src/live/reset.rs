@@ -16,29 +16,51 @@ pub(super) struct Past {
     last_use: HashMap<u32, Nanos>,
 }
 
+/// What came of clearing the groups of a trial.
+#[derive(Default)]
+pub(super) struct Clearing {
+    /// Some register is not known to be 0.
+    pub used_registers: bool,
+    ends: Vec<Header>,
+}
+
+impl Clearing {
+    /// Leaves out what came of the tester's own `end`, whose flooded copies may arrive late.
+    pub fn sift(&self, outputs: &mut Vec<FrameBuf>, trial: &Trial<'_>) {
+        let name = |header: &Header| (header.group, header.seq, header.source, header.op);
+        let name_of = |frame: &FrameBuf| {
+            Seen::find(&frame.frame(), trial.profile).map(|seen| name(&seen.header))
+        };
+        outputs.retain(|output| {
+            let found = name_of(output);
+            !self.ends.iter().any(|end| Some(name(end)) == found)
+                || trial.frames.iter().any(|frame| name_of(frame) == found)
+        });
+    }
+}
+
 impl Past {
     pub fn new() -> Self {
         Self { start: now(), last_use: HashMap::new() }
     }
 
     /// Sends `end` to each group of the trial, and waits out `retain` where that is not performed.
-    /// Tells whether every register is now known to be 0.
-    pub fn clear(&self, tester: &mut Tester, trial: &Trial<'_>) -> Result<bool, Error> {
+    pub fn clear(&self, tester: &mut Tester, trial: &Trial<'_>) -> Result<Clearing, Error> {
+        let (mut clearing, mut forgotten_at) = (Clearing::default(), 0);
         if !matches!(trial.role, Role::Switch | Role::Destination) {
-            return Ok(true);
+            return Ok(clearing);
         }
-        let (mut is_clean, mut forgotten_at) = (true, 0);
         for (group, (seen, first)) in groups(trial) {
             // `end` would wipe the values that a hook has just set.
             let has_values = trial.setup.registers().any(|(id, _)| id == group);
-            if has_values || !end(tester, trial.profile, seen, first)? {
-                is_clean = false;
+            if has_values || !end(tester, trial.profile, seen, first, &mut clearing.ends)? {
+                clearing.used_registers = true;
                 let last_use = self.last_use.get(&group).unwrap_or(&self.start);
                 forgotten_at = forgotten_at.max(last_use + trial.profile.sinc.retain.0);
             }
         }
         tester.listen(forgotten_at.max(now()), |_| false)?;
-        Ok(is_clean)
+        Ok(clearing)
     }
 
     pub fn note_use(&mut self, trial: &Trial<'_>) {
@@ -66,6 +88,7 @@ fn end(
     profile: &Profile,
     mut seen: Seen,
     first: &FrameBuf,
+    sent: &mut Vec<Header>,
 ) -> Result<bool, Error> {
     let (sinc, mut request) = (&profile.sinc, first.bytes.clone());
     let op = Operation::new(Operator::End, None).ok().and_then(|end| sinc.operations.code(end));
@@ -79,6 +102,7 @@ fn end(
     seen.rename(&mut request, |place| *place = header);
     seen.packet.mend_checksums(&mut request);
     tester.send(first.port, &[&request])?;
+    sent.push(header);
     let mut is_done = false;
     tester.listen(now() + sinc.timeout.0 + sinc.slack.0, |frame| {
         let seen = Seen::find(frame, profile).filter(|_| frame.direction == Direction::In);

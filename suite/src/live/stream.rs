@@ -18,6 +18,8 @@ pub(crate) struct Stream {
     pub exchange: Exchange,
     /// In frames a second.
     pub reached: f64,
+    /// The most by which a frame may have reached the kernel after its time.
+    pub stall: Nanos,
 }
 
 impl Live {
@@ -25,8 +27,9 @@ impl Live {
     pub(crate) fn stream(&mut self, trial: &Trial<'_>, rate: f64) -> Result<Stream, Error> {
         let Self { tester, past, options, .. } = self;
         tester.hear_itself(false)?;
-        let used_registers = !past.clear(tester, trial)?;
-        let senders = tester.interfaces.iter().map(Sender::open).collect::<Result<Vec<_>, _>>()?;
+        let clearing = past.clear(tester, trial)?;
+        let senders = tester.interfaces.iter().map(Sender::open);
+        let mut senders = senders.collect::<Result<Vec<_>, _>>()?;
         let (drops, mut outputs, mut bytes) = (tester.drops(), Vec::new(), 0);
         let mut record = |frame: &Frame<'_>| {
             bytes += frame.bytes.len() + size_of::<FrameBuf>();
@@ -35,8 +38,11 @@ impl Live {
             }
         };
         let interrupt = &options.interrupt;
-        let times = thread::scope(|scope| -> Result<Vec<Nanos>, Error> {
-            let sending = scope.spawn(|| send(senders, trial.frames, rate, interrupt));
+        let (times, stall, unsent) = thread::scope(|scope| {
+            let sending = scope.spawn(|| -> Result<_, Error> {
+                let (times, stall) = send(&mut senders, trial.frames, rate, interrupt)?;
+                Ok((times, stall, senders.iter_mut().map(Sender::lost).sum::<Result<u64, _>>()?))
+            });
             while !sending.is_finished() {
                 // Napping lets frames gather, and spares the sender a wake-up for each.
                 thread::sleep(Duration::from_micros(200));
@@ -48,9 +54,13 @@ impl Live {
             record(frame);
             Packet::walk_served(frame, trial.profile).sinc().is_some()
         })?;
+        clearing.sift(&mut outputs, trial);
         past.note_use(&Trial { frames: &trial.frames[..1], ..*trial });
         let spoilt = match tester.drops() - drops {
             _ if bytes > MOST_BYTES => Some("more came back than the tester can hold".into()),
+            0 if unsent > 0 => {
+                Some(format!("the tester's own queue dropped {}", text::count(unsent, "frame")))
+            }
             0 => None,
             drops => {
                 Some(format!("the tester's own capture dropped {}", text::count(drops, "frame")))
@@ -66,27 +76,28 @@ impl Live {
             inputs: Some(timed.collect()),
             outputs,
             ports: tester.wiring.names.clone(),
-            used_registers,
+            used_registers: clearing.used_registers,
             spoilt,
             surrender: None,
         };
         Ok(Stream {
             exchange,
             reached: (times.len().max(2) - 1) as f64 * SECOND as f64 / span.max(1) as f64,
+            stall,
         })
     }
 }
 
-/// Gives the time at which each frame was handed to the kernel.
+/// Gives the time at which each frame was handed to the kernel, and the longest that this took.
 fn send(
-    mut senders: Vec<Sender>,
+    senders: &mut [Sender],
     frames: &[FrameBuf],
     rate: f64,
     interrupt: &Interrupt,
-) -> Result<Vec<Nanos>, Error> {
+) -> Result<(Vec<Nanos>, Nanos), Error> {
     let (mut start, mut times) = (now(), Vec::with_capacity(frames.len()));
     let offset = |index: usize| (index as f64 * SECOND as f64 / rate) as Nanos;
-    let mut burst = Vec::with_capacity(BURST);
+    let (mut burst, mut stall) = (Vec::with_capacity(BURST), 0);
     while let Some(first) = frames.get(times.len()) {
         let (next, time) = (times.len(), now());
         start = start.max(time - CATCH_UP - offset(next));
@@ -105,8 +116,9 @@ fn send(
                 burst.extend(due.map(|(frame, _)| &frame.bytes[..]));
                 senders[first.port as usize].send_all(&burst)?;
                 times.resize(next + burst.len(), time);
+                stall = stall.max(now() - time);
             }
         }
     }
-    Ok(times)
+    Ok((times, stall))
 }

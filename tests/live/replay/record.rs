@@ -82,3 +82,13 @@ fn a_faulty_switch_fails_and_silence_is_no_pass() {
         &["batch.value"],
     );
 }
+
+#[test]
+fn a_second_run_gets_no_saved_results_of_the_first() {
+    let Some(pair) = cabled() else { return };
+    pair.lab.write("slow.yaml", "sinc: {timeout: 500ms, slack: 500ms, retain: 3s}");
+    let _switch = switch(&pair, "");
+    pair.sender.run("sinckit gen job.yaml -i near", 0);
+    let command = format!("sinckit gen job.yaml {PORTS} --record run.pcapng --verify");
+    assert_says(&pair.sender.run(&command, 0), &["waiting 3.5s for the switch to forget"]);
+}
