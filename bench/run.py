@@ -14,6 +14,7 @@ from pathlib import Path
 
 import erasure
 import replaying
+import simulating
 import with_scapy
 from decoding import FRAMES, Decoding
 from table import Row, judge_ratio, outcome, show, show_heading, timed
@@ -121,7 +122,7 @@ def meant_for(given: int, usual: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sinckit", type=Path, help="the program to measure")
-    parts = ["verify", "decode", "erasure", "replay"]
+    parts = ["verify", "decode", "erasure", "replay", "sim"]
     parser.add_argument("--only", choices=parts, help="one part; verify has gen")
     parser.add_argument("--frames", type=int, default=FRAMES, help="to decode")
     parser.add_argument("--packets", type=int, default=PACKETS, help="into the switch")
@@ -162,6 +163,11 @@ def main() -> None:
         elif args.only in (None, "replay"):
             show_heading(f"Frames of {replaying.FRAME_BYTES} bytes, at the far end of a veth pair.")
             for row in replaying.measure(sinckit, Path(folder), args.runs):
+                show(*row)
+            print()
+        if args.only in (None, "sim"):
+            show_heading(f"{simulating.HOSTS:,} simulated hosts, in CPU time, with no capture.")
+            for row in simulating.measure(sinckit, Path(folder), args.runs):
                 show(*row)
             print()
         if args.only in (None, "decode"):

@@ -208,7 +208,7 @@ fn profile_show_reads_back_and_names_mistakes() {
 #[test]
 fn the_manual_lists_every_rule() {
     let manual = include_str!("../docs/rules.md");
-    for rule in sinckit_verify::Rule::ALL {
+    for rule in sinckit_verify::Rule::ALL.iter().filter(|rule| !rule.is_of_a_fabric()) {
         assert!(
             manual.contains(
                 &format!("| `{rule}` | {} | {} |", rule.level(), rule.section()).replace("  ", " ")

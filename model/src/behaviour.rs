@@ -3,17 +3,20 @@
 use crate::design::Design;
 use crate::proxy::Proxy;
 use crate::switch::Switch;
-use crate::{Node, destination, faults, variations};
+use crate::{Node, destination, faults, int, variations};
 use sinckit_wire::{Port, Profile, Role, Setup, text};
 
 /// Those that a node can play.
-pub(crate) const ROLES: [Role; 6] = [
+pub(crate) const ROLES: [Role; 9] = [
     Role::Switch,
     Role::IngressProxy,
     Role::EgressProxy,
     Role::Destination,
     Role::CcmSwitch,
     Role::CcmHost,
+    Role::IntSource,
+    Role::IntTransit,
+    Role::IntSink,
 ];
 
 /// The default is the reference.
@@ -73,13 +76,22 @@ impl Variation {
         variations::ALL
     }
 
+    /// Those of a role, of which the INT roles have their own.
+    pub fn of(role: Role) -> impl Iterator<Item = &'static Self> + Clone {
+        Self::of_any_role().filter(move |variation| variation.applies_to(role))
+    }
+
+    fn of_any_role() -> impl Iterator<Item = &'static Self> + Clone {
+        Self::all().iter().chain(int::variations::ALL)
+    }
+
     pub fn applies_to(&self, role: Role) -> bool {
         self.roles.contains(&role)
     }
 
     /// The error names the nearest variation.
     pub fn named(name: &str) -> Result<&'static Self, String> {
-        find("variation", name, Self::all().iter(), |variation| variation.name)
+        find("variation", name, Self::of_any_role(), |variation| variation.name)
     }
 }
 
@@ -128,6 +140,9 @@ pub fn node(
         let hint = "name the one to play as the setup's `topology.device`";
         return Err(format!("the trees have several switches; {hint}"));
     }
+    if int::ROLES.contains(&role) {
+        return int::device(role, profile, setup, behaviour);
+    }
     Ok(build(role, profile, setup, behaviour))
 }
 
@@ -136,6 +151,7 @@ pub fn node(
 pub fn keeps_ports(role: Role, setup: &Setup) -> Option<Port> {
     match role {
         Role::CcmSwitch | Role::CcmHost => crate::fabric::device_ports(role, setup),
+        _ if int::ROLES.contains(&role) => int::device_ports(role, setup),
         _ => None,
     }
 }

@@ -3,21 +3,25 @@
 //! The node works out each decision correctly, then shows it to the hooks of that point, which
 //! may overrule it. The reference has no hooks.
 
-use crate::Node;
 use crate::fabric::{Indication, Notice, Tag, Treatment};
 use crate::switch::{
     Access, Admission, Arrival, Batch, Ending, Grouping, Output, Reading, Reason, RegisterName,
-    Request, Step, Term, Wipe,
+    Relay, Request, Step, Term, Wipe,
 };
+use crate::{Node, int};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
-use sinckit_wire::{Nanos, Profile, Setup};
+use sinckit_ops::Operation;
+use sinckit_wire::craft::telemetry::Report;
+use sinckit_wire::{Nanos, Profile, Remit, Setup};
 
 type Wrapper = Box<dyn FnOnce(Box<dyn Node>) -> Box<dyn Node>>;
 
 pub(crate) struct Design {
     pub profile: Profile,
     pub setup: Setup,
+    /// Its name in the setup's trees, if it has any.
+    pub tree_node: Option<String>,
     pub grouping: Grouping,
     /// Adds a multiple of a chunk to a total, in GF(2^8).
     pub multiply_add: fn(&mut [u8], u8, &[u8]),
@@ -32,11 +36,20 @@ impl Design {
         Self {
             profile: profile.in_lab(setup),
             setup: setup.clone(),
+            tree_node: setup.sole_switch().filter(|_| setup.has_trees()).map(Into::into),
             grouping: Grouping::default(),
             multiply_add: sinckit_ops::erasure::multiply_add,
             hooks: Hooks::default(),
             wrappers: Vec::new(),
             seed,
+        }
+    }
+
+    #[inline]
+    pub fn remit(&self, group: u32, operation: Option<Operation>) -> Remit<'_> {
+        match &self.tree_node {
+            Some(node) => self.setup.remit(Some(node), group, operation),
+            None => Remit::Whole,
         }
     }
 
@@ -112,6 +125,8 @@ decision_points! {
     on_count, count(batch: &Batch, complete: &mut bool);
     /// What leaves when a batch is complete or has timed out.
     on_close, close(batch: &Batch, ending: &mut Ending);
+    /// What the answer to a partial is turned into.
+    on_relay, relay(relay: &mut Relay);
     /// What two elements combine to.
     on_step, step(step: &Step, value: &mut u64);
     /// What a chunk is multiplied by.
@@ -130,6 +145,14 @@ decision_points! {
     on_notify, notify(notice: &mut Option<Notice>);
     /// What is made of a notification that has come.
     on_notified, notified(notice: &mut Option<Notice>);
+    /// How an INT node means to treat a packet.
+    on_int_passage, int_passage(passage: &mut int::Passage);
+    /// What the packet leaves as. An empty one is dropped.
+    on_int_output, int_output(output: &mut int::Outgoing<'_>);
+    /// What a Telemetry Report says.
+    on_int_report, int_report(report: &mut Report);
+    /// The frame that it leaves in. An empty one is dropped.
+    on_int_datagram, int_datagram(frame: &mut int::Editor<'_>);
 }
 
 impl Hooks {

@@ -11,6 +11,7 @@ mod destination;
 pub mod fabric;
 mod faults;
 mod fields;
+pub mod int;
 mod node;
 mod proxy;
 mod switch;

@@ -11,7 +11,7 @@ const NAME: &str = "sinckit verify";
 pub fn junit(report: &Report) -> String {
     let mut suite = TestSuite::new(NAME);
     suite.add_property(("profile", printable(&report.profile).as_str()));
-    let rules = report.rules.iter().filter(|rule| rule.id.applies_to(report.role));
+    let rules = report.rules.iter().filter(|rule| report.covers(rule.id));
     suite.add_test_cases(rules.map(|rule| rule_case(rule, report)));
     suite.add_test_case(evidence_case(report));
     let mut root = quick_junit::Report::new(NAME);

@@ -1,6 +1,6 @@
 //! The report for a terminal. What matters most comes last, where the eye lands.
 
-use sinckit_verify::{Finding, FrameRef, Level, Limit, Report, RuleVerdict, Verdict, Waiver};
+use sinckit_verify::{Finding, FrameRef, Level, Limit, Report, Rule, RuleVerdict, Verdict, Waiver};
 use sinckit_wire::Role;
 use sinckit_wire::text::{count, printable};
 
@@ -13,14 +13,18 @@ pub fn text(report: &Report) -> String {
         Role::Switch => String::new(),
         role => format!(", role {role}"),
     };
-    let heading = format!(
-        "Profile {}{role}: {} in ({} SINC), {} out ({} SINC)\n",
-        printable(&report.profile),
-        count(traffic.frames_in, "frame"),
-        traffic.sinc_in,
-        traffic.frames_out,
-        traffic.sinc_out
-    );
+    let has_sinc = Rule::Lost.applies_to(report.role) || report.role == Role::Host;
+    let sinc = |frames: u64| match frames > 0 || has_sinc && !report.is_one_sided {
+        true => format!(" ({frames} SINC)"),
+        false => String::new(),
+    };
+    let (frames, sinc_in) = (count(traffic.frames_in, "frame"), sinc(traffic.sinc_in));
+    let seen = match (report.is_one_sided, report.nodes.len() as u64) {
+        (true, 0) => format!("{frames}{sinc_in}"),
+        (true, nodes) => format!("{frames}{sinc_in} on the links of {}", count(nodes, "node")),
+        _ => format!("{frames} in{sinc_in}, {} out{}", traffic.frames_out, sinc(traffic.sinc_out)),
+    };
+    let heading = format!("Profile {}{role}: {seen}\n", printable(&report.profile));
     let sections = [
         heading,
         operations(report),
@@ -34,14 +38,21 @@ pub fn text(report: &Report) -> String {
 
 /// The rule and who asks for it, the message, and the frames: three lines.
 pub fn finding_text(finding: &Finding) -> String {
-    let basis = match finding.level {
-        Level::Profile => "the profile's choice, not the draft's".into(),
-        level => format!("{level}, draft {}", finding.rule.section()),
+    let section = finding.rule.section();
+    let basis = match (finding.level, finding.rule.source()) {
+        (Level::Profile, "draft") => "the profile's choice, not the draft's".into(),
+        (Level::Profile, "slides") => "the profile's choice, not the slides'".into(),
+        (Level::Profile, _) => "the profile's choice, not the specification's".into(),
+        // They use no keywords.
+        (level, "slides") => format!("{level}, as we read the slide \"{section}\""),
+        (level, source) => format!("{level}, {source} {section}"),
     };
+    let place = finding.node.as_deref().map(|node| format!(" at {}", printable(node)));
+    let place = place.unwrap_or_default();
     let waived = finding.waived.iter().map(|reason| format!("  waived: {}\n", printable(reason)));
     let (rule, message, frames) =
         (finding.rule, printable(&finding.message), frames(&finding.frames));
-    format!("{rule} ({basis})\n  {message}\n  {frames}\n{}", waived.collect::<String>())
+    format!("{rule}{place} ({basis})\n  {message}\n  {frames}\n{}", waived.collect::<String>())
 }
 
 pub fn stale_waiver(waiver: &Waiver) -> String {
@@ -100,7 +111,7 @@ fn rules(report: &Report) -> String {
         })
         .collect();
     let idle = report.rules.iter().filter(|rule| rule.verdict == RuleVerdict::Unchecked);
-    let idle = idle.filter(|rule| rule.id.applies_to(report.role));
+    let idle = idle.filter(|rule| report.covers(rule.id));
     let idle: Vec<&str> = idle.map(|rule| rule.id.id()).collect();
     let footer = match rows.is_empty() || idle.is_empty() {
         true => String::new(),
@@ -138,8 +149,10 @@ fn findings(report: &Report) -> String {
 fn remarks(report: &Report) -> String {
     let line = |label: &'static str| move |text: &String| format!("{label}: {}\n", printable(text));
     let warnings: Vec<String> = warnings(report).collect();
+    let is_news =
+        |limit: &&Limit| !limit.rules.is_empty() || !report.inconclusive.contains(&limit.reason);
     let limits: Vec<String> =
-        report.not_judged.iter().map(|limit| not_judged(limit, report)).collect();
+        report.not_judged.iter().filter(is_news).map(|limit| not_judged(limit, report)).collect();
     (report.notes.iter().map(line("note")))
         .chain(limits.iter().map(line("not judged")))
         .chain(warnings.iter().map(line("warning")))
@@ -151,6 +164,7 @@ fn remarks(report: &Report) -> String {
 fn not_judged(limit: &Limit, report: &Report) -> String {
     let rules: Vec<&str> = limit.rules.iter().map(|rule| rule.id()).collect();
     match report.inconclusive.contains(&limit.reason) {
+        _ if rules.is_empty() => limit.reason.clone(),
         true => rules.join(", "),
         false => format!("{}: {}", rules.join(", "), limit.reason),
     }

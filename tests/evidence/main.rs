@@ -2,6 +2,7 @@
 
 mod corpus;
 mod directions;
+mod fabric;
 mod memory;
 mod mirrors;
 mod ports;

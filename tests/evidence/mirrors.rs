@@ -153,3 +153,18 @@ fn only_a_few_batches_near_the_start_can_be_repeats_from_before_it() {
     verify_without(|seq| seq == 30, 1).has("FAIL: sinc.lost (1 violation)");
     verify_without(|seq| seq >= 20, 1).has("FAIL: sinc.lost");
 }
+
+#[test]
+fn lost_packets_that_look_alike_are_not_passed_in_silence() {
+    for (fields, code, is_open) in [("{}", 0, true), ("{ip.id: {increment: {}}}", 1, false)] {
+        let other = format!("packet: {{payload: 50, count: 100, interval: 3ms, fields: {fields}}}");
+        let run = Run::new(&format!("{TRAFFIC}\n  - {other}"), "");
+        let mut frames = run.frames.clone();
+        for _ in 0..2 {
+            let last = frames.iter().rposition(|frame| !is_input(frame) && frame.bytes.len() == 92);
+            frames.remove(last.unwrap());
+        }
+        run.save("mirror.pcap", &[], frames.iter().map(bare));
+        assert_eq!(run.verify("mirror.pcap", code).not_judged("transit.lost"), is_open);
+    }
+}

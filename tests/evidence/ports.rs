@@ -64,3 +64,11 @@ fn interfaces_of_one_name_are_one_port() {
         run.verify(&format!("{files} --same-ports=no"), 0);
     }
 }
+
+#[test]
+fn a_file_for_each_direction_is_not_a_file_for_each_port() {
+    let run = Run::new(TRAFFIC, "");
+    for flags in ["", "--view switch"] {
+        run.verify(&format!("sent.pcapng came.pcapng {flags}"), 0).has("ports are not judged");
+    }
+}

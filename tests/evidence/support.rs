@@ -100,7 +100,7 @@ impl Run {
         std::fs::write(self.path(name), text).unwrap();
     }
 
-    fn read(&self, name: &str) -> Vec<FrameBuf> {
+    pub fn read(&self, name: &str) -> Vec<FrameBuf> {
         let (mut reader, mut frames) = (Reader::open(&self.path(name), 0).unwrap(), Vec::new());
         while reader.advance().unwrap() {
             if let Item::Frame(frame) = reader.item() {

@@ -26,6 +26,8 @@ pub(crate) struct Absence {
     /// In rising order.
     pub present: Vec<u16>,
     pub sources: usize,
+    /// Empty outside a tree.
+    pub children: BTreeSet<u16>,
 }
 
 impl Absences {
@@ -49,8 +51,9 @@ impl Absences {
 
     /// By the setup's list, or else by who was in a whole batch of the group.
     pub fn describe(&self, absence: &Absence, setup: &Setup) -> String {
-        let Absence { name, present, sources } = absence;
+        let Absence { name, present, sources, children } = absence;
         let listed = setup.groups.get(&name.group).map(|group| &group.sources);
+        let listed = Some(children).filter(|children| !children.is_empty()).or(listed);
         let known: BTreeSet<u16> = match listed.filter(|listed| !listed.is_empty()) {
             Some(listed) => listed.clone(),
             None => self.members.get(&name.group).into_iter().flatten().copied().collect(),

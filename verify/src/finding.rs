@@ -35,6 +35,9 @@ pub struct Finding {
     pub rule: Rule,
     /// The rule's, or `profile` where this finding rests only on a choice of the profile.
     pub level: Level,
+    /// The node at fault, in a fabric.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
     /// Ends with `why`, if there is one.
     pub message: String,
     /// The likely cause.
@@ -64,6 +67,7 @@ pub(crate) struct Detail {
     pub why: Option<String>,
     pub mismatch: Option<Mismatch>,
     pub frames: Vec<(Side, Origin)>,
+    pub node: Option<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use crate::edges::Doubt;
 use crate::finding::Detail;
-use crate::{Finding, FrameRef, Level, Options, Rule};
+use crate::{Finding, FrameRef, Level, Limit, Options, Rule};
 use sinckit_ops::Operation;
 use std::collections::BTreeMap;
 
@@ -17,11 +17,14 @@ pub(crate) struct Charge {
     pub operation: Option<Operation>,
     /// How many violations it stands for.
     pub count: u64,
+    /// Who is at fault, in a fabric.
+    pub node: Option<usize>,
 }
 
 impl Charge {
     pub fn new(rule: Rule) -> Self {
-        Self { rule, doubt: Doubt::NONE, ours: false, group: None, operation: None, count: 1 }
+        let (group, operation, node) = Default::default();
+        Self { rule, doubt: Doubt::NONE, ours: false, group, operation, count: 1, node }
     }
 
     pub fn doubt(self, doubt: Doubt) -> Self {
@@ -47,6 +50,7 @@ pub(crate) struct Kind {
     pub rule: Rule,
     pub doubt: Doubt,
     pub waiver: Option<usize>,
+    pub node: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -115,17 +119,48 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// Confirms the violations that neither the doubts which hold nor the limits excuse, so that no
+    /// later gap can. Gives those of their findings that are new; `told` counts them by rule.
+    pub fn confirm(&mut self, holds: Doubt, limits: &[Limit], told: &mut [usize]) -> Vec<Finding> {
+        let (options, accounts) = (self.options, &mut self.accounts);
+        let is_sure = |kind: &&Kind| {
+            !kind.doubt.meets(holds | Doubt::CONFIRMED)
+                && kind.waiver.is_none()
+                && (kind.rule != Rule::Lost || options.max_loss.0 == 0.0)
+                && !limits.iter().any(|limit| limit.excuses(kind.rule, kind.doubt))
+        };
+        let sure: Vec<Kind> = accounts.keys().filter(is_sure).copied().collect();
+        let mut news = Vec::new();
+        for kind in sure {
+            let mut account = accounts.remove(&kind).unwrap_or_default();
+            let told = &mut told[kind.rule as usize];
+            account.kept.truncate(options.max_findings - *told);
+            *told += account.kept.len();
+            news.extend(account.kept.iter().cloned());
+            let confirmed = accounts.entry(Kind { doubt: Doubt::CONFIRMED, ..kind }).or_default();
+            confirmed.count += account.count;
+            confirmed.kept.append(&mut account.kept);
+        }
+        news.sort_by_key(|&(order, _)| order);
+        news.into_iter().map(|(_, finding)| finding).collect()
+    }
+
+    pub fn confirmed(&self) -> u64 {
+        let confirmed = self.accounts.iter().filter(|(kind, _)| kind.doubt == Doubt::CONFIRMED);
+        confirmed.map(|(_, account)| account.count).sum()
+    }
+
     #[cold]
     pub fn charge(&mut self, charge: Charge, detail: impl FnOnce() -> Detail) {
-        let Charge { rule, doubt, group, operation, .. } = charge;
+        let Charge { rule, doubt, group, operation, node, .. } = charge;
         let waivers = &self.options.waivers.waivers;
         let waiver = waivers.iter().position(|waiver| waiver.covers(rule, group, operation));
-        let account = self.accounts.entry(Kind { rule, doubt, waiver }).or_default();
+        let account = self.accounts.entry(Kind { rule, doubt, waiver, node }).or_default();
         account.count += charge.count;
         if account.kept.len() >= self.options.max_findings {
             return;
         }
-        let Detail { message, why, mismatch, frames } = detail();
+        let Detail { message, why, mismatch, frames, node } = detail();
         let frames = frames.into_iter().map(|(side, origin)| FrameRef {
             file: self.options.files.get(origin.file as usize).cloned().unwrap_or_default(),
             number: origin.number,
@@ -136,6 +171,7 @@ impl<'a> Ledger<'a> {
             rule,
             level: if charge.ours { Level::Profile } else { rule.level() },
             message: why.iter().fold(message, |message, why| format!("{message}; {why}")),
+            node,
             why,
             field: mismatch.as_ref().map(|mismatch| mismatch.field.clone()),
             expected: mismatch.as_ref().map(|mismatch| mismatch.expected.clone()),

@@ -5,10 +5,12 @@
 //! episode cannot settle goes on to the registers, the loose ends and the memory of names.
 
 mod absence;
+mod ccm;
 mod clock;
 mod conclusion;
 mod edges;
 mod episode;
+mod fabric;
 mod finding;
 mod intake;
 mod lanes;
@@ -32,6 +34,7 @@ mod trial;
 mod value;
 mod verifier;
 
+pub use fabric::Fabric;
 pub use finding::{Finding, FrameRef, Side};
 pub use options::{Evidence, Options, Waiver, Waivers};
 pub use rebuild::CodeProof;

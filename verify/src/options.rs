@@ -1,5 +1,6 @@
 //! What the user tells the verifier, besides the profile and the setup.
 
+use crate::edges::Doubt;
 use crate::{Limit, Rule};
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{ElementType, Operation, Operator};
@@ -71,6 +72,8 @@ pub struct Evidence {
     pub untimed: u64,
     /// What else they are known not to show.
     pub limits: Vec<Limit>,
+    /// A violation with this doubt may be the work of a queue or of a failed link.
+    pub(crate) excused: Doubt,
 }
 
 /// Known violations that should not fail a run.

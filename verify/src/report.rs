@@ -46,6 +46,9 @@ pub struct Report {
     pub profile: String,
     /// A rule that does not apply to it is `unchecked`.
     pub role: Role,
+    /// The nodes of a fabric that were judged in full, or the one device.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nodes: Vec<String>,
     pub traffic: Traffic,
     pub operations: Vec<OperationCounts>,
     /// For each Reed-Solomon code, that any k chunks rebuild the data. The notes say it too.
@@ -66,11 +69,21 @@ pub struct Report {
     /// What the reader should know although it does not change the verdict.
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
+    /// The frames are those of links, so all of them count as `frames_in`.
+    #[serde(skip)]
+    pub is_one_sided: bool,
+    #[serde(skip)]
+    pub(crate) scope: Vec<Rule>,
 }
 
 impl Report {
     pub fn rule(&self, rule: Rule) -> &RuleResult {
         &self.rules[rule as usize]
+    }
+
+    /// Whether the run judged by this rule: those of its role, or of what a fabric was seen to use.
+    pub fn covers(&self, rule: Rule) -> bool {
+        self.scope.contains(&rule)
     }
 }
 

@@ -9,9 +9,9 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
-    /// The draft, by keyword or as its description of the mechanism.
+    /// The rule's source, by keyword or as its description of the mechanism.
     Must,
-    /// The draft, as a recommendation.
+    /// The source, as a recommendation.
     Should,
     /// Only the profile.
     Profile,
@@ -40,7 +40,7 @@ macro_rules! rules {
                 [$(Level::$level),*][self as usize]
             }
 
-            /// The sections of the draft that it comes from; empty for one that is only ours.
+            /// Where in its [source](Self::source) it stands; empty for one that is only ours.
             pub fn section(self) -> &'static str {
                 [$($section),*][self as usize]
             }
@@ -77,15 +77,64 @@ rules! {
     ProxyDecap "proxy.decap" Profile "§5" "A proxy removes the tunnel and writes the copy back"
     HostDoneClear "host.done-clear" Must "§7" "A request is sent with D=0"
     HostReservedZero "host.reserved-zero" Must "§7" "A request's reserved bits are zero"
+    CcmFormat "ccm.format" Profile "" "C-tags and notifications are well formed"
+    CcmTagKept "ccm.tag-kept" Must "C-tag" "A switch keeps the C-tag and its CC indicator"
+    CcmArIndicator "ccm.ar-indicator" Must "C-tag" "Just the switches with a choice of paths write the AR indicator"
+    CcmCcTarget "ccm.cc-target" Must "Notification" "A CC or a release goes to the source of a flow that was seen"
+    CcmUpstreamTarget "ccm.upstream-target" Must "Notification" "An upstream AR goes to the switch in the flow's AR indicator"
+    CcmCcStays "ccm.cc-stays" Must "Proposal" "CC traffic stays on its path"
+    CcmReroutes "ccm.reroutes" Should "Example" "A switch follows an upstream AR if it has a free path"
+    CcmRerouteFirst "ccm.reroute-first" Should "Proposal" "Other traffic is rerouted before it is marked"
+    CcmIncast "ccm.incast" Should "Notification" "Incast brings a CC notification, and its end a release"
+    CcmDampening "ccm.dampening" Profile "" "A flow moves at most once in `hold`"
+    CcmHostFollows "ccm.host-follows" Must "Example" "A host's CC indicator starts at 0 and follows its notifications"
 }
 
 impl Rule {
+    /// Those that need all that a switch does with a flow.
+    pub(crate) const OF_CCM_FLOWS: [Self; 6] = [
+        Self::CcmUpstreamTarget,
+        Self::CcmCcStays,
+        Self::CcmReroutes,
+        Self::CcmRerouteFirst,
+        Self::CcmIncast,
+        Self::CcmDampening,
+    ];
+
+    /// The document that it comes from.
+    pub fn source(self) -> &'static str {
+        match self.family() {
+            "ccm" => "slides",
+            "int" => "INT 2.1",
+            "report" => "Telemetry Report 2.0",
+            _ => "draft",
+        }
+    }
+
+    /// What its id has before the dot.
+    pub(crate) fn family(self) -> &'static str {
+        self.id().split('.').next().unwrap_or_default()
+    }
+
+    /// Whether it is one of congestion management or of INT, and not of SINC.
+    pub fn is_of_a_fabric(self) -> bool {
+        self >= Self::CcmFormat
+    }
+
+    /// For one device. In a capture of a fabric, a switch plays all of its roles at once.
     pub fn applies_to(self, role: Role) -> bool {
         let is_proxy = matches!(role, Role::IngressProxy | Role::EgressProxy);
+        let is_int = matches!(role, Role::IntSource | Role::IntTransit | Role::IntSink);
+        let is_sinc = is_proxy || matches!(role, Role::Switch | Role::Destination);
         match self {
+            Self::CcmFormat => matches!(role, Role::CcmSwitch | Role::CcmHost),
+            Self::CcmHostFollows => role == Role::CcmHost,
+            _ if self.is_of_a_fabric() && self <= Self::CcmHostFollows => role == Role::CcmSwitch,
+            _ if self.is_of_a_fabric() => is_int,
+            Self::TransitUnchanged if is_int || role == Role::CcmSwitch => true,
             Self::HostDoneClear | Self::HostReservedZero => role == Role::Host,
             Self::ProxyEncap | Self::ProxyDecap => is_proxy,
-            Self::Unchanged | Self::Checksum | Self::Lost | Self::Spurious => role != Role::Host,
+            Self::Unchanged | Self::Checksum | Self::Lost | Self::Spurious => is_sinc,
             Self::TransitUnchanged | Self::TransitLost => is_proxy || role == Role::Switch,
             Self::BatchTimeout => role == Role::Switch,
             _ => matches!(role, Role::Switch | Role::Destination),

@@ -59,6 +59,8 @@ pub(crate) struct Survey {
     kinds: BTreeMap<&'static str, u64>,
     /// By destination port: all packets, and those that start like a SINC request.
     udp_ports: BTreeMap<u16, (u64, u64)>,
+    /// Some packet has a C-tag, a notification, INT or a report.
+    pub has_fabric: bool,
 }
 
 impl Survey {
@@ -97,6 +99,9 @@ impl Survey {
         ports.sort_by_key(|&(_, &(all, alike))| std::cmp::Reverse((alike, all)));
         let busiest: Vec<String> = ports.iter().take(4).map(|(port, _)| port.to_string()).collect();
         let advice = match ports.first() {
+            _ if self.has_fabric => {
+                "it has congestion management or INT: say with --role what the device is".into()
+            }
             Some(&(other, &(all, alike))) if 2 * alike > all => format!(
                 "UDP port {other} looks like SINC ({}): try --profile with a file that says \
                  `sinc: {{udp_port: {other}}}`",

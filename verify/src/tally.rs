@@ -82,7 +82,8 @@ impl Tally {
         counts.events[outcome as usize] += 1;
     }
 
-    /// Inputs from before the captures may excuse these requests, which have been counted.
+    /// Unseen inputs may excuse the operation's fallback, and those from before the captures may
+    /// excuse so many requests, which have been counted.
     pub fn doubt(&mut self, code: u16, requests: usize) {
         *self.doubtful.entry(code).or_default() += requests as u64;
     }
@@ -101,9 +102,11 @@ impl Tally {
             ledger
                 .check(&[Rule::Executes, Rule::Fallback], (plain.all() + reserved.all()) as usize);
             ledger.check(&[Rule::ReservedIgnored], reserved.all() as usize);
-            let doubtful = self.doubtful.get(&code).copied().unwrap_or(0);
+            let doubtful = self.doubtful.get(&code).copied();
+            let gap = Doubt::INPUT_GAP.when(doubtful.is_some());
+            let doubtful = doubtful.unwrap_or(0);
             let mut rates =
-                Rates { operation, doubtful, ledger, inconclusive: &mut result.inconclusive };
+                Rates { operation, doubtful, gap, ledger, inconclusive: &mut result.inconclusive };
             let counted = match rates.rejects_reserved(&plain, &reserved) {
                 true => &[plain][..],
                 false => &[plain, reserved][..],
@@ -117,6 +120,8 @@ impl Tally {
 struct Rates<'r, 'a> {
     operation: Operation,
     doubtful: u64,
+    /// Inputs that the capture dropped may have filled the switch's table.
+    gap: Doubt,
     ledger: &'r mut Ledger<'a>,
     inconclusive: &'r mut Vec<(Rule, String)>,
 }
@@ -198,6 +203,6 @@ impl Rates<'_, '_> {
     }
 
     fn charge(&mut self, charge: Charge, detail: Detail) {
-        self.ledger.charge(charge.on(None, Some(self.operation)), || detail);
+        self.ledger.charge(charge.doubt(self.gap).on(None, Some(self.operation)), || detail);
     }
 }

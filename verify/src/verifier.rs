@@ -7,7 +7,7 @@ use crate::roles::{self, Hosts};
 use crate::survey::Observations;
 use crate::transit::Transit;
 use crate::trial::{self, Court, Scratch};
-use crate::{Evidence, Options, Report, Rule, Side, conclusion, lanes};
+use crate::{Evidence, Fabric, Options, Report, Rule, Side, conclusion, lanes};
 use sinckit_ops::Operator;
 use sinckit_wire::units::MILLISECOND;
 use sinckit_wire::{Nanos, Profile, Role, Setup, Source};
@@ -27,11 +27,15 @@ pub fn judge<S: Source>(
     setup: &Setup,
     options: &Options,
 ) -> Result<Report, S::Error> {
+    if Fabric::is_called_for(setup, options.role, true) {
+        let fabric = Fabric::read([vec![inputs], vec![outputs]], &[], profile, setup, options)?;
+        return Ok(fabric.finish(&Evidence::default()));
+    }
     Ok(Verifier::read(vec![inputs], vec![outputs], profile, setup, options)?
         .finish(&Evidence::default()))
 }
 
-/// A run that has been read, and waits for what its files say of themselves.
+/// The run of one SINC node, in a role for which no [`Fabric`] is called. It has been read, and waits for what its files say of themselves.
 #[derive(Debug)]
 pub struct Verifier<'a> {
     options: &'a Options,
@@ -112,6 +116,12 @@ impl<'a> Verifier<'a> {
             lag: MILLISECOND,
             next_run: Nanos::MIN,
         }
+    }
+
+    /// Judges this switch of the setup's trees.
+    pub(crate) fn at_node(mut self, name: &'a str) -> Self {
+        self.court.node = Some(name);
+        self
     }
 
     pub(crate) fn take(&mut self, parcel: &mut Parcel) {

@@ -44,8 +44,8 @@ pub use profile::{
 pub use profile::{IndicatorKind, TagCarrier};
 pub use role::Role;
 pub use setup::{
-    AddressRange, BitRate, FabricNode, Group, LabPort, Link, Network, NodeKind, Register, Setup,
-    Topology,
+    AddressRange, BitRate, FabricNode, Group, LabPort, Link, Network, NodeKind, Register, Remit,
+    Setup, Topology, TreeNode,
 };
 pub use setup::{CaptureSetup, View};
 pub use setup::{CongestionMode, CongestionSetup, EcnRamp, HostSetup, PfcSetup};

@@ -11,6 +11,7 @@ mod erasure;
 mod parser;
 mod proxies;
 mod registers;
+mod trees;
 
 use crate::Fault;
 use sinckit_wire::Role;
@@ -33,6 +34,7 @@ pub(crate) fn of(role: Role) -> &'static [Fault] {
             egress::FAULTS,
             carriers::FAULTS,
             erasure::FAULTS,
+            trees::FAULTS,
         ]
         .concat()
     });
@@ -46,6 +48,6 @@ pub(crate) fn of(role: Role) -> &'static [Fault] {
         Role::Destination => destination::FAULTS,
         Role::CcmSwitch => crate::fabric::faults::OF_SWITCH,
         Role::CcmHost => crate::fabric::faults::OF_HOST,
-        _ => &[],
+        _ => crate::int::faults::of(role),
     }
 }

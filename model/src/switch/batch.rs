@@ -22,6 +22,10 @@ struct Held {
 /// One or more contributions of one name.
 pub(crate) struct Batch {
     pub operation: Operation,
+    /// How many sources complete it.
+    quorum: usize,
+    /// Below the root of a tree, the Source ID of its partial.
+    pub(super) partial_id: Option<u16>,
     pub(super) deadline: Option<Nanos>,
     /// Counts up as batches open.
     serial: u64,
@@ -71,7 +75,7 @@ impl Batch {
 
     #[inline]
     pub fn has_every_source(&self) -> bool {
-        self.distinct_sources >= self.header().sources.into()
+        self.distinct_sources >= self.quorum
     }
 
     #[inline]
@@ -118,13 +122,20 @@ impl OpenBatches {
         self.by_name.get_mut(&name)
     }
 
-    pub fn open(&mut self, name: BatchName, first: &Request<'_>) -> &mut Batch {
+    pub fn open(
+        &mut self,
+        name: BatchName,
+        first: &Request<'_>,
+        (quorum, partial_id): (usize, Option<u16>),
+    ) -> &mut Batch {
         let (held, mut by_source) =
             self.spare.pop().map(|spare| (spare.held, spare.by_source)).unwrap_or_default();
         by_source.clear();
         self.opened += 1;
         let mut batch = Batch {
             operation: first.operation,
+            quorum,
+            partial_id,
             deadline: None,
             serial: self.opened,
             held,

@@ -1,8 +1,10 @@
 //! The life of a batch, from its first contribution to its last repeat.
 
-use super::{Batch, Reason, Request, Switch, coding};
+use super::saved::SavedBatch;
+use super::{Batch, Egress, Reason, Request, Switch, coding};
 use crate::Sink;
-use sinckit_wire::ContributionRepeat;
+use crate::design::Design;
+use sinckit_wire::{ContributionRepeat, Nanos};
 use std::ops::Range;
 
 /// The fate of a packet that bears the name of an open batch.
@@ -46,7 +48,7 @@ impl Switch {
                 if self.settle_without_batch(request, sink) {
                     return;
                 }
-                (self.open.open(name, request), None)
+                (self.open.open(name, request, request.quorum(&self.design)), None)
             }
         };
 
@@ -79,11 +81,8 @@ impl Switch {
         let reason = match (saved, profile.sinc.repeats.contribution) {
             (Some(saved), _) if !saved.has(request.digest()) => Reason::Declined,
             (Some(saved), ContributionRepeat::Any | ContributionRepeat::Answer) => {
-                for result in saved.results.iter() {
-                    let (fill, reason) =
-                        (|data: &mut [u8]| overwrite(data, result), Reason::Recalled);
-                    self.egress.answer(&mut self.design, self.now, request, reason, fill, sink);
-                }
+                let (egress, design) = (&mut self.egress, &mut self.design);
+                saved.send(egress, design, self.now, request, Reason::Recalled, sink);
                 return true;
             }
             (Some(_), ContributionRepeat::Drop) => Reason::Duplicate,
@@ -119,25 +118,41 @@ impl Switch {
             let due = batch.deadline.unwrap_or(self.now);
             self.egress.pass_later(&mut self.design, self.now, due, &held, sink);
         }
-        if !ending.answered.is_empty() {
-            let digests = batch.by_arrival().map(|held| held.digest());
-            let results = self.saved.save(batch.name(), self.now, digests);
-            self.reducer.reduce(&mut self.design, &batch, results);
-            for held in ending.answered.map(|index| batch.contribution(index)) {
-                for result in results.iter() {
-                    let fill = |data: &mut [u8]| overwrite(data, result);
-                    self.egress.answer(
-                        &mut self.design,
-                        self.now,
-                        &held,
-                        Reason::Result,
-                        fill,
-                        sink,
-                    );
-                }
+        let Some(last) = ending.answered.clone().last() else { return self.open.recycle(batch) };
+        let digests = batch.by_arrival().map(|held| held.digest());
+        let saved = self.saved.save(batch.name(), self.now, digests);
+        self.reducer.reduce(&mut self.design, &batch, &mut saved.results);
+        saved.partial_id = batch.partial_id;
+        let answered = if batch.partial_id.is_some() { last..last + 1 } else { ending.answered };
+        for held in answered.map(|index| batch.contribution(index)) {
+            saved.send(&mut self.egress, &mut self.design, self.now, &held, Reason::Result, sink);
+        }
+        match batch.partial_id.is_some() && batch.header().loopback {
+            true => saved.children = Some(Box::new(batch)),
+            false => self.open.recycle(batch),
+        }
+    }
+}
+
+impl SavedBatch {
+    /// Sends its results or its partial, built from a contribution.
+    #[inline]
+    fn send(
+        &self,
+        egress: &mut Egress,
+        design: &mut Design,
+        now: Nanos,
+        request: &Request<'_>,
+        reason: Reason,
+        sink: &mut Sink<'_>,
+    ) {
+        for result in self.results.iter() {
+            let fill = |data: &mut [u8]| overwrite(data, result);
+            match self.partial_id {
+                Some(id) => egress.send_up(design, now, request, (id, result), sink),
+                None => egress.answer(design, now, request, reason, fill, sink),
             }
         }
-        self.open.recycle(batch);
     }
 }
 
@@ -172,7 +187,7 @@ fn admission(request: &Request<'_>, batch: &Batch) -> Admission {
 
 /// The lengths differ only if a hook let a misfit into the batch.
 #[inline]
-fn overwrite(data: &mut [u8], total: &[u8]) {
+pub(super) fn overwrite(data: &mut [u8], total: &[u8]) {
     let len = data.len().min(total.len());
     data[..len].copy_from_slice(&total[..len]);
 }

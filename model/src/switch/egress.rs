@@ -1,6 +1,7 @@
 //! Builds results, and sends every frame out at its time.
 
 use super::Request;
+use super::batching::overwrite;
 use crate::design::Design;
 use crate::{DESTINATION_PORT, Sink};
 use sinckit_wire::sinc::{self, Header};
@@ -30,6 +31,8 @@ pub(crate) enum Reason {
     Result,
     /// A saved result, for a repeat.
     Recalled,
+    /// What a node below the root of a tree sends up, fresh or saved.
+    Partial,
     /// A proxy put it into a tunnel.
     Wrapped,
     /// A proxy took it out of one.
@@ -182,6 +185,26 @@ impl Egress {
             true => self.send(design, now, frame, packet, reason, sink),
             false => sink(&self.frame.frame()),
         }
+    }
+
+    /// Sends a partial on, built from one of its contributions.
+    pub fn send_up(
+        &mut self,
+        design: &mut Design,
+        now: Nanos,
+        request: &Request<'_>,
+        (id, total): (u16, &[u8]),
+        sink: &mut Sink<'_>,
+    ) {
+        let Request { frame, packet, place, .. } = request;
+        self.frame.set(&leaving(frame, now));
+        let bytes = &mut self.frame.bytes;
+        let header = &mut bytes[packet.sinc_copy().map_or(place.header, Layer::start)..];
+        sinc::SOURCE.set(header, id.into());
+        sinc::RESERVED.set(header, 0);
+        overwrite(&mut bytes[place.data..place.end], total);
+        packet.mend_checksums(bytes);
+        self.send(design, now, frame, packet, Reason::Partial, sink);
     }
 
     #[inline]

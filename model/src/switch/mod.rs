@@ -6,6 +6,7 @@ mod coding;
 mod egress;
 mod individual;
 mod reduce;
+mod relay;
 mod request;
 mod saved;
 
@@ -15,6 +16,7 @@ pub(crate) use coding::Term;
 pub(crate) use egress::{Egress, Output, Reason};
 pub(crate) use individual::{Access, RegisterName, Update, Wipe};
 pub(crate) use reduce::{Grouping, Step};
+pub(crate) use relay::Relay;
 pub(crate) use request::{Arrival, Reading, Request, is_cut};
 
 use crate::design::Design;
@@ -75,6 +77,7 @@ impl Node for Switch {
         self.now = self.now.max(frame.time);
         let packet = Packet::walk_served(frame, &self.design.profile);
         match Request::screen(frame, &packet, &mut self.design) {
+            Err(Reason::Done) if self.relay(frame, &packet, sink).is_some() => {}
             Err(reason) => self.pass(frame, &packet, reason, sink),
             Ok(request) => match request.operation.operator().mode() {
                 Mode::Individual => self.execute(&request, sink),

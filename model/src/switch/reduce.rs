@@ -44,6 +44,11 @@ impl Results {
         self.bytes.chunks(self.each.max(1))
     }
 
+    pub fn replace(&mut self, only: &[u8]) {
+        only.clone_into(&mut self.bytes);
+        self.each = only.len();
+    }
+
     /// Adds the result of an erasure code, and gives its chunk, which is all zeros.
     pub fn add_chunk(&mut self, parameters: Parameters, len: usize) -> &mut [u8] {
         self.each = PARAMETERS_LEN + len;

@@ -35,16 +35,16 @@ impl Reading {
     /// `None` unless the frame is SINC.
     #[inline]
     pub fn of(frame: &Frame<'_>, packet: &Packet, design: &mut Design) -> Option<Self> {
-        let Design { profile, setup, hooks, .. } = design;
         let header = packet.leading_header(frame.bytes)?;
+        let operation = design.profile.sinc.operations.get(header.op);
+        let remit = design.remit(header.group, operation);
         let mut reading = Self {
             header,
             damaged: packet.is_damaged(frame.bytes),
-            in_setup: setup.admits(header.group, header.source),
-            supported: profile.limits.allows_placement(packet),
+            in_setup: design.setup.admits_on(remit, header.group, header.source),
+            supported: design.profile.limits.allows_placement(packet),
         };
-        let operation = profile.sinc.operations.get(header.op);
-        hooks.read(&Arrival { frame, packet, operation }, &mut reading);
+        design.hooks.read(&Arrival { frame, packet, operation }, &mut reading);
         Some(reading)
     }
 }

@@ -1,8 +1,8 @@
 //! What a switch remembers for `retain`, to answer repeats.
 
-use super::Request;
 use super::batch::BatchName;
 use super::reduce::Results;
+use super::{Batch, Request};
 use foldhash::HashMap;
 use sinckit_wire::{Nanos, SincProfile};
 use std::collections::VecDeque;
@@ -15,6 +15,10 @@ pub(super) struct SavedBatch {
     /// Of the contributions, ascending.
     digests: Vec<u64>,
     pub results: Results,
+    /// While `results` holds a partial, its Source ID.
+    pub partial_id: Option<u16>,
+    /// The contributions that an answer to the partial is turned into results for.
+    pub children: Option<Box<Batch>>,
 }
 
 impl SavedBatch {
@@ -40,13 +44,18 @@ impl SavedBatches {
         self.queue.get((serial - self.retired) as usize)
     }
 
-    /// Gives the buffer for the results.
+    pub fn get_mut(&mut self, (group, seq): BatchName) -> Option<&mut SavedBatch> {
+        let serial = self.serials.get(&group)?.get(&seq)?;
+        self.queue.get_mut((serial - self.retired) as usize)
+    }
+
+    /// The caller fills in the results.
     pub fn save(
         &mut self,
         name: BatchName,
         time: Nanos,
         digests: impl Iterator<Item = u64>,
-    ) -> &mut Results {
+    ) -> &mut SavedBatch {
         let mut saved = SavedBatch { name, time, ..self.spare.pop().unwrap_or_default() };
         saved.digests.clear();
         saved.digests.extend(digests);
@@ -56,7 +65,7 @@ impl SavedBatches {
         let group = self.serials.entry(name.0).or_insert_with(spare_group);
         group.insert(name.1, self.retired + index as u64);
         self.queue.push_back(saved);
-        &mut self.queue[index].results
+        &mut self.queue[index]
     }
 
     /// Forgets what was saved at `horizon` or before.
@@ -74,7 +83,7 @@ impl SavedBatches {
                 }
             }
             self.retired += 1;
-            self.spare.push(oldest);
+            self.spare.push(SavedBatch { children: None, ..oldest });
         }
     }
 

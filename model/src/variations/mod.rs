@@ -26,7 +26,7 @@ enum Stream {
     BatchFallback,
 }
 
-const fn variation(
+pub(crate) const fn variation(
     name: &'static str,
     roles: &'static [Role],
     summary: &'static str,

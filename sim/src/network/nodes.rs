@@ -1,7 +1,7 @@
 //! The switches and hosts.
 
 use sinckit_model::fabric::{Counters, Host, Plan, Switch};
-use sinckit_model::{Behaviour, Node};
+use sinckit_model::{Behaviour, Node, int};
 use sinckit_wire::{Nanos, Profile, Setup};
 use std::rc::Rc;
 
@@ -69,10 +69,14 @@ impl Station {
 
 fn build_switch(
     plan: &Rc<Plan>,
-    _profile: &Profile,
-    _setup: &Setup,
+    profile: &Profile,
+    setup: &Setup,
     node: usize,
     behaviour: &Behaviour,
 ) -> Switch {
-    Switch::new(plan, node, behaviour)
+    let mut switch = Switch::new(plan, node, behaviour);
+    if let Some(stage) = int::Stage::in_fabric(profile, setup, plan.graph(), node, behaviour) {
+        switch.set_egress(Box::new(stage));
+    }
+    switch
 }

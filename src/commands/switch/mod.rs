@@ -20,6 +20,7 @@ Examples:
   sinckit switch --role ingress-proxy --tunnel geneve --in hosts.pcap -o tunnel.pcap
   sinckit switch --role destination --list-faults
   sinckit switch --role ccm-switch --in in.pcapng -o out.pcapng --fault never-released
+  sinckit switch --role int-source --in hosts.pcap -o with-int.pcapng
 
 Live, it prints `ready` once its ports are open, and runs until Ctrl-C. SIGHUP makes it read the
 --setup file again and start afresh.";
@@ -66,7 +67,7 @@ pub struct Args {
     duration: Option<Span>,
 
     /// switch, ingress-proxy, egress-proxy, destination (which finishes what a switch left),
-    /// ccm-switch or ccm-host
+    /// ccm-switch, ccm-host, int-source, int-transit or int-sink
     #[arg(long, value_name = "ROLE", default_value = "switch")]
     role: Role,
 
@@ -137,7 +138,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
             list(Fault::of(args.role).iter().map(|fault| (fault.name, fault.summary)))?;
         }
         None if args.list_variations => {
-            let fitting = Variation::all().iter().filter(|one| one.applies_to(args.role));
+            let fitting = Variation::of(args.role);
             list(fitting.map(|variation| (variation.name, variation.summary)))?;
         }
         None => live::run(&args, lab)?,

@@ -11,10 +11,15 @@ const ONE_CAPTURE: &str = "One capture, or live";
 const SIDES: [&str; 2] = ["inputs", "outputs"];
 
 #[derive(clap::Args)]
+#[command(override_usage = "sinckit verify [OPTIONS] --in <FILE>... --out <FILE>...
+       sinckit verify [OPTIONS] <FILE>...
+       sinckit verify [OPTIONS] -i <IF>...")]
 #[command(after_help = "Examples:
   sinckit verify --in in.pcap --out out.pcap
   sinckit verify mirror.pcap                      both directions in one capture
   sinckit verify ring_*.pcapng                    rotated files, in any order
+  sinckit verify fabric.pcapng --setup lab.yaml   every node of the setup's topology
+  sinckit verify --in in.pcapng --out out.pcapng --role ccm-switch
   sinckit verify -i eth1 -i eth2 --duration 8h    a soak test")]
 pub struct Args {
     /// One capture of both directions: a mirror port, ERSPAN, one link or many, in one file or more

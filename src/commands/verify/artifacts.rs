@@ -101,6 +101,10 @@ impl<'a> Artifacts<'a> {
         excerpt: &[FrameBuf],
         options: &Options,
     ) -> Option<Options> {
+        // What a fabric's node should have done rests on all of its links.
+        if finding.node.is_some() || finding.rule.is_of_a_fabric() {
+            return None;
+        }
         let same = |other: &Finding| {
             (other.rule, &other.expected, &other.actual)
                 == (finding.rule, &finding.expected, &finding.actual)
@@ -119,7 +123,7 @@ impl<'a> Artifacts<'a> {
     }
 
     fn write_script(&self, name: &str, finding: &Finding, command: &str) -> anyhow::Result<()> {
-        let about = printable(&format!("{}: {}", finding.rule, finding.message));
+        let about = printable(&about(finding));
         let script = format!(
             "#!/bin/sh\n# {about}\ncd -- \"$(dirname -- \"$0\")\" || exit 2\nexec \"${{SINCKIT:-sinckit}}\" {command}\n"
         );
@@ -153,6 +157,11 @@ impl<'a> Artifacts<'a> {
             tell(format_args!("warning: {folder} also holds {older} of an earlier run"));
         }
     }
+}
+
+fn about(finding: &Finding) -> String {
+    let place = finding.node.as_ref().map(|node| format!(" at {node}")).unwrap_or_default();
+    format!("{}{place}: {}", finding.rule, finding.message)
 }
 
 fn spool(from: &Path, to: &Path) -> io::Result<()> {
@@ -222,10 +231,7 @@ fn write_excerpt(
             frame.origin.number, options.files[frame.origin.file as usize]
         );
         let comment = match Some(frame.origin) == culprit {
-            true => format!(
-                "{}: {} [{place}, {way}; to repeat: sinckit {command}]",
-                finding.rule, finding.message
-            ),
+            true => format!("{} [{place}, {way}; to repeat: sinckit {command}]", about(finding)),
             false => format!("{}: evidence [{place}, {way}]", finding.rule),
         };
         writer.write_commented(&frame.frame(), &printable(&comment))?;

@@ -6,7 +6,7 @@ use super::{Args, Terms, rotation, single};
 use crate::progress::Progress;
 use crate::{files, tell};
 use anyhow::{bail, ensure};
-use sinckit_verify::{Limit, Report, Verifier};
+use sinckit_verify::{Evidence, Fabric, Limit, Report, Verifier};
 use sinckit_wire::Role;
 use std::cell::RefCell;
 use std::ops::Range;
@@ -55,18 +55,20 @@ impl Captures {
         if self.first_output.is_none() {
             return single::judge(inputs, &ports, terms);
         }
-        let note = ports.borrow_mut().pair(&mut terms, [inputs.len(), outputs.len()])?;
+        let lanes = [inputs.len(), outputs.len()];
+        if Fabric::is_called_for(&terms.setup, terms.options.role, true) {
+            let points = ports.borrow_mut().place(&mut terms, lanes);
+            let Terms { profile, setup, options, .. } = &terms;
+            let sides = [inputs.iter_mut().collect(), outputs.iter_mut().collect()];
+            let fabric = Fabric::read(sides, &points, profile, setup, options)?;
+            return Ok(conclude([&inputs, &outputs], |evidence| fabric.finish(evidence)));
+        }
+        let note = ports.borrow_mut().pair(&mut terms, lanes)?;
         let Terms { profile, setup, options, .. } = &terms;
         let (sent, came) = (inputs.iter_mut().collect(), outputs.iter_mut().collect());
         let verifier = Verifier::read(sent, came, profile, setup, options)?;
-        let mut evidence = tape::evidence(&inputs, &outputs);
-        for (tapes, is_input) in [(&inputs, true), (&outputs, false)] {
-            let gaps = tapes.iter().flat_map(|tape| tape.set.gap.clone());
-            evidence.limits.extend(gaps.map(|gap| Limit::gap(is_input, !is_input, gap)));
-        }
-        let mut report = verifier.finish(&evidence);
-        let sets = inputs.iter().chain(&outputs).filter_map(|tape| tape.set.note());
-        report.notes.extend(sets.chain(note));
+        let mut report = conclude([&inputs, &outputs], |evidence| verifier.finish(evidence));
+        report.notes.extend(note);
         Ok(report)
     }
 
@@ -78,6 +80,21 @@ impl Captures {
         let sets = rotation::sets(&self.paths[files.clone()], files.start as u32)?;
         sets.into_iter().map(|set| Ok(Tape::open(set, ports)?)).collect()
     }
+}
+
+/// Finishes a run with what its files say of themselves.
+fn conclude(
+    [inputs, outputs]: [&[Tape<'_>]; 2],
+    finish: impl FnOnce(&Evidence) -> Report,
+) -> Report {
+    let mut evidence = tape::evidence(inputs, outputs);
+    for (tapes, is_input) in [(inputs, true), (outputs, false)] {
+        let gaps = tapes.iter().flat_map(|tape| tape.set.gap.clone());
+        evidence.limits.extend(gaps.map(|gap| Limit::gap(is_input, !is_input, gap)));
+    }
+    let mut report = finish(&evidence);
+    report.notes.extend(inputs.iter().chain(outputs).filter_map(|tape| tape.set.note()));
+    report
 }
 
 fn repeated(paths: &[PathBuf]) -> Option<PathBuf> {

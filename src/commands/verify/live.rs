@@ -1,11 +1,12 @@
 //! Judges what crosses this machine's interfaces, as it happens.
 
+use super::judging::Judging;
 use super::ports::Ports;
 use super::{Args, Print, Terms};
 use crate::tell;
 use anyhow::bail;
 use sinckit_replay::{Interface, Interrupt, Listener, Listening, now};
-use sinckit_verify::{Counts, Evidence, OneCapture, Report};
+use sinckit_verify::{Counts, Evidence, Report};
 use sinckit_wire::text::count;
 use sinckit_wire::units::{MILLISECOND, SECOND};
 use sinckit_wire::{Frame, Nanos, Origin, Port};
@@ -36,11 +37,9 @@ pub fn judge(
     (0..names.len()).for_each(|port| _ = ports.point(lane, port as Port, names));
     ports.keep_apart(&mut terms);
     (terms.options.files, terms.options.one_clock) = (names.clone(), true);
-    let mut capture = OneCapture::new(terms.profile, &terms.setup, &mut terms.options);
-    if terms.same_ports == Some(false) {
-        capture.ignore_ports();
-    }
-    ports.describe(0, &[], &mut capture);
+    let options = terms.options.clone();
+    let mut capture = Judging::new(&mut terms, &options);
+    capture.describe(&ports, &[]);
 
     let start = now();
     capture.tick(start);
@@ -54,7 +53,7 @@ pub fn judge(
 
 struct Soak<'a> {
     listener: Listener,
-    capture: OneCapture<'a>,
+    capture: Judging<'a>,
     /// By port.
     frames: Vec<u64>,
     drops: u64,

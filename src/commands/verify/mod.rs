@@ -3,6 +3,7 @@
 mod args;
 mod artifacts;
 mod captures;
+mod judging;
 mod live;
 mod ports;
 mod rotation;

@@ -3,10 +3,13 @@
 use super::Terms;
 use anyhow::ensure;
 use sinckit_verify::{CapturePort, OneCapture};
-use sinckit_wire::{LabPort, Port, Setup, View};
+use sinckit_wire::{LabPort, Link, Port, Setup, View};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use wildmatch::WildMatch;
+
+/// A point's number, its names, and its place among the setup's ports.
+pub type Named = (Port, Vec<String>, Option<Port>);
 
 /// One interface of one capture.
 struct Point {
@@ -43,6 +46,8 @@ pub struct Ports {
     pairing: Pairing,
     /// Frames keep their point's number, and the verifier is told each point's port.
     is_apart: bool,
+    /// Frames get their place in place of a number.
+    lanes_a_side: Option<[usize; 2]>,
     numbers: HashMap<Identity, Port>,
     names: Vec<String>,
 }
@@ -56,6 +61,7 @@ impl Ports {
             by_place: HashMap::new(),
             pairing: Pairing::Never,
             is_apart: false,
+            lanes_a_side: None,
             numbers: HashMap::new(),
             names: Vec::new(),
         }
@@ -80,6 +86,11 @@ impl Ports {
 
     /// What goes into the `port` of a frame.
     pub fn number(&mut self, lane: usize, port: Port, interfaces: &[String]) -> Port {
+        if let Some([inputs, outputs]) = self.lanes_a_side {
+            let (place, lanes) =
+                if lane < inputs { (lane, inputs) } else { (lane - inputs, outputs) };
+            return if lanes == 1 { port } else { place as Port };
+        }
         let point = self.point(lane, port, interfaces);
         let number = self.device_port(point);
         if self.is_apart { point as Port } else { number }
@@ -131,23 +142,51 @@ impl Ports {
         self.settle(terms, terms.same_ports.unwrap_or(self.are_all_listed()));
     }
 
-    /// Describes the points from `first` on, and gives the next. `views` are by lane.
-    #[inline]
-    pub fn describe(
-        &self,
-        first: usize,
-        views: &[Option<View>],
-        capture: &mut OneCapture<'_>,
-    ) -> usize {
+    /// For the two sides of a fabric's device, with so many lanes each. Interfaces that are named
+    /// after links stay apart; otherwise a port is its place in its file, or its file's place.
+    pub fn place(&mut self, terms: &mut Terms<'_>, lanes: [usize; 2]) -> Vec<Named> {
+        let links: BTreeSet<String> = terms.setup.topology.links.iter().map(Link::name).collect();
+        let is_link = |name: &String| {
+            let stem = Path::new(name).file_stem().and_then(|stem| stem.to_str());
+            links.contains(name) || stem.is_some_and(|stem| links.contains(stem))
+        };
+        if self.are_all_listed() || self.named().any(|(_, names, _)| names.iter().any(is_link)) {
+            self.is_apart = true;
+            return self.named().collect();
+        }
+        self.lanes_a_side = Some(lanes);
+        let has_ports = match lanes {
+            [1, 1] => self.points.iter().any(|at| at.port > 0 || at.interface.starts_with("port")),
+            [inputs, outputs] => inputs == outputs,
+        };
+        terms.options.same_ports = terms.same_ports.unwrap_or(has_ports);
+        Vec::new()
+    }
+
+    pub fn len(&self) -> usize {
+        self.points.len()
+    }
+
+    pub fn named(&self) -> impl Iterator<Item = Named> {
+        self.points.iter().zip(0..).map(|(point, index)| {
+            let names = [&*point.interface].into_iter().chain(self.file_names(point.lane));
+            (index, names.map(Into::into).collect(), point.listed.map(|place| place as Port))
+        })
+    }
+
+    /// Describes the points from `first` on. `views` are by lane.
+    pub fn describe(&self, first: usize, views: &[Option<View>], capture: &mut OneCapture<'_>) {
         for (index, point) in self.points.iter().enumerate().skip(first) {
             let mut about = CapturePort::default();
             about.names =
                 self.file_names(point.lane).chain([&*point.interface]).map(Into::into).collect();
             about.view = views.get(point.lane).copied().flatten();
+            // The interfaces of this machine, and those of the one file that `replay` recorded.
+            about.is_two_way =
+                matches!(&self.lanes[..], [path] if path.is_empty() || about.view.is_some());
             about.device_port = self.numbers.get(&self.identity(point)).copied();
             capture.describe(index as Port, about);
         }
-        self.points.len()
     }
 
     fn settle(&mut self, terms: &mut Terms<'_>, same_ports: bool) {

@@ -1,9 +1,10 @@
 //! Judges files that hold both directions.
 
 use super::Terms;
+use super::judging::Judging;
 use super::ports::Ports;
 use super::tape::{self, Tape};
-use sinckit_verify::{Evidence, Limit, OneCapture, Options, Report, Verifier};
+use sinckit_verify::{Evidence, Fabric, Limit, Options, Report, Verifier};
 use sinckit_wire::{
     Direction, FrameBuf, Item, Merge, Nanos, Profile, Recorded, Setup, Source, View,
 };
@@ -15,8 +16,10 @@ pub fn judge(
     mut terms: Terms<'_>,
 ) -> anyhow::Result<Report> {
     let marks = tapes.iter_mut().map(Tape::peek_marks).collect::<Result<Vec<_>, _>>()?;
+    let is_fabric = Fabric::is_called_for(&terms.setup, terms.options.role, false);
     if let ([tape], [marks]) = (&tapes[..], &marks[..])
         && marks.excerpt
+        && !is_fabric
     {
         return Ok(judge_excerpt(&tape.peeked(), terms.profile, &terms.setup, &terms.options));
     }
@@ -26,22 +29,23 @@ pub fn judge(
     let views: Vec<_> =
         marks.iter().map(|marks| marks.switch_directions.then_some(View::Switch)).collect();
     ports.borrow_mut().keep_apart(&mut terms);
-    let Terms { profile, setup, options, same_ports } = &mut terms;
-    let mut capture = OneCapture::new(profile, setup, options);
-    if *same_ports == Some(false) {
-        capture.ignore_ports();
+    if is_fabric && views.iter().all(Option::is_some) {
+        terms.setup.capture.view.get_or_insert(View::Switch);
     }
-    if let [_, _, ..] = tapes[..] {
-        capture.narrow(tapes.iter().filter_map(Tape::first).max().unwrap_or(0), Nanos::MAX);
+    let options = terms.options.clone();
+    let mut capture = Judging::new(&mut terms, &options);
+    if let ([_, _, ..], Some(sinc)) = (&tapes[..], &mut capture.sinc) {
+        sinc.narrow(tapes.iter().filter_map(Tape::first).max().unwrap_or(0), Nanos::MAX);
     }
-    let (mut merged, mut described, mut last_lane) = (Merge::new(tapes), 0, None);
+    let (mut merged, mut last_lane) = (Merge::new(tapes), None);
     while merged.advance()? {
         // Only the lane of the previous item can have ended.
         if let Some(end) = last_lane.replace(merged.lane()).and_then(|at| merged.lanes()[at].end())
+            && let Some(sinc) = &mut capture.sinc
         {
-            capture.narrow(Nanos::MIN, end);
+            sinc.narrow(Nanos::MIN, end);
         }
-        described = ports.borrow().describe(described, &views, &mut capture);
+        capture.describe(&ports.borrow(), &views);
         match merged.item() {
             Item::Frame(frame) => capture.frame(&frame),
             Item::Drops { count, .. } => capture.drops(count),
@@ -50,6 +54,7 @@ pub fn judge(
     let tapes = merged.lanes();
     let mut evidence = tape::evidence(tapes, &[]);
     evidence.outputs_whole = evidence.inputs_whole;
+    evidence.excerpt = is_fabric && marks.iter().any(|marks| marks.excerpt);
     let gaps = tapes.iter().flat_map(|tape| tape.set.gap.clone());
     evidence.limits.extend(gaps.map(|gap| Limit::gap(true, true, gap)));
     let mut report = capture.finish(&evidence);

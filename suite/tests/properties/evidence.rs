@@ -93,7 +93,8 @@ fn never_passes(usual: u64, ways: &[Way]) {
         if dice.one_in(3) {
             taking.drop_frames(dice, |frame: &FrameBuf| origins.contains(&frame.origin));
         }
-        if dice.one_in(5) {
+        // Other traffic is compared only if it is whole.
+        if dice.one_in(5) && !matches!(finding.rule, Rule::TransitUnchanged | Rule::TransitLost) {
             taking.snap(dice);
         }
         let report = taking.judge();

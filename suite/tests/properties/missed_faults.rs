@@ -42,8 +42,9 @@ fn a_late_output_is_one_finding() {
 
 #[test]
 fn a_flipped_bit_in_the_message_is_found() {
-    // A changed name can make the output another request's, which then has one too many.
-    check(3, |run, victim, dice| {
+    // A changed name can make the output another request's, which then has one too many, with
+    // other data and, over RoCEv2, another PSN.
+    check(4, |run, victim, dice| {
         let frame = &mut run.outputs[victim];
         let packet = Packet::walk(&frame.frame(), &run.profile);
         let sinc = packet.sinc().unwrap();

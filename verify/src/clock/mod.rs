@@ -59,6 +59,11 @@ impl Clock {
         Self { offset: Some(least), shift, blur, is_fine: false }
     }
 
+    /// One clock, with outputs that a queue may hold up for so long.
+    pub fn blurred(blur: Nanos) -> Self {
+        Self { blur, ..Self::default() }
+    }
+
     pub fn offset(&self) -> Option<Nanos> {
         self.offset
     }

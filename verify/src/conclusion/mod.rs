@@ -1,6 +1,9 @@
 //! Weighs the charges against what the captures may have missed, and gives the verdict.
 
+mod fabric;
 mod remarks;
+
+pub(crate) use fabric::{conclude_fabric, join};
 
 use crate::edges::Doubt;
 use crate::ledger::Ledger;
@@ -8,11 +11,12 @@ use crate::survey::Observations;
 use crate::trial::Court;
 use crate::{
     Evidence, Finding, Limit, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic,
-    Verdict, WaiverUse,
+    Verdict, Waiver, WaiverUse,
 };
+use sinckit_wire::Profile;
 use sinckit_wire::text::count;
 use sinckit_wire::units::{Share, Span};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 struct Conclusion<'a> {
     report: Report,
@@ -26,6 +30,8 @@ struct Conclusion<'a> {
     has_short_file: bool,
     /// Some of them lie behind one of the evidence's limits.
     has_hidden: bool,
+    /// The rules that each node of a fabric has violated.
+    culprits: Vec<(Rule, usize)>,
 }
 
 pub(crate) fn conclude(
@@ -37,49 +43,21 @@ pub(crate) fn conclude(
     let Court { profile, setup, mut ledger, tally, edges, proofs, absences, .. } = court;
     let codes = proofs.finish();
     let tallied = tally.finish(options, &mut ledger);
-    let ([frames_in, frames_out], [sinc_in, sinc_out]) = (observed.frames, observed.sinc);
-    let report = Report {
-        schema: 1,
-        verdict: Verdict::Pass,
-        profile: profile.name.clone(),
-        role: options.role,
-        traffic: Traffic { frames_in, frames_out, sinc_in, sinc_out },
-        operations: tallied.operations,
-        rules: Rule::ALL.iter().map(|&rule| blank(rule, &ledger)).collect(),
-        findings: Vec::new(),
-        waived: Vec::new(),
-        waivers: options
-            .waivers
-            .waivers
-            .iter()
-            .map(|w| WaiverUse { waiver: w.clone(), used: 0 })
-            .collect(),
-        not_judged: evidence.limits.clone(),
-        inconclusive: Vec::new(),
-        warnings: evidence.cut.iter().chain(&observed.clocks).cloned().collect(),
-        notes: codes.iter().map(ToString::to_string).collect(),
-        codes,
-    };
-    let mut conclusion = Conclusion {
-        report,
-        options,
-        observed: &observed,
-        at_edges: 0,
-        in_gaps: 0,
-        with_past: 0,
-        has_short_file: false,
-        has_hidden: false,
-    };
-    for limit in evidence.limits.iter().filter(|limit| limit.is_decisive()) {
-        conclusion.leave_open(&limit.rules, limit.reason.clone());
-    }
+    let [sinc_in, sinc_out] = observed.sinc;
+    let mut conclusion = Conclusion::new(profile, options, &observed, &ledger, evidence);
+    conclusion.report.operations = tallied.operations;
+    conclusion.report.notes = codes.iter().map(ToString::to_string).collect();
+    conclusion.report.codes = codes;
     if sinc_in > 0 || sinc_out > 0 && evidence.excerpt {
         conclusion.weigh(&mut ledger, evidence);
         for (rule, reason) in tallied.inconclusive {
             conclusion.leave_open(&[rule], reason);
         }
         conclusion.account_for_unjudged(&ledger);
-        if observed.drops[Side::In as usize] == 0 && !evidence.excerpt {
+        let lacks_inputs = observed.drops[Side::In as usize] > 0
+            || observed.shared_drops > 0
+            || evidence.limits.iter().any(Limit::hides_inputs);
+        if !lacks_inputs && !evidence.excerpt {
             let counts_edges = options.complete || evidence.inputs_whole || edges.is_all_edge();
             conclusion.report.warnings.extend(absences.warnings(setup, counts_edges));
         }
@@ -110,7 +88,53 @@ fn blank(rule: Rule, ledger: &Ledger<'_>) -> RuleResult {
     }
 }
 
-impl Conclusion<'_> {
+impl<'a> Conclusion<'a> {
+    fn new(
+        profile: &Profile,
+        options: &'a Options,
+        observed: &'a Observations,
+        ledger: &Ledger<'_>,
+        evidence: &Evidence,
+    ) -> Self {
+        let ([frames_in, frames_out], [sinc_in, sinc_out]) = (observed.frames, observed.sinc);
+        let unused = |waiver: &Waiver| WaiverUse { waiver: waiver.clone(), used: 0 };
+        let report = Report {
+            schema: 1,
+            verdict: Verdict::Pass,
+            profile: profile.name.clone(),
+            role: options.role,
+            nodes: Vec::new(),
+            traffic: Traffic { frames_in, frames_out, sinc_in, sinc_out },
+            operations: Vec::new(),
+            codes: Vec::new(),
+            rules: Rule::ALL.iter().map(|&rule| blank(rule, ledger)).collect(),
+            findings: Vec::new(),
+            waived: Vec::new(),
+            waivers: options.waivers.waivers.iter().map(unused).collect(),
+            not_judged: evidence.limits.clone(),
+            inconclusive: Vec::new(),
+            warnings: evidence.cut.iter().chain(&observed.clocks).cloned().collect(),
+            notes: Vec::new(),
+            is_one_sided: false,
+            scope: Rule::ALL.iter().copied().filter(|rule| rule.applies_to(options.role)).collect(),
+        };
+        let mut conclusion = Self {
+            report,
+            options,
+            observed,
+            at_edges: 0,
+            in_gaps: 0,
+            with_past: 0,
+            has_short_file: false,
+            has_hidden: false,
+            culprits: Vec::new(),
+        };
+        for limit in evidence.limits.iter().filter(|limit| limit.is_decisive()) {
+            conclusion.leave_open(&limit.rules, limit.reason.clone());
+        }
+        conclusion
+    }
+
     /// Decides which doubts hold, and so the fate of each charge.
     fn weigh(&mut self, ledger: &mut Ledger<'_>, evidence: &Evidence) {
         let promised = self.options.complete && evidence.cut.is_empty();
@@ -141,7 +165,7 @@ impl Conclusion<'_> {
             .accounts
             .keys()
             .any(|kind| kind.rule == Rule::ReservedIgnored && !kind.doubt.meets(gaps));
-        let mut kept: Vec<(usize, Finding)> = Vec::new();
+        let (mut kept, mut excused): (Vec<(usize, Finding)>, u64) = Default::default();
         for (kind, account) in std::mem::take(&mut ledger.accounts) {
             let rule = &mut self.report.rules[kind.rule as usize];
             let is_hidden =
@@ -151,6 +175,10 @@ impl Conclusion<'_> {
             let is_unsure = kind.doubt.meets(gaps) || is_hidden;
             if kind.doubt.meets(past) {
                 self.with_past += account.count;
+            } else if kind.doubt.meets(evidence.excused) {
+                rule.unchecked += account.count;
+                rule.checked = rule.checked.saturating_sub(account.count);
+                excused += account.count;
             } else if kind.doubt.meets(edges) || is_unsure && kind.waiver.is_none() {
                 rule.unchecked += account.count;
                 rule.checked = rule.checked.saturating_sub(account.count);
@@ -168,10 +196,19 @@ impl Conclusion<'_> {
                         rule.waived += account.count;
                         self.report.waivers[waiver].used += account.count;
                     }
-                    None => rule.violations += account.count,
+                    None => {
+                        rule.violations += account.count;
+                        self.culprits.extend(kind.node.map(|node| (kind.rule, node)));
+                    }
                 }
                 kept.extend(account.kept);
             }
+        }
+        if excused > 0 {
+            self.report.notes.push(format!(
+                "{} went unchecked, since a full queue or a failed link may have taken an output",
+                count(excused, "possible violation")
+            ));
         }
         self.tolerate_loss(&mut kept);
         self.keep(kept);
@@ -192,7 +229,12 @@ impl Conclusion<'_> {
     fn keep(&mut self, mut kept: Vec<(usize, Finding)>) {
         kept.sort_by_key(|&(order, _)| order);
         let mut taken: BTreeMap<(Rule, bool), usize> = BTreeMap::new();
-        for (_, finding) in kept {
+        // Each node's first finding goes before any node's second.
+        let mut nodes = BTreeSet::new();
+        let (firsts, others): (Vec<_>, Vec<_>) = kept.into_iter().partition(|(_, finding)| {
+            finding.node.clone().is_none_or(|node| nodes.insert((finding.rule, node)))
+        });
+        for (_, finding) in firsts.into_iter().chain(others) {
             let taken = taken.entry((finding.rule, finding.waived.is_some())).or_default();
             *taken += 1;
             match finding.waived {
@@ -212,10 +254,10 @@ impl Conclusion<'_> {
 
     fn finish(self) -> Report {
         let mut report = self.report;
-        for rule in report.rules.iter_mut().filter(|rule| !rule.id.applies_to(report.role)) {
+        for rule in report.rules.iter_mut().filter(|rule| !report.scope.contains(&rule.id)) {
             rule.verdict = RuleVerdict::Unchecked;
         }
-        for rule in report.rules.iter_mut().filter(|rule| rule.id.applies_to(report.role)) {
+        for rule in report.rules.iter_mut().filter(|rule| report.scope.contains(&rule.id)) {
             rule.checked = rule.checked.max(rule.violations + rule.waived);
             rule.verdict = match rule.verdict {
                 _ if rule.violations > 0 => RuleVerdict::Fail,

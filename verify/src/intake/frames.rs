@@ -4,8 +4,8 @@ use super::{Event, Intake};
 use crate::Side;
 use crate::episode::{Follows, Name, Seen, fingerprint};
 use crate::placement::{Integrity, Located, Placement};
-use crate::survey;
 use crate::transit::Datagram;
+use crate::{fabric, survey};
 use sinckit_ops::Mode;
 use sinckit_wire::sinc::{HEADER_LEN, Header, Message};
 use sinckit_wire::{Carrier, Cause, Endpoints, Frame, Packet};
@@ -199,6 +199,7 @@ impl Intake<'_> {
     ) -> Option<()> {
         if side == Side::In && self.observed.sinc[Side::In as usize] == 0 {
             self.observed.survey.add(frame, packet);
+            self.observed.survey.has_fabric |= fabric::is_subject(deep, frame.bytes, true);
         }
         if let Some(place) = survey::unjudged_place(deep, frame.bytes) {
             *self.observed.in_other_carriers.entry(place).or_default() +=

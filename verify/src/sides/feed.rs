@@ -4,7 +4,6 @@ use super::limit::Limit;
 use crate::clock::Clock;
 use crate::edges::Doubt;
 use crate::intake::{Event, Intake};
-use crate::ledger::Kind;
 use crate::{Evidence, Finding, Options, Report, Rule, Side, Verifier};
 use sinckit_wire::{FrameBuf, Nanos, Profile, Setup};
 use std::collections::VecDeque;
@@ -13,7 +12,7 @@ use std::collections::VecDeque;
 const BATCH: usize = 256;
 
 #[derive(Debug)]
-pub(super) struct Feed<'a> {
+pub(crate) struct Feed<'a> {
     pub options: &'a Options,
     pub intake: Intake<'a>,
     verifier: Verifier<'a>,
@@ -50,6 +49,12 @@ impl<'a> Feed<'a> {
             spare: Vec::new(),
             told: [0; Rule::ALL.len()],
         }
+    }
+
+    /// For a node of a fabric, whose routes choose its ports.
+    pub fn at_node(mut self, name: &'a str) -> Self {
+        self.verifier.court.ports = None;
+        Self { verifier: self.verifier.at_node(name), ..self }
     }
 
     /// An input before `time` that never comes out may have been an output itself.
@@ -112,35 +117,12 @@ impl<'a> Feed<'a> {
             | (Doubt::EDGES | Doubt::INPUT_FILE | Doubt::OUTPUT_FILE).when(!options.complete)
             | Doubt::PAST.when(!options.complete || options.used_registers)
             | Doubt::SNAP
-            | Doubt::RESERVED
-            | Doubt::CONFIRMED;
-        let is_sure = |kind: &&Kind| {
-            !kind.doubt.meets(holds)
-                && kind.waiver.is_none()
-                && (kind.rule != Rule::Lost || options.max_loss.0 == 0.0)
-                && !limits.iter().any(|limit| limit.excuses(kind.rule, kind.doubt))
-        };
-        let accounts = &mut self.verifier.court.ledger.accounts;
-        let sure: Vec<Kind> = accounts.keys().filter(is_sure).copied().collect();
-        let mut news = Vec::new();
-        for kind in sure {
-            let mut account = accounts.remove(&kind).unwrap_or_default();
-            let told = &mut self.told[kind.rule as usize];
-            account.kept.truncate(options.max_findings - *told);
-            *told += account.kept.len();
-            news.extend(account.kept.iter().cloned());
-            let confirmed = accounts.entry(Kind { doubt: Doubt::CONFIRMED, ..kind }).or_default();
-            confirmed.count += account.count;
-            confirmed.kept.append(&mut account.kept);
-        }
-        news.sort_by_key(|&(order, _)| order);
-        news.into_iter().map(|(_, finding)| finding).collect()
+            | Doubt::RESERVED;
+        self.verifier.court.ledger.confirm(holds, limits, &mut self.told)
     }
 
     pub fn confirmed(&self) -> u64 {
-        let accounts = self.verifier.court.ledger.accounts.iter();
-        let confirmed = accounts.filter(|(kind, _)| kind.doubt == Doubt::CONFIRMED);
-        confirmed.map(|(_, account)| account.count).sum()
+        self.verifier.court.ledger.confirmed()
     }
 
     pub fn end(&mut self, end: Nanos) {

@@ -40,12 +40,21 @@ impl Limit {
         Self::new(&[], reason).naming(rules).doubting(gap)
     }
 
+    /// Packets cannot be followed through a node, so one may seem to lack an input or an output.
+    pub(crate) fn unsure(reason: String) -> Self {
+        Self::new(&[], reason).doubting(Doubt::GAPS)
+    }
+
+    pub(crate) fn is_gap(&self) -> bool {
+        self.gap != Doubt::NONE
+    }
+
     /// It only tells the reader.
-    pub(super) fn new(rules: &[Rule], reason: String) -> Self {
+    pub(crate) fn new(rules: &[Rule], reason: String) -> Self {
         Self { rules: rules.into(), reason, gap: Doubt::NONE, void: Vec::new(), is_decisive: false }
     }
 
-    pub(super) fn naming(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
+    pub(crate) fn naming(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
         self.rules.extend(rules);
         self.rules.sort_unstable();
         self.rules.dedup();
@@ -62,12 +71,16 @@ impl Limit {
     }
 
     /// The run cannot pass.
-    pub(super) fn decisive(self, is_decisive: bool) -> Self {
+    pub(crate) fn decisive(self, is_decisive: bool) -> Self {
         Self { is_decisive, ..self }
     }
 
     pub(crate) fn is_decisive(&self) -> bool {
         self.is_decisive
+    }
+
+    pub(crate) fn hides_inputs(&self) -> bool {
+        self.gap.meets(Doubt::INPUT_GAP) && self.rules.contains(&Rule::BatchComplete)
     }
 
     pub(super) fn hides_outputs(&self) -> bool {

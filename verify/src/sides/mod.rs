@@ -14,6 +14,7 @@ mod points;
 mod reading;
 mod sorter;
 
+pub(crate) use feed::Feed;
 pub use limit::Limit;
 pub use points::CapturePort;
 

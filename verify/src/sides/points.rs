@@ -18,6 +18,8 @@ pub struct CapturePort {
     pub view: Option<View>,
     /// Its place in [`crate::Options::port_names`], if that is not its own number.
     pub device_port: Option<Port>,
+    /// It would show both directions, so it is not one half of a tap even if it shows only one.
+    pub is_two_way: bool,
 }
 
 /// What a frame says of its place, besides its port.
@@ -62,6 +64,7 @@ pub(super) struct Point {
     pub flag: Direction,
     listed: Option<Side>,
     view: Option<View>,
+    is_two_way: bool,
     pub has_sinc: bool,
     /// It has shown a request and also that request's result going onward, as no link does.
     pub sees_through: bool,
@@ -131,6 +134,7 @@ impl<'a> Points<'a> {
             flag,
             listed,
             view,
+            is_two_way: about.is_some_and(|about| about.is_two_way),
             has_sinc: false,
             sees_through: false,
         });
@@ -170,17 +174,24 @@ impl<'a> Points<'a> {
             || matches!(point.tap, Tap::Erspan(..) | Tap::Cooked(None))
     }
 
+    /// Whether there are several files or interfaces, and every SINC frame has a direction flag.
+    pub fn may_be_ports(&self) -> bool {
+        let mut used = self.all.iter().zip(0..).filter(|(point, _)| point.has_sinc);
+        self.ports.len() > 1
+            && self.with_sinc > 0
+            && used.all(|(point, index)| {
+                point.tap == Tap::Plain && matches!(self.side(index).1, Basis::Flags { .. })
+            })
+    }
+
     /// Whether each point with SINC is one direction of one of the device's ports.
     pub fn are_ports(&self) -> bool {
-        let used = || self.all.iter().zip(0..).filter(|(point, _)| point.has_sinc);
-        // A tap has an interface for each direction.
+        let used = || self.all.iter().filter(|point| point.has_sinc);
+        // A tap has an interface or a file for each direction.
         let has_both_ways = |point: &Point| {
-            used().any(|(other, _)| other.port == point.port && other.flag != point.flag)
+            used().any(|other| other.port == point.port && other.flag != point.flag)
         };
-        used().all(|(point, index)| {
-            point.tap == Tap::Plain && matches!(self.side(index).1, Basis::Flags { .. })
-        }) && self.ports.len() > 1
-            && used().any(|(point, index)| self.side(index).1.is_given() || has_both_ways(point))
+        self.may_be_ports() && used().any(|point| point.is_two_way || has_both_ways(point))
     }
 }
 

@@ -33,6 +33,8 @@ pub(super) struct Sorter<'a> {
     now: Nanos,
     /// The whole capture is known, and has none.
     lacks_sinc: bool,
+    /// Nobody has said whether the interfaces are ports, and the traffic did not show it.
+    doubts_ports: bool,
     /// How far the outputs' clock is off, if that is too far to make up for.
     far_offset: Option<Nanos>,
     pub feed: Feed<'a>,
@@ -69,7 +71,7 @@ impl<'a> Sorter<'a> {
         if options.complete {
             terms.settled_from = Nanos::MIN;
         } else if is_last {
-            terms.settled_until = times.now - horizon;
+            terms.settled_until = times.now + shift - horizon;
         }
         let habits = learn(&frames, &terms, shift, points);
         let is_direct = |index: usize| !points.all[index].has_sinc || !points.is_indirect(index);
@@ -87,6 +89,7 @@ impl<'a> Sorter<'a> {
             frames: VecDeque::new(),
             now: start,
             lacks_sinc: is_last && first_sinc.is_none(),
+            doubts_ports: !ignores_ports && !options.same_ports && points.may_be_ports(),
             far_offset,
             feed: Feed::new((profile, setup, options), clock, start),
         };
@@ -171,7 +174,7 @@ impl<'a> Sorter<'a> {
         points: &mut Points<'_>,
     ) -> Report {
         if !self.feed.options.complete {
-            self.terms.settled_until = end - self.terms.horizon;
+            self.terms.settled_until = end + self.habits.shift - self.terms.horizon;
         }
         // The end goes first, since the last frames make the verifier judge those near it.
         self.feed.end(end);
@@ -180,6 +183,11 @@ impl<'a> Sorter<'a> {
         let has_gaps = drops > 0 || !evidence.limits.is_empty();
         evidence.limits.extend(self.limits(has_gaps));
         let mut notes = self.coverage.notes(self.setup);
+        if self.doubts_ports {
+            let note = "no file or interface showed both directions at first, so ports are not \
+                        judged; if each is one port of the device, say so with --same-ports";
+            notes.push(note.into());
+        }
         let mut report = self.feed.finish(drops, &evidence);
         notes.append(&mut report.notes);
         report.notes = notes;

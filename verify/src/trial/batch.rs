@@ -19,7 +19,9 @@ const MOST_SHAPES: usize = 8;
 pub(super) struct Shape {
     pub code: u16,
     pub operation: Operation,
+    /// How many complete it: in a tree the children, and otherwise `declared`.
     pub sources: usize,
+    pub declared: u16,
     pub loopback: bool,
     pub data_len: usize,
     /// The m of `rs-encode`, and otherwise 0.
@@ -31,7 +33,7 @@ impl Variant<'_> {
     pub(super) fn shape(&self) -> Option<Shape> {
         let Class::Request(operation) = self.class else { return None };
         let header = &self.first().header;
-        let (sources, loopback) = (header.sources.into(), header.loopback);
+        let (sources, loopback) = (self.quorum, header.loopback);
         let parities = match operation.operator() {
             Operator::RsEncode => parities_of(self.data()).into(),
             _ => 0,
@@ -40,6 +42,7 @@ impl Variant<'_> {
             code: header.op,
             operation,
             sources,
+            declared: header.sources,
             loopback,
             data_len: self.data_len(),
             parities,
@@ -73,6 +76,8 @@ impl<'t> Trial<'t, '_> {
             }
             self.gather_results(shape, &shapes[..count]);
             self.check(&[Rule::BatchComplete, Rule::BatchOnce], 1);
+            // One partial leaves, as one result does for L=0.
+            let shape = Shape { loopback: shape.loopback && self.below.is_none(), ..shape };
             match self.results.is_empty() {
                 true => self.judge_without_result(shape, count == 1),
                 false => self.judge_results(shape),
@@ -108,8 +113,11 @@ impl<'t> Trial<'t, '_> {
                     == (came.op, came.sources, answer.wire_len)
             };
             let mut requests = self.variants.iter().filter(|variant| variant.class.is_request());
-            let is_result =
-                requests.any(|v| is_like(v) && (came.done || v.source() == came.source));
+            let is_result = requests
+                .any(|v| is_like(v) && (came.done || v.source() == came.source))
+                || self.is_own_id(came.source)
+                    && !came.done
+                    && self.variants.iter().any(|v| v.class.is_request());
             let own = self
                 .variants_of(came.source)
                 .find(|&index| !self.variants[index].class.is_request());
@@ -140,7 +148,8 @@ impl<'t> Trial<'t, '_> {
             if is_foreign || shapes.len() > 1 && self.likeliest(shapes, answer) != Some(shape) {
                 return true;
             }
-            if answer.header.done || self.is_undone_result(shape, answer) {
+            let is_partial = self.is_own_id(answer.header.source);
+            if answer.header.done || is_partial || self.is_undone_result(shape, answer) {
                 self.results.push(answer);
             } else if let Some(index) = self.member(answer.header.source) {
                 self.charge_altered(index, answer);
@@ -159,7 +168,7 @@ impl<'t> Trial<'t, '_> {
         shapes.iter().flatten().copied().max_by_key(|shape| {
             let alike = [
                 shape.code == came.op,
-                shape.sources == came.sources.into(),
+                shape.declared == came.sources,
                 shape.loopback == came.loopback,
                 shape.data_len + start == answer.wire_len as usize,
                 shape.parities == parities_of(self.data_of(answer)).into() || shape.parities == 0,

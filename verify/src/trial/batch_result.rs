@@ -74,7 +74,11 @@ impl<'t> Trial<'t, '_> {
         let mut is_constant = true;
         for at in 0..self.results.len() {
             let result = self.results[at];
-            let Some(data) = self.judge_envelope(shape, result) else { continue };
+            let data = match self.below {
+                Some((id, _)) => self.judge_partial(shape, id, result),
+                None => self.judge_envelope(shape, result),
+            };
+            let Some(data) = data else { continue };
             if judged != Some(data) {
                 is_constant &= judged.is_none();
                 self.judge_data(shape, result, data, saved);

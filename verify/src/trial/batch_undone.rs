@@ -51,8 +51,9 @@ impl Trial<'_, '_> {
             self.tally_batch(shape, outcome);
             // Batches from before the captures may have filled the table.
             let start = attempt.map_or(self.now, |(start, _)| start);
-            if self.court.limits.batches.is_some() && self.court.edges.is_near_start(start) {
-                self.court.tally.doubt(shape.code, shape.sources);
+            if self.court.limits.batches.is_some() {
+                let is_early = self.court.edges.is_near_start(start);
+                self.court.tally.doubt(shape.code, if is_early { shape.sources } else { 0 });
             }
         } else if attempt.is_some() {
             self.court.note_progress(self.name, self.inputs[0].time, false);

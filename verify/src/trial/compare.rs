@@ -114,7 +114,8 @@ impl<'t> Trial<'t, '_> {
             }
             (sent, Integrity::Damaged(damage)) if !was_damaged => {
                 // A cut input may have had the same damage, unless this is a result.
-                if sent == Integrity::Unknown && !damage.is_length() && !output.header.done {
+                let is_result = output.header.done && !input.header.done;
+                if sent == Integrity::Unknown && !damage.is_length() && !is_result {
                     return true;
                 }
                 // A forward may be that of a damaged twin from before the captures.

@@ -1,20 +1,21 @@
 //! What outlasts one trial.
 
-use crate::Options;
 use crate::absence::Absences;
 use crate::edges::Edges;
 use crate::episode::{Follows, Name, Seen};
 use crate::ledger::Ledger;
 use crate::loose_ends::LooseEnds;
+use crate::memory::Memory;
 use crate::ports::Ports;
 use crate::rebuild::Proofs;
 use crate::register::Registers;
 use crate::tally::Tally;
 use crate::value::{Checker, Recent};
+use crate::{Options, Rule};
 use foldhash::HashMap;
 use sinckit_wire::sinc::Header;
-use sinckit_wire::{Limits, Nanos, Profile, RequestRepeat, Role, Setup};
-use std::collections::VecDeque;
+use sinckit_wire::{Limits, Nanos, Profile, Remit, RequestRepeat, Role, Setup};
+use std::collections::{BTreeSet, VecDeque};
 
 /// So many whole batches in a row are no repeats.
 const NEW_WORK: u32 = 4;
@@ -24,6 +25,9 @@ pub(crate) struct Court<'a> {
     pub profile: &'a Profile,
     pub setup: &'a Setup,
     pub role: Role,
+    /// The switch's name in the setup's trees.
+    pub node: Option<&'a str>,
+    has_trees: bool,
     /// Those of the profile, if they bind this role.
     pub limits: Limits,
     /// A batch whose contributions all come within this is executable.
@@ -39,6 +43,8 @@ pub(crate) struct Court<'a> {
 
     pub(super) checker: Checker,
     pub(super) recent: Recent,
+    /// The partials with L=1 of a node below the root, and the answers to them.
+    pub(super) relayed: Memory,
     /// When an `end` went in, and for which group, while a batch could still be affected.
     pub(super) ends: VecDeque<(Nanos, u32)>,
     /// The SeqNum of each group's first whole batch, near the start of the captures.
@@ -67,6 +73,11 @@ impl<'a> Court<'a> {
             profile,
             setup,
             role,
+            node: setup.sole_switch(),
+            has_trees: setup.has_trees()
+                && role != Role::Destination
+                && !Rule::ProxyEncap.applies_to(role),
+            relayed: Memory::new(retain + horizon),
             limits,
             patience,
             edges: Edges::new(horizon, retain),
@@ -100,7 +111,34 @@ impl<'a> Court<'a> {
     /// The setup's lists are the switch's.
     #[inline]
     pub fn serves(&self, header: &Header) -> bool {
-        self.setup.admits(header.group, header.source) || self.role == Role::Destination
+        self.setup.admits_on(self.remit(header), header.group, header.source)
+            || self.role == Role::Destination
+    }
+
+    #[inline]
+    pub fn remit(&self, header: &Header) -> Remit<'a> {
+        if !self.has_trees {
+            return Remit::Whole;
+        }
+        self.setup.remit(self.node, header.group, self.profile.sinc.operations.get(header.op))
+    }
+
+    /// How many sources complete a batch here.
+    #[inline]
+    pub fn quorum(&self, header: &Header) -> usize {
+        match self.remit(header) {
+            Remit::Node(node) => node.children.len(),
+            _ => header.sources.into(),
+        }
+    }
+
+    /// The ID and the children of a node that is below the root of a group's tree.
+    #[inline]
+    pub fn below_root(&self, group: u32) -> Option<(u16, &'a BTreeSet<u16>)> {
+        match self.has_trees.then(|| self.setup.remit(self.node, group, None))? {
+            Remit::Node(node) => Some((node.id?, &node.children)),
+            _ => None,
+        }
     }
 
     /// Notes an `end` as it goes in. Every packet before `oldest` has been judged.

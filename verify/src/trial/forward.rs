@@ -80,10 +80,13 @@ impl<'t> Trial<'t, '_> {
         let by_print = by_print.filter(|_| !output.is_cut() || of_source.len() > MOST_COMPARED);
         let index =
             by_print.or_else(|| of_source.take(MOST_COMPARED).filter(is_equal).max_by_key(rank))?;
-        // A result can have the bytes of a packet that came with D=1.
-        let may_be_result =
-            output.header.done && self.variants.iter().any(|v| v.class.is_request());
-        (self.variants[index].kept() > 0 || !may_be_result).then_some(index)
+        // A result can have the bytes of a packet that came with D=1, and a partial that timed out
+        // further up can come by again.
+        let may_be_made = (output.header.done || self.is_own_id(output.header.source))
+            && self.variants.iter().any(|v| v.class.is_request() || self.is_answer_from_above(v));
+        let variant = &self.variants[index];
+        let next = variant.copies.get(variant.forwards);
+        (!may_be_made || next.is_some_and(|copy| copy.time <= output.time)).then_some(index)
     }
 
     /// A request that went back to its source, or got D in its inner header, was treated as done.

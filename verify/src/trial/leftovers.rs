@@ -10,8 +10,9 @@ use crate::finding::{Detail, name_sources};
 use crate::ledger::{Charge, Unjudged};
 use crate::loose_ends::LooseEnd;
 use crate::memory::Fate;
-use sinckit_wire::Nanos;
 use sinckit_wire::sinc::HEADER_LEN;
+use sinckit_wire::{Nanos, Remit};
+use std::collections::BTreeSet;
 
 impl<'t> Trial<'t, '_> {
     #[inline]
@@ -57,7 +58,9 @@ impl<'t> Trial<'t, '_> {
             Class::Request(_) if self.name.source.is_none() => 1,
             // The repeat of a declined contribution may be dropped like any other.
             Class::BeyondLimits | Class::Stranger if self.name.source.is_none() => {
-                usize::from(variant.forwards == 0)
+                // A partial that came by again looks like a flooded copy of itself.
+                let is_echo = self.echoes > 0 && self.is_own_id(variant.source());
+                usize::from(variant.forwards == 0 && !is_echo)
             }
             _ => variant.open().saturating_sub(self.echoes.min(repeats)),
         }
@@ -80,7 +83,7 @@ impl<'t> Trial<'t, '_> {
         let Some(&first) = owed.clone().min_by_key(|variant| variant.first().time) else { return };
         let is_contribution = self.name.source.is_none() && first.class.is_request();
         // Every repeat of a batch of one source is a whole batch.
-        let is_whole = self.fate.0 == Fate::Passed && first.first().header.sources > 1;
+        let is_whole = self.fate.0 == Fate::Passed && first.quorum > 1;
         let mut doubt =
             owed.clone().fold(Doubt::NONE, |all, variant| all | self.doubt_of_loss(variant));
         if is_contribution && self.fate.0 != Fate::Answered {
@@ -139,11 +142,18 @@ impl<'t> Trial<'t, '_> {
     /// `Some` if fewer sources sent than the batch has.
     pub(super) fn absence(&self) -> Option<Absence> {
         let mut requests = self.variants.iter().filter(|variant| variant.class.is_request());
-        let sources = requests.next()?.first().header.sources.into();
-        let served = self.variants.iter().filter(|variant| variant.class != Class::Stranger);
+        let first = requests.next()?;
+        let (sources, children) = match self.court.remit(&first.first().header) {
+            Remit::Node(node) => (first.quorum, node.children.clone()),
+            _ => (first.quorum, BTreeSet::new()),
+        };
+        let served = self.variants.iter().filter(|variant| {
+            variant.class != Class::Stranger
+                && (children.is_empty() || children.contains(&variant.source()))
+        });
         let mut present: Vec<u16> = served.map(Variant::source).collect();
         present.dedup();
-        (present.len() < sources).then_some(Absence { name: self.name, present, sources })
+        (present.len() < sources).then_some(Absence { name: self.name, present, sources, children })
     }
 
     fn absentees(&self) -> String {

@@ -16,6 +16,8 @@ mod individual;
 mod leftovers;
 mod outsiders;
 mod parities;
+mod partial;
+mod relay;
 mod repeats;
 mod shortcut;
 mod steps;
@@ -32,6 +34,7 @@ use crate::ledger::Unjudged;
 use crate::memory::{Fate, Memory, Record};
 use crate::placement::Wrap;
 use sinckit_wire::Nanos;
+use std::collections::BTreeSet;
 use variant::{Class, Variant};
 
 /// Buffers that go from trial to trial, empty, so that none allocates.
@@ -47,6 +50,8 @@ struct Trial<'t, 'a> {
     court: &'t mut Court<'a>,
     now: Nanos,
     name: Name,
+    /// For a batch at a node below the root of a tree, that node's ID and children.
+    below: Option<(u16, &'a BTreeSet<u16>)>,
     inputs: &'t [Seen],
     outputs: &'t [Seen],
     bytes: &'t [u8],
@@ -90,6 +95,7 @@ pub(crate) fn judge(
     let echoes = forward::drop_floods(&mut episode.outputs);
 
     let mut trial = Trial {
+        below: court.below_root(episode.name.group).filter(|_| episode.name.source.is_none()),
         court,
         now,
         name: episode.name,
@@ -134,6 +140,9 @@ impl<'t> Trial<'t, '_> {
             self.court.ledger.skip(why, unjudged);
         }
         self.match_forwards();
+        if let Some((id, children)) = self.below {
+            self.judge_relay(id, children);
+        }
         match self.name.source {
             None => self.judge_batches(),
             Some(_) => self.judge_individual(),
@@ -169,6 +178,7 @@ impl<'t> Trial<'t, '_> {
                 class: Class::of(first, message, self.court),
                 bytes: message.bytes,
                 data_start: profile.sinc.offset.data_start(first.header.offset),
+                quorum: self.court.quorum(&first.header),
                 known,
                 forwards: 0,
                 first_forward: Nanos::MAX,

@@ -71,6 +71,7 @@ impl<'t> Trial<'t, '_> {
             let (source, in_time) =
                 (result.header.source, |&at: &usize| self.variants[at].first().time <= result.time);
             let index = match self.member(source) {
+                None if self.is_own_id(source) => None,
                 // It came after the result, which an earlier episode had.
                 Some(index) => {
                     Some(index).filter(|&at| saved.flatten().is_some() && !self.variants[at].known)

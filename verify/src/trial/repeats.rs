@@ -30,6 +30,8 @@ impl Trial<'_, '_> {
         }
         if pin == ContributionRepeat::Any
             || late == 0
+            // Such a repeat may have got the answer from above in place of the partial.
+            || self.below.is_some() && self.members().any(|it| it.first().header.loopback)
             || self.taint.is_some()
             || !self.is_within_retain()
         {

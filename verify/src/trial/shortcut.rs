@@ -83,7 +83,8 @@ pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memor
     };
     let is_whole = (header.loopback, header.reserved, episode.cut_off_at) == (false, 0, None)
         && !operation.operator().is_erasure_code()
-        && inputs.len() == header.sources.into()
+        && inputs.len() == court.quorum(&header)
+        && court.below_root(name.group).is_none()
         && inputs.is_sorted_by(|a, b| a.header.source < b.header.source)
         && inputs.iter().all(|seen| fits(seen, false))
         && fits(result, true);

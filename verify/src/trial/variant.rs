@@ -103,6 +103,8 @@ pub(super) struct Variant<'t> {
     /// The captured header, gap and data.
     pub bytes: &'t [u8],
     pub data_start: usize,
+    /// How many sources complete its batch.
+    pub quorum: usize,
     /// An earlier episode had these bytes.
     pub known: bool,
     /// How many copies came out unperformed, and when the first and the last did.

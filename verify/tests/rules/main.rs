@@ -1,6 +1,8 @@
 //! Each rule on hand-made packets: where it fires, and where a legal look-alike passes.
 
 mod batches;
+mod ccm;
+mod ccm_lab;
 mod erasure;
 mod evidence;
 mod hosts;

@@ -119,6 +119,11 @@ pub struct SincProfile {
 }
 
 impl SincProfile {
+    /// That of the setup that [`Profile::in_lab`] was given.
+    pub fn way_back(&self) -> WayBack {
+        self.way_back
+    }
+
     #[inline]
     pub fn arithmetic(&self) -> Arithmetic {
         let Self { byte_order, overflow, rounding, subnormals, .. } = *self;

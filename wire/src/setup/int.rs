@@ -4,9 +4,12 @@ use super::{AddressRange, NodeKind, Topology, is_default};
 use crate::header::ip::{TCP, UDP};
 use crate::units::Bytes;
 use crate::yaml::{self, Document, Path};
-use crate::{Role, text};
+use crate::{Profile, Role, text};
 use serde::{Deserialize, Serialize};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+/// What a shim can count beside the header and the longest hop.
+const MOST_SOURCE_WORDS: usize = 255 - 3 - 13;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -231,6 +234,29 @@ impl IntSetup {
         }
         let source = if self.sources.is_empty() { from_host } else { is_in(&self.sources) };
         Duty { source, transit: true, sink: to_host || is_in(&self.sinks) }
+    }
+
+    /// Whether the profile has the code points that a source needs.
+    pub fn check_profile(&self, profile: &Profile) -> Result<(), String> {
+        let int = &profile.int;
+        let source_only = int.domains.get(&self.domain).map(|known| {
+            let defined = known.source_only.keys().fold(0, |bits, bit| bits | 0x8000 >> bit);
+            (self.ds_instruction & !defined, known.source_only_words(self.ds_instruction))
+        });
+        let (undefined, words) = source_only.unwrap_or((self.ds_instruction, 0));
+        let lack = match self.signal {
+            _ if self.mode == IntMode::Xd => return Ok(()),
+            IntSignal::Probe if int.probe_marker.is_none() => {
+                "`signal: probe` needs `int.probe_marker`"
+            }
+            IntSignal::Dscp if int.dscp_mask == 0 => {
+                "`signal: dscp` needs an `int.dscp_mask` above 0"
+            }
+            _ if undefined != 0 => "each bit of `ds_instruction` needs its words in `int.domains`",
+            _ if words > MOST_SOURCE_WORDS => "`ds_instruction` needs fewer words in `int.domains`",
+            _ => return Ok(()),
+        };
+        Err(format!("in the setup's `int`, {lack} in the profile"))
     }
 
     /// The key that is wrong, and why.

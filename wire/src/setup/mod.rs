@@ -7,6 +7,7 @@ mod int;
 mod ports;
 mod routes;
 mod topology;
+mod tree;
 mod tunnel;
 
 pub use congestion::{CongestionMode, CongestionSetup, EcnRamp, HostSetup, PfcSetup};
@@ -16,6 +17,7 @@ pub use int::{Duty, IntMode, IntSetup, IntSignal, IntVersion, ReportSetup, Watch
 pub use ports::{AddressRange, LabPort, Network};
 pub use routes::Routes;
 pub use topology::{BitRate, FabricNode, Link, NodeKind, Outage, Topology};
+pub use tree::{Remit, TreeNode};
 pub use tunnel::{TunnelKind, TunnelSetup, WayBack};
 
 use crate::sinc::MAX_GROUP;
@@ -58,6 +60,9 @@ pub struct Group {
     /// Source IDs. If none is listed, every source is served.
     pub sources: BTreeSet<u16>,
     pub registers: Vec<Register>,
+    /// The switches that serve it, by name. If none is listed, one switch does it all.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tree: BTreeMap<String, TreeNode>,
 }
 
 /// What a register holds when the run starts.
@@ -69,6 +74,12 @@ pub struct Register {
     #[serde(rename = "type")]
     pub element: ElementType,
     pub value: u64,
+}
+
+impl Register {
+    pub fn new(key: u32, element: ElementType, value: u64) -> Self {
+        Self { key, element, value }
+    }
 }
 
 impl Setup {
@@ -94,6 +105,7 @@ impl Setup {
             int.check(&self.topology, document, &path.key("int"))?;
         }
         self.tunnel.check(document, &path.key("tunnel"))?;
+        self.check_trees(document, path)?;
         for (&id, group) in &self.groups {
             let path = path.key("groups").key(&id.to_string());
             if id > MAX_GROUP {

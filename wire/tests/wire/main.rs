@@ -10,6 +10,7 @@ mod merge;
 mod message;
 mod profile;
 mod report;
+mod routes;
 mod samples;
 mod seen;
 mod splice;

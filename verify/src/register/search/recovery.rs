@@ -1,6 +1,6 @@
 //! What the search does when no step can go next.
 
-use super::{Entry, Failure, Position, Search, State, Stuck, TRAIL};
+use super::{Entry, Failure, Pick, Position, Search, State, Stuck, TRAIL};
 use crate::register::{Effect, Step};
 use foldhash::HashSet;
 
@@ -66,7 +66,10 @@ impl Search {
     fn is_hopeless(&self) -> bool {
         let Entry { step: head, earliest, .. } = &self.certain[self.at.head];
         let Some(wanted) = head.old.filter(|&old| Some(old) != self.at.value) else { return false };
-        if earliest - self.longest > self.rising_after && (self.careful || !self.has_reads) {
+        // A value that uncertain steps have just made may be wrong, however long ago they were.
+        let is_guessed = matches!(self.trail.back(), Some((Pick::Possible(_), _)));
+        let is_rising = earliest - self.longest > self.rising_after;
+        if is_rising && !is_guessed && (self.careful || !self.has_reads) {
             return true;
         }
         // Count the ways into the wanted value against the ways out of it that have to be used.

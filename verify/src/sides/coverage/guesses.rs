@@ -83,6 +83,14 @@ impl Coverage {
             );
             Limit::new(&[Rule::BatchOnce], reason).decisive(true)
         });
+        add(self.counts.strays, &|| {
+            let reason = format!(
+                "{} had the name and source of a request, and other bytes: a host reused the \
+                 name, or the switch changed the request; {SIDES}",
+                count(self.counts.strays, "packet")
+            );
+            Limit::new(&[Rule::Done, Rule::Unchanged], reason).decisive(true)
+        });
         add(renumbered, &|| {
             let reason = format!(
                 "{} came again with another IP ID and no result: forwarded, or lost and sent \
@@ -117,6 +125,13 @@ impl Coverage {
                 Limit::new(&[], reason).voiding(&[Rule::TransitLost])
             },
         );
+        add(self.counts.repeated_transit, &|| {
+            let reason = format!(
+                "other packets were sent again just the same, so two that were lost look like one \
+                 and its forward; {SIDES}"
+            );
+            Limit::new(&[Rule::TransitLost], reason)
+        });
         add(cut_off[1], &|| {
             let reason = format!("one packet was sent over and over without a pause; {SIDES}");
             Limit::new(&[], reason).voiding(&[Rule::TransitLost])

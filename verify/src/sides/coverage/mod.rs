@@ -70,12 +70,16 @@ struct Counts {
     /// Other packets that were seen once with no direction, and that were seen to pass.
     lone_transit: u64,
     passed_transit: u64,
+    /// Other packets that were sent again, where only their order tells the copies from forwards.
+    repeated_transit: u64,
     doubles: u64,
     echoes: [u64; 2],
     repeats: u64,
     guesses: u64,
     renumbered: u64,
     altered: u64,
+    /// Packets with the name and source of another input, of which nothing came.
+    strays: u64,
     /// Inputs near the start that may be forwards.
     early: u64,
     /// Keys that were read in parts: of SINC, and of other traffic.
@@ -119,6 +123,8 @@ impl Coverage {
         }
         if is_sinc {
             self.add_name(members, terms, points);
+        } else if members.iter().filter(|member| member.part == Part::Guess).count() > 1 {
+            self.counts.repeated_transit += 1;
         }
     }
 
@@ -136,6 +142,8 @@ impl Coverage {
             self.host(src, |host| host.is_missed = true);
         }
         match part.side() {
+            // It may have been an input.
+            Some(Side::Out) if *part == Part::Orphan && side.is_none() && !header.done => {}
             Some(Side::Out) if is_guess => self.host(dst, |host| host.is_guessed |= is_sinc),
             Some(Side::Out) => self.host(dst, |host| host.is_reached = true),
             Some(Side::In) if !is_damaged => {
@@ -195,6 +203,19 @@ impl Coverage {
         {
             let with = |part| of_source.iter().find(|member| member.part == part);
             sources += usize::from(of_source.iter().any(|member| member.is(Side::In)));
+            let is_stray = |member: &Member| {
+                let glimpse = &member.glimpse;
+                let differs = |other: &Member| {
+                    other.is(Side::In)
+                        && !other.glimpse.is_damaged
+                        && other.glimpse.print != glimpse.print
+                };
+                member.part == Part::Alone
+                    && glimpse.side.is_none()
+                    && !glimpse.is_damaged
+                    && of_source.iter().take(16).any(differs)
+            };
+            self.counts.strays += u64::from(of_source.iter().any(is_stray));
             has_orphan |= with(Part::Orphan).is_some();
             if let (Some(input), Some(output)) = (with(Part::Passed), with(Part::Forward)) {
                 let (input, output) = (&input.glimpse, &output.glimpse);

@@ -69,9 +69,6 @@ impl Reading<'_> {
         if context.first_result.is_none() {
             return;
         }
-        if members[0].glimpse.is_encoding {
-            members.chunk_by_mut(same_source).for_each(|all| self.drop_odd_parities(all));
-        }
         let is_shared = context.is_batch && !members[0].glimpse.header.loopback;
         for scope in members.chunk_by_mut(|a, b| is_shared || same_source(a, b)) {
             let is_result = |member: &&Member| member.part == Part::Result;
@@ -80,9 +77,10 @@ impl Reading<'_> {
                 continue;
             }
             let repeats = scope.chunk_by(same_source).map(|of_source| {
-                let may_ask =
-                    |member: &&Member| matches!(member.part, Part::Answered | Part::Repeat);
-                of_source.iter().filter(may_ask).count().saturating_sub(1)
+                let count = |part| of_source.iter().filter(|member| member.part == part).count();
+                // A forward uses up a request, even if a result has claimed that one.
+                let taken = count(Part::Forward).saturating_sub(count(Part::Passed));
+                (count(Part::Answered) + count(Part::Repeat)).saturating_sub(1 + taken)
             });
             let at_once = match scope[0].glimpse.is_encoding {
                 true => scope.chunk_by(same_packet).filter(|all| is_result(&&all[0])).count(),
@@ -90,6 +88,9 @@ impl Reading<'_> {
             };
             let surplus = results.saturating_sub(at_once * (1 + repeats.sum::<usize>()));
             self.drop_outputs(scope, Part::Result, surplus);
+        }
+        if members[0].glimpse.is_encoding {
+            members.chunk_by_mut(same_source).for_each(|all| self.drop_odd_parities(all));
         }
     }
 

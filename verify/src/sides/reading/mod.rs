@@ -136,6 +136,7 @@ impl Reading<'_> {
         };
         let mut overtaken = None;
         for of_source in members.chunk_by_mut(same_source) {
+            self.find_returned(of_source);
             overtaken = overtaken.max(self.read_source(of_source, context));
             self.find_altered(of_source);
         }
@@ -194,11 +195,37 @@ impl Reading<'_> {
         }
     }
 
+    /// With L=1, what goes back to its source came out of the switch, whatever its D says.
+    fn find_returned(&self, of_source: &mut [Member]) {
+        let is_request = |member: &Member| {
+            let glimpse = &member.glimpse;
+            member.part == Part::Open
+                && glimpse.header.loopback
+                && !glimpse.header.done
+                && !glimpse.is_damaged
+        };
+        let requests = of_source.iter().filter(|member| is_request(member));
+        let Some(sent) =
+            requests.min_by_key(|it| (it.glimpse.time, it.serial)).map(|it| it.glimpse)
+        else {
+            return;
+        };
+        for Member { glimpse, .. } in of_source.iter_mut().filter(|member| is_request(member)) {
+            if glimpse.dst == sent.src && sent.src != sent.dst && sent.side != Some(Side::Out) {
+                glimpse.side = glimpse.side.or(Some(Side::Out));
+            }
+        }
+    }
+
     /// Gives the time of the latest input that the capture has behind its own output.
     fn read_source(&mut self, members: &mut [Member], context: Context) -> Option<Nanos> {
         let mut claims = std::mem::take(&mut self.scratch.claims);
         claims.clear();
         let results = members.iter().filter(|member| member.part == Part::Result);
+        // One request gets all its parities at once.
+        let first = results.clone().next().map(|result| result.glimpse.print);
+        let results =
+            results.filter(|it| !it.glimpse.is_encoding || Some(it.glimpse.print) == first);
         claims.extend(results.map(|result| result.glimpse.time));
         claims.sort_unstable();
         // A batch's result stands for every source. With L=1 each has one of its own.

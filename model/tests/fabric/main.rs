@@ -1,0 +1,6 @@
+mod bench;
+mod coordination;
+mod hosts;
+mod queues;
+mod robustness;
+mod stages;

@@ -1,0 +1,3 @@
+//! Simulations, judged by the verifier.
+
+mod ccm;

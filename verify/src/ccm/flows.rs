@@ -1,0 +1,94 @@
+//! What each switch has seen of each flow.
+
+use super::incast::Incast;
+use super::marks::Marked;
+use super::message::{Indicator, Tag};
+use super::moves::Path;
+use crate::Rule;
+use crate::fabric::{Bench, Crossing, Flow, NodeId, PATIENCE};
+use foldhash::HashMap;
+use sinckit_wire::{Nanos, Origin};
+
+const MOST_FLOWS: usize = 1 << 19;
+const MOST_INDICATORS: usize = 16;
+/// A flow is forgotten after this long without a packet or an open question.
+pub(super) const MEMORY: Nanos = 10 * PATIENCE;
+
+pub(super) type Key = (NodeId, Flow);
+
+#[derive(Debug, Default)]
+pub(super) struct Flows {
+    records: HashMap<Key, Box<Record>>,
+    /// Some flow found no room.
+    pub is_forgetful: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Record {
+    pub last_seen: Nanos,
+    /// The latest packet that was not CC traffic, and the latest that was.
+    pub last_plain: Option<Nanos>,
+    pub last_cc: Option<Origin>,
+    /// Those that its packets came with, the latest last.
+    pub indicators: Vec<Seen>,
+    /// When the switch last sent an upstream AR for it.
+    pub last_upstream: Option<Nanos>,
+    pub path: Path,
+    pub marked: Option<Marked>,
+    pub incast: Incast,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seen {
+    pub indicator: Indicator,
+    pub time: Nanos,
+    pub origin: Origin,
+}
+
+impl Flows {
+    pub fn get(&mut self, key: Key) -> Option<&mut Record> {
+        self.records.get_mut(&key).map(|record| &mut **record)
+    }
+
+    /// A packet goes into a switch.
+    pub fn arrive(&mut self, bench: &mut Bench<'_>, key: Key, input: &Crossing, tag: Option<Tag>) {
+        if self.records.len() >= MOST_FLOWS && !self.records.contains_key(&key) {
+            if !std::mem::replace(&mut self.is_forgetful, true) {
+                let reason = "the switches have more flows than can be followed at once";
+                bench.not_judged(&Rule::OF_CCM_FLOWS, reason);
+            }
+            return;
+        }
+        let record = self.records.entry(key).or_default();
+        let (time, origin) = (input.arrives, input.frame.origin);
+        record.last_seen = record.last_seen.max(time);
+        match tag {
+            Some(Tag { cc: true, .. }) => record.last_cc = Some(origin),
+            _ => record.last_plain = record.last_plain.max(Some(time)),
+        }
+        let Some(Tag { indicator, cc }) = tag else { return };
+        record.indicators.retain(|seen| seen.indicator != indicator);
+        if record.indicators.len() == MOST_INDICATORS {
+            record.indicators.remove(0);
+        }
+        record.indicators.push(Seen { indicator, time, origin });
+        if !input.has_sinc() {
+            record.path.arrive(input, cc);
+        }
+    }
+
+    /// Visits the records with an open question, in a fixed order, and forgets the idle ones.
+    pub fn sweep(&mut self, now: Nanos, mut visit: impl FnMut(Key, &mut Record)) {
+        let open = self.records.iter_mut().filter(|(_, record)| record.is_open());
+        let mut open: Vec<_> = open.collect();
+        open.sort_unstable_by_key(|(key, record)| (record.last_seen, **key));
+        open.into_iter().for_each(|(&key, record)| visit(key, record));
+        self.records.retain(|_, record| record.is_open() || now - record.last_seen < MEMORY);
+    }
+}
+
+impl Record {
+    fn is_open(&self) -> bool {
+        self.marked.is_some() || self.incast.is_open() || self.path.is_open()
+    }
+}

@@ -1,0 +1,135 @@
+//! Which switches serve a group, and from whom each gathers.
+
+use super::{NodeKind, Setup};
+use crate::text;
+use crate::yaml::{self, Document, Path};
+use serde::{Deserialize, Serialize};
+use sinckit_ops::{Operation, Operator};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One switch's place in the tree of one group.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TreeNode {
+    /// The Source ID of its partials. Only the root, which sends the result, has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<u16>,
+    /// The Source IDs of hosts and of other nodes.
+    pub children: BTreeSet<u16>,
+}
+
+impl TreeNode {
+    pub fn new(id: Option<u16>, children: impl IntoIterator<Item = u16>) -> Self {
+        Self { id, children: children.into_iter().collect() }
+    }
+}
+
+/// What one switch has to do with one operation of one group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remit<'a> {
+    /// It serves the group alone, and a batch is complete by its Number of Data Sources.
+    Whole,
+    Node(&'a TreeNode),
+    /// Other switches serve the group.
+    None,
+}
+
+impl Setup {
+    #[inline]
+    pub fn has_trees(&self) -> bool {
+        self.groups.values().any(|group| !group.tree.is_empty())
+    }
+
+    /// The switch that stands alone: the topology's `device`, or the only one that trees name.
+    pub fn sole_switch(&self) -> Option<&str> {
+        let mut named = self.groups.values().flat_map(|group| group.tree.keys());
+        let only = named.next().filter(|&first| named.all(|other| other == first));
+        self.topology.device.as_ref().or(only).map(String::as_str)
+    }
+
+    /// Whether a node of the topology is in a tree, or is the device.
+    pub fn serves_sinc(&self, node: &str) -> bool {
+        self.topology.device.as_deref() == Some(node)
+            || self.groups.values().any(|group| group.tree.contains_key(node))
+    }
+
+    /// `rs-encode` has no partials, so the root takes it from the hosts themselves.
+    #[inline]
+    pub fn remit(&self, node: Option<&str>, group: u32, operation: Option<Operation>) -> Remit<'_> {
+        let Some(listed) = self.groups.get(&group).filter(|listed| !listed.tree.is_empty()) else {
+            return Remit::Whole;
+        };
+        let is_indivisible = operation.is_some_and(|one| one.operator() == Operator::RsEncode);
+        match node.and_then(|node| listed.tree.get(node)) {
+            Some(place) if !is_indivisible => Remit::Node(place),
+            Some(TreeNode { id: None, .. }) => Remit::Whole,
+            _ => Remit::None,
+        }
+    }
+
+    /// As [`Self::admits`], for a switch with this remit.
+    #[inline]
+    pub fn admits_on(&self, remit: Remit<'_>, group: u32, source: u16) -> bool {
+        match remit {
+            Remit::Whole => self.admits(group, source),
+            Remit::Node(place) => place.children.contains(&source),
+            Remit::None => false,
+        }
+    }
+
+    pub(super) fn check_trees(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
+        for (id, group) in &self.groups {
+            let path = path.key("groups").key(&id.to_string()).key("tree");
+            for name in group.tree.keys() {
+                let problem = self.misnaming(name);
+                if let Some(problem) = problem.or_else(|| flaw(&group.tree, &group.sources, name)) {
+                    return Err(document.error(&path.key(name), problem));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn misnaming(&self, name: &str) -> Option<String> {
+        let nodes = &self.topology.nodes;
+        match nodes.get(name) {
+            Some(node) if node.kind == NodeKind::Host => Some("a tree's nodes are switches".into()),
+            Some(_) => None,
+            None if nodes.is_empty() && self.sole_switch().is_some() => None,
+            None if nodes.is_empty() => {
+                Some("the trees name several switches, so the setup needs a `topology`".into())
+            }
+            None => Some(text::unknown("node", name, nodes.keys().map(String::as_str))),
+        }
+    }
+}
+
+/// What is wrong with one node. A tree may leave out the nodes that are of no interest.
+fn flaw(tree: &BTreeMap<String, TreeNode>, sources: &BTreeSet<u16>, name: &str) -> Option<String> {
+    let node = &tree[name];
+    if node.children.is_empty() {
+        return Some("a node has at least one of `children`".into());
+    }
+    if let Some(id) = node.id.filter(|id| sources.contains(id)) {
+        return Some(format!("the `id` {id} is that of one of the group's `sources`"));
+    }
+    for (other, peer) in tree.iter().take_while(|(other, _)| *other != name) {
+        let other = other.escape_debug();
+        if peer.id == node.id {
+            return Some(match node.id {
+                Some(id) => format!("`{other}` has the `id` {id} too"),
+                None => format!("only the root has no `id`, and `{other}` has none either"),
+            });
+        }
+        if let Some(child) = peer.children.intersection(&node.children).next() {
+            return Some(format!("{child} is a child of `{other}` too"));
+        }
+    }
+    let parent = |below: &&TreeNode| {
+        below.id.and_then(|id| tree.values().find(|above| above.children.contains(&id)))
+    };
+    let mut ancestors = std::iter::successors(parent(&node), parent).take(tree.len());
+    ancestors.any(|above| above == node).then(|| "the node is below itself".into())
+}
