@@ -1,10 +1,9 @@
 //! When each packet of an entry leaves.
 
 use crate::problem::{Problem, Result};
-use crate::script::Common;
+use crate::workload::Site;
 use sinckit_wire::units::{MICROSECOND, Rate, SECOND};
-use sinckit_wire::yaml::Path;
-use sinckit_wire::{Nanos, SincProfile};
+use sinckit_wire::Nanos;
 
 /// 2026-01-01 00:00:00 UTC.
 const EPOCH: Nanos = 1_767_225_600 * SECOND;
@@ -25,11 +24,14 @@ pub(crate) struct Load {
     pub longest_frame: usize,
     /// How many packets after a batch's first contribution its last one comes.
     pub batch_spread: u64,
+    /// The workload's, in place of the entry's `rate`.
+    pub rate: Option<Rate>,
 }
 
 impl Clock {
-    pub fn new(keys: &Common<'_>, load: &Load, profile: &SincProfile, path: &Path) -> Result<Self> {
-        let (per_packet, per_byte) = match (keys.rate, keys.interval) {
+    pub fn new(site: &Site<'_>, load: &Load) -> Result<Self> {
+        let Site { keys, profile, path, .. } = site;
+        let (per_packet, per_byte) = match (load.rate.as_ref().or(keys.rate), keys.interval) {
             (Some(_), Some(_)) => {
                 return Err(Problem::new(
                     &path.key("interval"),
@@ -38,9 +40,9 @@ impl Clock {
             }
             (Some(Rate::PacketsPerSecond(rate)), _) => (1e9 / rate, 0.0),
             (Some(Rate::BitsPerSecond(rate)), _) => (0.0, 8e9 / rate),
-            (_, Some(time)) => (time.resolve(profile, &path.key("interval"))? as f64, 0.0),
+            (_, Some(time)) => (site.time(*time, "interval")? as f64, 0.0),
             (None, None) => {
-                let in_time = profile.timeout.0 / 2 / load.batch_spread.max(1) as Nanos;
+                let in_time = profile.sinc.timeout.0 / 2 / load.batch_spread.max(1) as Nanos;
                 (in_time.min(MICROSECOND) as f64, 0.0)
             }
         };
@@ -48,7 +50,7 @@ impl Clock {
             let message = "this entry would last over a year; send fewer packets, or faster";
             return Err(Problem::new(path, message));
         }
-        let start = keys.start.map_or(Ok(0), |time| time.resolve(profile, &path.key("start")))?;
+        let start = keys.start.map_or(Ok(0), |&time| site.time(time, "start"))?;
         let fixed = |nanos: f64| (nanos * (1u128 << FRACTION) as f64) as u128;
         let half_nanosecond = 1 << (FRACTION - 1);
         Ok(Self {

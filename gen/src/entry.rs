@@ -61,6 +61,7 @@ impl Entry {
             script::Entry::Flow(keys) => workload::plan_flow(keys, &mut site)?,
             script::Entry::Notify(keys) => workload::plan_notify(keys, &mut site)?,
             script::Entry::Read(keys) => workload::plan_read(keys, &mut site)?,
+            script::Entry::Int(keys) => workload::plan_int(keys, &mut site)?,
         };
         let opening = add_control(&mut plan, &site, Control::Start, Operator::Start)?;
         let closing = add_control(&mut plan, &site, Control::End, Operator::End)?;
@@ -68,8 +69,13 @@ impl Entry {
             packets: plan.packets + 2,
             longest_frame: plan.templates.iter().map(|one| one.bytes.len()).max().unwrap_or(0),
             batch_spread: plan.batch.map_or(0, |batch| (batch.sources as u64 - 1) * plan.window),
+            rate: plan.rate,
         };
-        let clock = Clock::new(&site.keys, &load, &profile.sinc, &site.path)?;
+        let clock = Clock::new(&site, &load)?;
+        if let Some(duration) = plan.duration {
+            let turns = duration as f64 / clock.interval(load.longest_frame) / plan.packets as f64;
+            plan.packets = site.packets(&[plan.packets, (turns.ceil() as u64).max(1)])?;
+        }
         let spread = Span((clock.interval(load.longest_frame) * load.batch_spread as f64) as Nanos);
         warnings.extend(doubts(&plan, &site, spread).map(|doubt| Problem::new(&site.path, doubt)));
         let first = &plan.templates[0];

@@ -9,7 +9,7 @@ use crate::sender::Sent;
 use crate::template::Template;
 use sinckit_wire::units::Share;
 use sinckit_wire::yaml::Path;
-use sinckit_wire::{FieldTable, Nanos, Profile};
+use sinckit_wire::{FieldTable, Nanos, Profile, Topology};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -173,6 +173,7 @@ pub(crate) struct Section<'a> {
     pub path: Path,
     pub profile: &'a Profile,
     pub table: &'a FieldTable,
+    pub topology: &'a Topology,
 }
 
 impl Section<'_> {
@@ -242,7 +243,7 @@ impl Section<'_> {
         }
         let delay = settings
             .delay
-            .map(|time| time.resolve(&self.profile.sinc, &path.key("delay")))
+            .map(|time| time.resolve(self.profile, self.topology, &path.key("delay")))
             .transpose()?;
         let (field_path, mut found) = (path.key("field"), Ok(()));
         for (nth, entry) in entries.iter_mut().enumerate() {

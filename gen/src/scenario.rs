@@ -142,14 +142,14 @@ fn entries(
             .expect("the range is endless");
         identities.insert(entry.identity.clone());
         if let Some(written) = keys.impair {
-            let section =
-                Section { written, scope: "entry", path: entry.path.key("impair"), profile, table };
+            let path = entry.path.key("impair");
+            let section = Section { written, scope: "entry", path, profile, table, topology };
             section.attach(std::slice::from_mut(&mut entry))?;
         }
         entries.push(entry);
     }
     let path = root.key("impair");
-    Section { written: &script.impair, scope: "scenario", path, profile, table }
+    Section { written: &script.impair, scope: "scenario", path, profile, table, topology }
         .attach(&mut entries)?;
     check_backlog(&entries)?;
     let chose_seq: Vec<bool> =

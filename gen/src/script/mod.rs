@@ -1,11 +1,13 @@
 //! A scenario as it is written.
 
 mod form;
+mod int;
 mod quantity;
 mod tunnel;
 
 pub(crate) use form::{Form, Numbers, Scalar};
-pub(crate) use quantity::{Amount, Bytes, LONGEST_TIME, Time, UpTo};
+pub(crate) use int::{IntCarrier, IntMode, IntSignal};
+pub(crate) use quantity::{Amount, Bytes, LONGEST_TIME, Time, UpTo, link_rate};
 pub(crate) use tunnel::Tunnel;
 
 use serde::Deserialize;
@@ -13,7 +15,7 @@ use sinckit_ops::{ElementType, Operator};
 use sinckit_wire::craft::Header;
 use sinckit_wire::units::{self, Rate, Share};
 use sinckit_wire::yaml::Version;
-use sinckit_wire::{Carrier, Mac, Role, Topology, TunnelSetup};
+use sinckit_wire::{Carrier, IntVersion, Mac, Role, Topology, TunnelSetup};
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::num::{NonZeroU8, NonZeroU16, NonZeroU32, NonZeroU64};
@@ -68,7 +70,7 @@ impl Script {
     /// An entry's keys, with the scenario's in place of those that it leaves out.
     pub(crate) fn keys_of<'a>(&'a self, entry: &'a Entry) -> Common<'a> {
         let own = entry.common().1;
-        if matches!(entry, Entry::Flow(_) | Entry::Notify(_) | Entry::Read(_)) {
+        if matches!(entry, Entry::Flow(_) | Entry::Notify(_) | Entry::Read(_) | Entry::Int(_)) {
             return own;
         }
         if let Entry::Packet(keys) = entry
@@ -97,6 +99,7 @@ pub(crate) enum Entry {
     Flow(Box<Flow>),
     Notify(Box<Notify>),
     Read(Box<Read>),
+    Int(Box<Int>),
 }
 
 /// Gives each workload the keys that all share. Serde's `flatten` would lose the lines of errors.
@@ -211,6 +214,8 @@ workloads! {
         flows: NonZeroU16,
         source_port: u16,
         count: NonZeroU64,
+        duration: Time,
+        load: f64,
         size: u16,
         tagged: bool,
         cc: bool,
@@ -231,7 +236,27 @@ workloads! {
         flows: NonZeroU16,
         source_port: u16,
         count: NonZeroU64,
+        duration: Time,
         bytes: units::Bytes,
+    }
+    Int {
+        from: String,
+        to: String,
+        flows: NonZeroU16,
+        source_port: u16,
+        count: NonZeroU64,
+        size: u16,
+        ip_length: u16,
+        over: IntCarrier,
+        mode: IntMode,
+        version: IntVersion,
+        signal: IntSignal,
+        bitmap: u16,
+        hops: u8,
+        remaining: u8,
+        clone: bool,
+        domain: u16,
+        ds_instruction: u16,
     }
 }
 
@@ -247,6 +272,7 @@ impl Entry {
             Self::Flow(keys) => ("flow", keys.common()),
             Self::Notify(keys) => ("notify", keys.common()),
             Self::Read(keys) => ("read", keys.common()),
+            Self::Int(keys) => ("int", keys.common()),
         }
     }
 }

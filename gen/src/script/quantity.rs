@@ -6,25 +6,38 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use sinckit_wire::units::{self, SECOND, Span};
 use sinckit_wire::yaml::Path;
-use sinckit_wire::{Nanos, SincProfile, text};
+use sinckit_wire::{BitRate, Nanos, Profile, Topology, text};
 use std::num::NonZeroU64;
 
 /// Short enough that every delay of a packet, added up, cannot overflow.
 pub(crate) const LONGEST_TIME: Nanos = 30 * 86_400 * SECOND;
-const TIMERS: [&str; 3] = ["timeout", "slack", "retain"];
+const TIMERS: [&str; 7] = ["timeout", "slack", "retain", "react", "release", "hold", "drain"];
+
+/// The rate of the slowest of the device's links.
+pub(crate) fn link_rate(topology: &Topology, path: &Path) -> Result<BitRate> {
+    let device = topology.device.as_ref();
+    let own = topology.links.iter().filter(|link| device.is_some_and(|it| link.ends.contains(it)));
+    let lack = "no link of the topology's `device` has a `rate`";
+    own.filter_map(|link| link.rate).min().ok_or_else(|| Problem::unsupported(path, lack))
+}
 
 /// A sum of spans and of the profile's timers, like `0.5 timeout` or `timeout + slack + 1ms`.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Time {
     fixed: Nanos,
-    timers: [f64; 3],
+    timers: [f64; TIMERS.len()],
 }
 
 impl Time {
-    pub fn resolve(self, profile: &SincProfile, path: &Path) -> Result<Nanos> {
-        let timers = [profile.timeout, profile.slack, profile.retain].into_iter().zip(self.timers);
-        let relative: f64 = timers.map(|(span, times)| span.0 as f64 * times).sum();
+    pub fn resolve(self, profile: &Profile, topology: &Topology, path: &Path) -> Result<Nanos> {
+        let (Profile { sinc, ccm, .. }, [timers @ .., drains]) = (profile, self.timers);
+        let spans = [sinc.timeout, sinc.slack, sinc.retain, ccm.react, ccm.release, ccm.hold];
+        let terms = spans.into_iter().zip(timers);
+        let mut relative: f64 = terms.map(|(span, times)| span.0 as f64 * times).sum();
+        if drains != 0.0 {
+            relative += drains * 8e9 * ccm.high.0 as f64 / link_rate(topology, path)?.0 as f64;
+        }
         match self.fixed.saturating_add(relative.round() as Nanos) {
             nanos @ 0..=LONGEST_TIME => Ok(nanos),
             ..0 => Err(Problem::new(path, "this time comes out below zero")),

@@ -2,6 +2,7 @@
 
 mod ccm;
 mod erasure;
+mod int;
 mod lock;
 mod packet;
 mod reduce;
@@ -9,6 +10,7 @@ mod split;
 
 pub(crate) use ccm::{plan_flow, plan_notify, plan_read};
 pub(crate) use erasure::{Erasure, StripeStore, plan_erasure};
+pub(crate) use int::plan_int;
 pub(crate) use lock::{Lock, LockState, plan_lock, plan_sequencer};
 pub(crate) use packet::plan_packet;
 pub(crate) use reduce::{Tensor, plan_reduce};
@@ -21,8 +23,9 @@ use crate::wrapping::Wrapping;
 use sinckit_ops::{ElementType, Operation, Operator};
 use sinckit_wire::craft::Payload;
 use sinckit_wire::sinc::{HEADER_LEN, Header, MAX_GROUP};
+use sinckit_wire::units::Rate;
 use sinckit_wire::yaml::Path;
-use sinckit_wire::{FieldTable, Port, Profile, Topology};
+use sinckit_wire::{FieldTable, Nanos, Port, Profile, Topology};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -71,6 +74,9 @@ pub(crate) struct Plan<'a> {
     pub operands: Vec<(&'static str, &'a script::Pattern)>,
     /// The fields that the workload sets, unless `fields` does.
     pub implied: Vec<(&'static str, script::Pattern)>,
+    pub rate: Option<Rate>,
+    /// With it, `packets` are one turn, which repeats for this long.
+    pub duration: Option<Nanos>,
 }
 
 impl Plan<'_> {
@@ -91,6 +97,8 @@ impl Plan<'_> {
             seqs_per_round: 1,
             operands: Vec::new(),
             implied: Vec::new(),
+            rate: None,
+            duration: None,
         }
     }
 }
@@ -108,6 +116,11 @@ pub(crate) struct Site<'a> {
 }
 
 impl Site<'_> {
+    /// `key` is the entry's that gives it.
+    pub fn time(&self, time: script::Time, key: &str) -> Result<Nanos> {
+        time.resolve(self.profile, self.topology, &self.path.key(key))
+    }
+
     pub fn group(&self) -> Result<u32> {
         Some(*self.keys.group.unwrap_or(&1))
             .filter(|&group| group <= MAX_GROUP)
@@ -222,7 +235,7 @@ impl Site<'_> {
         self.request(Operation::new(operator, None).at(&self.path)?, sources, 0)
     }
 
-    fn packets(&self, factors: &[u64]) -> Result<u64> {
+    pub fn packets(&self, factors: &[u64]) -> Result<u64> {
         let product = factors.iter().try_fold(1u64, |all, &factor| all.checked_mul(factor));
         product
             .filter(|&packets| packets <= MOST_PACKETS)

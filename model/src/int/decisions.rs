@@ -15,6 +15,8 @@ pub(crate) struct Passage {
     pub stacks_at_sink: bool,
     /// Whether a source clears a DSCP that would pass for INT's.
     pub guards_dscp: bool,
+    /// Whether a sink discards a packet whose shim does not say what follows.
+    pub checks_payload: bool,
 }
 
 /// What a node did to a packet.

@@ -136,7 +136,7 @@ impl Stage {
             Some(stacked) => self.report(self.draft(passage, None), &self.walk(&stacked), &stacked),
             None => self.report(self.draft(passage, Some(reportable(carried))), packet, bytes),
         }
-        if carried.is_copy || !carried.names_its_payload(packet, bytes) {
+        if carried.is_copy || passage.checks_payload && !carried.names_its_payload(packet, bytes) {
             return Deed::Discarded;
         }
         carried.remove(packet, bytes).map_or(Deed::Kept, |()| Deed::Removed)

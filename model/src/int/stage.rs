@@ -154,6 +154,7 @@ impl Stage {
             by_complement: true,
             stacks_at_sink: false,
             guards_dscp: true,
+            checks_payload: true,
         }
     }
 

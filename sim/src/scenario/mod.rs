@@ -95,6 +95,9 @@ impl Scenario {
         setup.topology = file.fabric.topology(given, profile, &root.key("fabric"))?;
         fabric::add_failures(&mut setup.topology, &file.failures, &root.key("failures"))?;
         setup.check(document, &at_setup)?;
+        if let Some(int) = &setup.int {
+            int.check_profile(profile).at(&root.key("setup").key("int"))?;
+        }
         if setup.name.is_empty() {
             setup.name.clone_from(&file.name);
         }
@@ -118,7 +121,9 @@ impl Scenario {
             profile: profile.in_lab(&setup),
             recorded: names.links(&file.capture.links.0).at(&capture.key("links"))?,
             snap: file.capture.snap.map(check_snap).transpose().at(&capture.key("snap"))?,
-            notes: narrow_link(&setup).filter(|_| !works.is_empty()).into_iter().collect(),
+            notes: (narrow_link(&setup).filter(|_| !works.is_empty()).into_iter())
+                .chain(no_collector(&setup))
+                .collect(),
             setup,
             works,
             faults,
@@ -144,6 +149,11 @@ fn narrow_link(setup: &Setup) -> Option<String> {
          see `setup.congestion.host.payload`",
         link.name()
     ))
+}
+
+fn no_collector(setup: &Setup) -> Option<String> {
+    let hint = "no INT reports are sent; give a host's address as `setup.int.reports.collector`";
+    setup.int.as_ref()?.reports.collector.is_none().then(|| hint.into())
 }
 
 pub(crate) fn check_snap(snap: u32) -> Result<u32, String> {

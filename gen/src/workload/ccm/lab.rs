@@ -7,7 +7,7 @@ use sinckit_wire::yaml::Path;
 use sinckit_wire::{Graph, IndicatorKind, Port, Routes, TagCarrier, Topology, text};
 use std::net::IpAddr;
 
-pub(super) struct Lab {
+pub(crate) struct Lab {
     graph: Graph,
     device: Option<usize>,
 }

@@ -4,13 +4,14 @@ mod lab;
 
 use super::{Plan, Site, Work};
 use crate::problem::{At, Problem, Result, forbid};
-use crate::script::{self, NotificationKind};
+use crate::script::{self, NotificationKind, Time, link_rate};
 use crate::wrapping::Route;
 use lab::Lab;
 use serde::de::DeserializeOwned;
 use sinckit_wire::craft::Payload;
+use sinckit_wire::units::Rate;
 use sinckit_wire::yaml::Document;
-use sinckit_wire::{Endpoints, IndicatorKind, TagCarrier};
+use sinckit_wire::{Endpoints, IndicatorKind, Nanos, TagCarrier};
 use std::num::{NonZeroU16, NonZeroU64};
 
 const ROCE_PORT: u16 = 4791;
@@ -27,16 +28,16 @@ const UNIQUE_BYTES: usize = 8;
 const ICRC_LEN: usize = 4;
 
 /// A field, and its pattern as a scenario would write it.
-type Fields = Vec<(&'static str, String)>;
+pub(super) type Fields = Vec<(&'static str, String)>;
 
 /// Flows that differ in their source port, and take turns.
-struct Flows {
+pub(super) struct Flows {
     first_port: u16,
-    count: u16,
+    pub count: u16,
 }
 
 impl Flows {
-    fn new(site: &Site<'_>, port: Option<u16>, count: Option<NonZeroU16>) -> Result<Self> {
+    pub fn new(site: &Site<'_>, port: Option<u16>, count: Option<NonZeroU16>) -> Result<Self> {
         let (first_port, count) = (port.unwrap_or(FIRST_SOURCE_PORT), count.map_or(1, u16::from));
         let beyond = "their source ports would pass 65535; lower `source_port`";
         first_port.checked_add(count - 1).ok_or(beyond).at(&site.path.key("flows"))?;
@@ -47,7 +48,7 @@ impl Flows {
         format!("{{increment: {{start: {start}, count: {}}}}}", self.count)
     }
 
-    fn ports(&self) -> String {
+    pub fn ports(&self) -> String {
         self.counted_from(self.first_port.into())
     }
 
@@ -64,7 +65,7 @@ impl Flows {
     }
 
     /// `each` is the packets of one flow.
-    fn plan<'a>(
+    pub fn plan<'a>(
         &self,
         site: &mut Site<'_>,
         (headers, payload): (&str, &[u8]),
@@ -110,7 +111,24 @@ pub(crate) fn plan_flow<'a>(keys: &script::Flow, site: &mut Site<'_>) -> Result<
     let end = plan.templates[0].payload.end - ICRC_LEN;
     let start = end - size.next_multiple_of(4);
     plan.work = Work::Noise(start..start + size.min(UNIQUE_BYTES));
+    plan.duration = duration(site, keys.duration, keys.count)?;
+    plan.rate = keys.load.map(|load| rate_of(site, load)).transpose()?;
     Ok(plan)
+}
+
+fn duration(site: &Site<'_>, given: Option<Time>, count: Option<NonZeroU64>) -> Result<Option<Nanos>> {
+    forbid(&site.path, &[("count", given.and(count).is_some())], "does not go with `duration`")?;
+    given.map(|time| site.time(time, "duration")).transpose()
+}
+
+fn rate_of(site: &Site<'_>, load: f64) -> Result<Rate> {
+    let (keys, path) = (&site.keys, site.path.key("load"));
+    let others = [("rate", keys.rate.is_some()), ("interval", keys.interval.is_some())];
+    forbid(&site.path, &others, "does not go with `load`")?;
+    if !(1e-6..=1e3).contains(&load) {
+        return Err(Problem::new(&path, "it is from 0.000001 to 1000 times the link's rate"));
+    }
+    Ok(Rate::BitsPerSecond(load * link_rate(site.topology, &path)?.0 as f64))
 }
 
 fn tagged_headers(site: &Site<'_>, kind: &str) -> Result<String> {
@@ -164,10 +182,11 @@ pub(crate) fn plan_read<'a>(keys: &script::Read, site: &mut Site<'_>) -> Result<
     let bytes = bytes.map_err(|_| "a READ asks for less than 4GiB").at(&site.path.key("bytes"))?;
     // The address and the key, which the reference host ignores, and the length.
     let request = [&[0; 12][..], &bytes.to_be_bytes()].concat();
-    flows.plan(site, ("[ip, udp, bth]", &request), fields, keys.count)
+    let plan = flows.plan(site, ("[ip, udp, bth]", &request), fields, keys.count)?;
+    Ok(Plan { duration: duration(site, keys.duration, keys.count)?, ..plan })
 }
 
-fn enter(site: &mut Site<'_>, ends: [Option<&String>; 2]) -> Result<Lab> {
+pub(super) fn enter(site: &mut Site<'_>, ends: [Option<&String>; 2]) -> Result<Lab> {
     let keys = &site.keys;
     let of_sinc = [
         ("group", keys.group.is_some()),
@@ -194,7 +213,7 @@ fn class(site: &Site<'_>, dscp: u8, ecn: u8) -> [(&'static str, String); 2] {
 }
 
 /// Reads YAML that this module has put together from numbers and addresses.
-fn written<T: DeserializeOwned>(text: &str) -> T {
+pub(super) fn written<T: DeserializeOwned>(text: &str) -> T {
     let read = Document::parse("", text.as_bytes()).and_then(|document| document.read());
     read.expect("no text of the user's is in it")
 }

@@ -2,6 +2,8 @@
 
 use crate::Fault;
 use crate::design::Design;
+use crate::int::Editor;
+use sinckit_wire::{LayerKind, Within};
 
 /// The instructions for the node ID, and for utilisation and the buffer.
 const NODE_ID: u128 = 0x8000;
@@ -92,6 +94,24 @@ pub(super) const FAULTS: &[Fault] = &[
         },
     },
     Fault {
+        name: "report-ds-bits-copied",
+        summary: "DSMdBits is the packet's DS Instruction, though no such item is in the metadata",
+        rules: &["report.source-data", "report.md-length"],
+        install: |design| {
+            design.on_int_datagram(|report| {
+                if let Some(asked) = report.get("p4int.ds_instruction") {
+                    report.set("p4report.ds_md_bits", asked);
+                }
+            });
+        },
+    },
+    Fault {
+        name: "report-old-too-long",
+        summary: "reports have the header of version 1.0, whose Length counts a word too many",
+        rules: &["report.old-header"],
+        install: |design| design.on_int_datagram(|report| _ = as_version_1(report)),
+    },
+    Fault {
         name: "report-sequence-stuck",
         summary: "every report has sequence number 0",
         rules: &["report.sequence"],
@@ -110,6 +130,23 @@ pub(super) const FAULTS: &[Fault] = &[
         install: |design| update(design, "p4report.node_id", |id| id + 1),
     },
 ];
+
+/// Puts a header without metadata, and a stray word, in place of all before the quote.
+fn as_version_1(report: &mut Editor<'_>) -> Option<()> {
+    const VERSION_AND_LENGTH: u32 = 0x1500_0000;
+    const TRACKED: u32 = 0x40;
+    let mut packet = report.walk();
+    let udp = packet.layers().iter().position(|layer| layer.kind == LayerKind::Udp)?;
+    let mut behind = packet.layers()[udp + 1..].iter();
+    let quote = behind.find(|layer| layer.kind.protocol() != "p4report")?;
+    let first = [LayerKind::Ethernet, LayerKind::Ipv4, LayerKind::Ipv6];
+    let next_protocol = first.iter().position(|&kind| kind == quote.kind)? as u32;
+    let (node, sequence) = (report.get("p4report.node_id")?, report.get("p4report.seq")?);
+    let words =
+        [VERSION_AND_LENGTH | next_protocol << 21 | TRACKED, node as u32, sequence as u32, 0, 0];
+    let (range, header) = (packet.udp()?.payload()..quote.start(), words.map(u32::to_be_bytes));
+    packet.splice(report.bytes, Within::Payload(udp), range, header.as_flattened(), |_| ()).ok()
+}
 
 fn update(design: &mut Design, name: &'static str, to: fn(u128) -> u128) {
     design.on_int_datagram(move |report| report.update(name, to));

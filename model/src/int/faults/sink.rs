@@ -44,6 +44,12 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: &["int.sink-gre"],
         install: |design| read_g_as(design, 1),
     },
+    Fault {
+        name: "gre-unknown-delivered",
+        summary: "a packet is forwarded though its GRE shim's next protocol is no EtherType",
+        rules: &["int.gre-protocol"],
+        install: |design| design.on_int_passage(|passage| passage.checks_payload = false),
+    },
 ];
 
 fn read_g_as(design: &mut Design, flag: u128) {

@@ -2,7 +2,8 @@
 
 use super::{after, keep, update};
 use crate::Fault;
-use crate::int::{Deed, Editor};
+use crate::int::{Deed, Editor, Outgoing};
+use sinckit_wire::{LayerKind, Within};
 use std::ops::Range;
 
 const PUSHED: &[Deed] = &[Deed::Pushed];
@@ -127,7 +128,39 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: &["int.gpe", "int.unchanged"],
         install: |design| update(design, FORWARDED, "vxlan.gpe_flags", |flags| flags & !0x04),
     },
+    Fault {
+        name: "gre-next-as-protocol",
+        summary: "in GRE, the shim's next protocol becomes IP's number 4, which is no EtherType",
+        rules: &["int.gre-protocol", "int.unchanged"],
+        install: |design| {
+            after(design, FORWARDED, |output| {
+                if output.after.get("gre.proto").is_some() {
+                    output.after.set("p4int.shim.next_proto", 4);
+                }
+            });
+        },
+    },
+    Fault {
+        name: "geneve-second-option",
+        summary: "in Geneve, the node's hop goes into an INT option of its own",
+        rules: &["int.geneve", "int.one-signal", "int.type", "int.push"],
+        install: |design| after(design, PUSHED, |output| _ = second_option(output)),
+    },
 ];
+
+fn second_option(output: &mut Outgoing<'_>) -> Option<()> {
+    let mut packet = output.before.walk();
+    let index_of = |kind| packet.layers().iter().position(|layer| layer.kind == kind);
+    let (geneve, shim) = (index_of(LayerKind::Geneve)?, index_of(LayerKind::IntShimGeneve)?);
+    let (start, end) = (packet.layers()[shim].start(), output.before.carried()?.stack.end);
+    let mut option = output.after.bytes[start..top_hop(&output.after)?.end].to_vec();
+    // The last byte of an option's header counts the words behind it.
+    option[3] = (option.len() / 4 - 1) as u8;
+    let mut bytes = output.before.bytes.clone();
+    packet.splice(&mut bytes, Within::Header(geneve), end..end, &option, |_| ()).ok()?;
+    *output.after.bytes = bytes;
+    Some(())
+}
 
 /// Where the newest hop lies.
 fn top_hop(frame: &Editor<'_>) -> Option<Range<usize>> {
