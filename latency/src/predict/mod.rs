@@ -1,0 +1,16 @@
+//! From samples to probabilities.
+
+mod features;
+mod history;
+mod model;
+mod pace;
+mod series;
+mod tracker;
+
+pub(crate) use features::Features;
+pub use model::Model;
+pub(crate) use series::{Lesson, Series};
+pub(crate) use tracker::{Listener, Tracker};
+
+/// Time passes in intervals, and a forecast covers so many of them.
+const INTERVALS_AHEAD: usize = 8;
