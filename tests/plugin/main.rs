@@ -3,6 +3,7 @@
 mod command;
 mod corpus;
 mod exchanges;
+mod int_nodes;
 mod neighbours;
 mod parity;
 mod settings;

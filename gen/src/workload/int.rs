@@ -65,6 +65,10 @@ fn check(keys: &script::Int, site: &Site<'_>) -> Result<()> {
     ];
     let why = "does not go with `over: added-udp`, which is version 2.1's signalling by port";
     forbid(&site.path, if is_added { &unfit } else { &[] }, why)?;
+    if keys.signal == Some(IntSignal::Probe) && site.profile.int.probe_marker.is_none() {
+        let path = site.path.key("signal");
+        return Err(Problem::unsupported(&path, "the profile has no `int.probe_marker`"));
+    }
     let both = keys.size.is_some() && keys.ip_length.is_some();
     forbid(&site.path, &[("size", both)], "does not go with `ip_length`")
 }

@@ -1,6 +1,6 @@
 //! A packet's way through an INT node.
 
-use super::reporter::Reporter;
+use super::reporter::{EVENTS, Reporter};
 use super::sampler::Sampler;
 use super::{Deed, Editor, Outgoing, Passage, ROLES, variations};
 use crate::design::{Design, Hooks};
@@ -13,7 +13,7 @@ use sinckit_wire::{Duty, FieldTable, Frame, Graph, IntSetup, Nanos, Packet, Port
 use std::net::IpAddr;
 
 /// Network control, which is never watched.
-const CONTROL_DSCP: u8 = 48;
+pub(super) const CONTROL_DSCP: u8 = 48;
 /// Between the reports that say nothing but that one queue is congested.
 const QUEUE_REPORT_GAP: Nanos = 100 * MICROSECOND;
 /// Ports and the ingress timestamp; for a queue, its depth too.
@@ -193,10 +193,10 @@ impl Stage {
 
     pub(super) fn report(&mut self, mut report: Report, packet: &Packet, bytes: &[u8]) {
         let Some(reporter) = &mut self.reporter else { return };
-        report.sequence = reporter.next_sequence();
+        report.sequence = reporter.next_sequence(report.hw_id);
         report.is_congested = std::mem::take(&mut self.is_congested);
         self.hooks.int_report(&mut report);
-        let Some(mut frame) = reporter.frame(&report, packet, bytes) else { return };
+        let Some(mut frame) = reporter.frame(&report, packet, bytes, &self.profile) else { return };
         if let Some(table) = &self.table {
             self.hooks.int_datagram(&mut Editor {
                 bytes: &mut frame,
@@ -230,6 +230,7 @@ impl Stage {
     ) {
         let asked = passage.carried.as_ref().map_or(instructions, super::roles::reportable);
         let mut report = self.draft(passage, Some(asked));
+        report.hw_id = EVENTS;
         (report.is_drop, report.is_tracked) = (is_drop, passage.carried.is_some());
         self.report(report, packet, bytes);
     }

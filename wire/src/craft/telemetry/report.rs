@@ -15,6 +15,8 @@ const DROP: u16 = 0x0001;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
+    /// The part of the node that counts `sequence`.
+    pub hw_id: u8,
     pub sequence: u32,
     pub metadata: Metadata,
     /// What the main contents give of `metadata`. With `None`, and no drop, there are none.
@@ -36,7 +38,11 @@ impl Report {
     /// The UDP payload. `None` for a packet without IP.
     pub fn payload(&self, packet: &Packet, bytes: &[u8]) -> Option<Vec<u8>> {
         let ip = packet.ip()?;
-        let fields = [(group::VERSION, 2), (group::SEQ, self.sequence.into())];
+        let fields = [
+            (group::VERSION, 2),
+            (group::HW_ID, self.hw_id.into()),
+            (group::SEQ, self.sequence.into()),
+        ];
         let mut payload = header(group::LEN + individual::LEN, &fields);
         group::NODE.set(&mut payload, self.metadata.node.into());
         let has_main = self.instructions.is_some() || self.is_drop;
