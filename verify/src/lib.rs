@@ -12,7 +12,9 @@ mod edges;
 mod episode;
 mod fabric;
 mod finding;
+mod int;
 mod intake;
+mod judges;
 mod lanes;
 mod ledger;
 mod loose_ends;
@@ -36,6 +38,7 @@ mod verifier;
 
 pub use fabric::Fabric;
 pub use finding::{Finding, FrameRef, Side};
+pub use judges::Judges;
 pub use options::{Evidence, Options, Waiver, Waivers};
 pub use rebuild::CodeProof;
 pub use report::{OperationCounts, Report, RuleResult, RuleVerdict, Traffic, Verdict, WaiverUse};

@@ -88,6 +88,57 @@ rules! {
     CcmIncast "ccm.incast" Should "Notification" "Incast brings a CC notification, and its end a release"
     CcmDampening "ccm.dampening" Profile "" "A flow moves at most once in `hold`"
     CcmHostFollows "ccm.host-follows" Must "Example" "A host's CC indicator starts at 0 and follows its notifications"
+    IntType "int.type" Must "§5.1" "A carrier holds one MD or MX header, before any destination header"
+    IntVersion "int.version" Should "§5.8, §5.9" "The version is that of the layout"
+    IntLength "int.length" Must "§5.7" "INT's length and those around it agree"
+    IntStack "int.stack" Must "§5.8" "The stack is a whole number of hops"
+    IntHopLength "int.hop-length" Must "§5.8" "Hop ML is what the instructions ask for"
+    IntNpt "int.npt" Must "§5.7.2" "The next protocol type goes with the way of signalling"
+    IntShimReserved "int.shim-reserved" Must "§5.7" "The shim's reserved bits are zero"
+    IntReserved "int.reserved" Should "§5.8, §5.9" "The header's reserved bits and instructions are zero"
+    IntGpe "int.gpe" Must "§5.7.3" "VXLAN-GPE has the P flag, and its last shim names the payload"
+    IntGeneve "int.geneve" Must "§5.7.4" "All hops that are allowed fit one Geneve option"
+    IntChecksum "int.checksum" Must "§5.6" "The checksums of a packet with INT are right"
+    IntMxLength "int.mx-length" Must "§5.9" "Only source-inserted metadata follows an MX header"
+    IntOneSignal "int.one-signal" Should "§5.7.2" "A domain signals INT in one way"
+    IntSignal "int.signal" Must "§5.7.2" "Only INT has INT's DSCP, and it lies at one place in TCP"
+    IntNodeId "int.node-id" Must "§4.1" "Each node pushes its own ID"
+    IntGreProtocol "int.gre-protocol" Should "§5.7.1" "A GRE shim's next protocol is an EtherType"
+    IntHopCount "int.hop-count" Must "§5.8" "The hop count starts at the limit, and each push takes one"
+    IntMtu "int.mtu" Must "§5.3" "INT keeps to the MTU, and M says when a hop did not fit"
+    IntUdpHeader "int.udp-header" Should "§5.7.2" "An added UDP header has no checksum, and one source port for a flow"
+    IntPush "int.push" Must "§5.8" "A node pushes one hop, on top"
+    IntExceeded "int.exceeded" Must "§5.8" "Just a node that finds no hops left sets E, and it does not push"
+    IntFragment "int.fragment" Must "§5.3" "No packet is fragmented to make room"
+    IntPadding "int.padding" Must "§5.8" "The words of a reserved instruction or an unknown domain are all ones"
+    IntChecksumUpdate "int.checksum-update" Must "§5.6" "A zero checksum stays zero, and an unused complement is all ones"
+    IntBadChecksum "int.bad-checksum" Should "§5.6" "A wrong checksum stays wrong"
+    IntUnchanged "int.unchanged" Must "§5.2.2, §5.8" "The instructions, the older hops and the packet itself are kept"
+    IntSinkRestores "int.sink-restores" Must "§5.2.3" "The sink removes INT and restores the packet"
+    IntSinkDiscards "int.sink-discards" Must "§5.8, §5.9" "The sink does not forward a clone or a probe"
+    IntSinkGre "int.sink-gre" Should "§5.7.1" "The sink removes a GRE tunnel just if the source added it"
+    IntV1Reserved "int.v1-reserved" Must "§4.7" "In version 1.0, the source zeroes the reserved bits and C"
+    IntV05Counts "int.v05-counts" Must "§5.3.4" "In version 0.5, the counts agree with the bitmap and the stack"
+    IntV05Tail "int.v05-tail" Must "§5.3.1" "In version 0.5, the tail has the original protocol and port"
+    IntSource "int.source" Profile "" "The source adds the setup's INT to the flows that it watches"
+    IntLost "int.lost" Profile "" "A node that has room for a packet with INT does not lose it"
+    ReportIpId "report.ip-id" Must "§3.1" "Over IPv4, a report has DF or an IP ID of its own"
+    ReportHeader "report.header" Must "§3.2, §3.3" "A datagram has a group header of version 2, and a report"
+    ReportLength "report.length" Must "§3.3" "The reports fill the datagram exactly"
+    ReportType "report.type" Must "§3.3" "RepType and InType are defined, and fit the contents"
+    ReportMdLength "report.md-length" Must "§3.3.1" "MD Length is what the bits ask for"
+    ReportReserved "report.reserved" Should "§3.3" "Reserved bits and unused fields are zero"
+    ReportMdBits "report.md-bits" Must "§3.3.1" "No bit of a reserved item is set"
+    ReportInner "report.inner" Must "§3.3.2" "The inner contents are what their type says"
+    ReportTracked "report.tracked" Must "§3.4" "A report with INT in it has the F flag"
+    ReportIntermediate "report.intermediate" Must "§3.3" "Just a transit node that removes a stack sets I"
+    ReportInstructions "report.instructions" Must "§5.8, §5.9" "A report gives only what the packet asks for"
+    ReportSourceData "report.source-data" Should "§5.9" "Source-inserted metadata is reported as its bits say"
+    ReportOldHeader "report.old-header" Must "§3.2" "A header of version 1.0 or 0.5 is whole, and names what follows"
+    ReportSequence "report.sequence" Should "§3.2" "The sequence number rises with each datagram"
+    ReportChecksum "report.checksum" Profile "" "A report's own lengths and checksums are right"
+    ReportNodeId "report.node-id" Profile "" "A report has its sender's node ID"
+    ReportMissing "report.missing" Profile "" "Each packet that the mode calls for is reported"
 }
 
 impl Rule {
@@ -105,6 +156,10 @@ impl Rule {
     pub fn source(self) -> &'static str {
         match self.family() {
             "ccm" => "slides",
+            _ if self == Self::IntV1Reserved => "INT 1.0",
+            _ if matches!(self, Self::IntV05Counts | Self::IntV05Tail) => "INT 0.5",
+            _ if self == Self::ReportOldHeader => "Telemetry Report 1.0",
+            _ if matches!(self, Self::ReportInstructions | Self::ReportSourceData) => "INT 2.1",
             "int" => "INT 2.1",
             "report" => "Telemetry Report 2.0",
             _ => "draft",
@@ -130,6 +185,9 @@ impl Rule {
             Self::CcmFormat => matches!(role, Role::CcmSwitch | Role::CcmHost),
             Self::CcmHostFollows => role == Role::CcmHost,
             _ if self.is_of_a_fabric() && self <= Self::CcmHostFollows => role == Role::CcmSwitch,
+            Self::IntSinkRestores | Self::IntSinkDiscards | Self::IntSinkGre => {
+                role == Role::IntSink
+            }
             _ if self.is_of_a_fabric() => is_int,
             Self::TransitUnchanged if is_int || role == Role::CcmSwitch => true,
             Self::HostDoneClear | Self::HostReservedZero => role == Role::Host,

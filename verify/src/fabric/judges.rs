@@ -3,6 +3,7 @@
 use super::transit::Transit;
 use super::{Bench, Crossing, Passage};
 use crate::ccm::Ccm;
+use crate::int::Int;
 use sinckit_wire::Nanos;
 use std::fmt::Debug;
 use std::rc::Rc;
@@ -22,5 +23,5 @@ pub(crate) trait Judge: Debug {
 }
 
 pub(super) fn all(bench: &Bench<'_>) -> Vec<Box<dyn Judge>> {
-    vec![Box::new(Ccm::new(bench)), Box::new(Transit::default())]
+    vec![Box::new(Ccm::new(bench)), Box::new(Int::new(bench)), Box::new(Transit::default())]
 }

@@ -56,7 +56,7 @@ impl<'a> Fabric<'a> {
     /// Whether a run is one for this judge, and not for that of one SINC node.
     pub fn is_called_for(setup: &Setup, role: Role, is_two_sided: bool) -> bool {
         let topology = &setup.topology;
-        let has_fabric = topology.device.is_some() || !is_two_sided && !topology.links.is_empty();
+        let has_fabric = topology.device_index().is_some() || !is_two_sided && !topology.links.is_empty();
         !Rule::Lost.applies_to(role) && role != Role::Host || role == Role::Switch && has_fabric
     }
 
@@ -144,6 +144,7 @@ impl<'a> Fabric<'a> {
         // In a baseline without tags, plain forwarding is all that there is to judge.
         let has_subject = self.is_awake
             || sinc.seen > 0
+            || crate::int::was_tested(&bench)
             || bench.map.has_links() && bench.setup.congestion.mode != CongestionMode::Coordinated;
         let mut evidence = evidence.clone();
         evidence.limits.extend(bench.limits.iter().filter(|limit| limit.is_gap()).cloned());
@@ -239,6 +240,9 @@ impl<'a> Fabric<'a> {
 pub(crate) fn is_subject(packet: &Packet, bytes: &[u8], is_strict: bool) -> bool {
     crossing::own_layers(packet).iter().any(|layer| match layer.kind {
         LayerKind::CcmNotification if is_strict => crate::ccm::is_notification(layer, bytes),
+        kind if is_strict && matches!(kind.protocol(), "p4int" | "p4report") => {
+            crate::int::is_evident(packet, bytes)
+        }
         kind => kind.is_ours() && kind.protocol() != "sinc",
     })
 }

@@ -164,6 +164,8 @@ fn choose(
             input.body.len() == output.body.len(),
             ip_id(input) == ip_id(output),
             cc_byte(input) == cc_byte(output),
+            // A clone is its packet's twin but for the INT.
+            input.has_int() == output.has_int(),
         );
         has_rival |= best.is_some_and(|(other, _)| other == fit);
         if best.is_some_and(|(other, _)| other < fit) {
