@@ -6,6 +6,12 @@ use sinckit_model::fabric::HostEvent;
 use sinckit_wire::Setup;
 
 pub(crate) trait Driver {
+    /// Whether news from a host makes it act on that host alone, and ask to be woken no sooner than
+    /// [`Network::lookahead`]. If all are, a run is faster, but hosts' news come out of order.
+    fn is_local(&self) -> bool {
+        false
+    }
+
     /// Before any frame is sent.
     fn start(&mut self, network: &mut Network);
 

@@ -1,7 +1,7 @@
 //! The sending side of a port: two queues that drain at the link's rate, and obey pause frames.
 
-use super::Plan;
 use super::headers::{MAC_CONTROL, word};
+use super::{Packed, Plan};
 use sinckit_wire::{BitRate, Frame, Nanos, Port};
 use std::collections::VecDeque;
 
@@ -33,6 +33,15 @@ impl Waiting {
     }
 }
 
+/// A [`Waiting`] while it is in its queue.
+#[derive(Debug)]
+struct Stored {
+    bytes: Packed,
+    missing: u32,
+    since: Nanos,
+    ingress: Option<Port>,
+}
+
 #[derive(Debug)]
 pub(super) struct Line {
     port: Port,
@@ -47,7 +56,9 @@ pub(super) struct Line {
     pub free_at: Nanos,
     pub paused_until: Nanos,
     /// Of data, then of control frames.
-    queues: [VecDeque<Waiting>; 2],
+    queues: [VecDeque<Stored>; 2],
+    /// A frame that found the line idle. It leaves at once, so it is not packed.
+    passing: Option<Waiting>,
     depths: [u64; 2],
 }
 
@@ -69,6 +80,7 @@ impl Line {
                 free_at: 0,
                 paused_until: 0,
                 queues: Default::default(),
+                passing: None,
                 depths: [0; 2],
             }
         })
@@ -90,8 +102,14 @@ impl Line {
         self.depths[usize::from(is_control)]
     }
 
-    pub fn data(&self) -> impl Iterator<Item = &Waiting> {
-        self.queues[0].iter()
+    /// Shows each waiting frame of data.
+    pub fn read_data(&self, mut read: impl FnMut(&[u8])) {
+        self.passing.iter().filter(|frame| !frame.is_control).for_each(|frame| read(&frame.bytes));
+        let mut bytes = Vec::new();
+        for frame in &self.queues[0] {
+            frame.bytes.unpack(&mut bytes);
+            read(&bytes);
+        }
     }
 
     #[inline]
@@ -102,14 +120,32 @@ impl Line {
     }
 
     #[inline]
-    pub fn push(&mut self, frame: Waiting) {
-        self.depths[usize::from(frame.is_control)] += frame.len();
-        self.queues[usize::from(frame.is_control)].push_back(frame);
+    pub fn push(&mut self, plan: &Plan, frame: Waiting) {
+        if self.depths == [0; 2] && self.open_at() <= frame.since {
+            self.depths[usize::from(frame.is_control)] = frame.len();
+            return self.passing = Some(frame);
+        }
+        let (queue, stored) = self.admit(plan, frame);
+        queue.push_back(stored);
     }
 
-    pub fn push_front(&mut self, frame: Waiting) {
-        self.depths[usize::from(frame.is_control)] += frame.len();
-        self.queues[usize::from(frame.is_control)].push_front(frame);
+    pub fn push_front(&mut self, plan: &Plan, frame: Waiting) {
+        if let Some(overtaken) = self.passing.take() {
+            self.depths[usize::from(overtaken.is_control)] -= overtaken.len();
+            self.push_front(plan, overtaken);
+        }
+        let (queue, stored) = self.admit(plan, frame);
+        queue.push_front(stored);
+    }
+
+    #[inline]
+    fn admit(&mut self, plan: &Plan, frame: Waiting) -> (&mut VecDeque<Stored>, Stored) {
+        let Waiting { missing, since, ingress, is_control, .. } = frame;
+        let class = usize::from(is_control);
+        self.depths[class] += frame.len();
+        let stored = Stored { bytes: Packed::new(&frame.bytes), missing, since, ingress };
+        plan.recycle(frame.bytes);
+        (&mut self.queues[class], stored)
     }
 
     /// When data may next leave.
@@ -130,10 +166,22 @@ impl Line {
 
     /// Control frames go first.
     #[inline]
-    pub fn pop(&mut self) -> Option<Waiting> {
-        let queue = usize::from(self.depths[1] > 0);
-        let frame = self.queues[queue].pop_front()?;
-        self.depths[queue] -= frame.len();
+    pub fn pop(&mut self, plan: &Plan) -> Option<Waiting> {
+        let is_control = self.depths[1] > 0;
+        if let Some(frame) = self.passing.take_if(|frame| frame.is_control == is_control) {
+            self.depths[usize::from(is_control)] -= frame.len();
+            return Some(frame);
+        }
+        let queue = &mut self.queues[usize::from(is_control)];
+        let &Stored { bytes: ref packed, missing, since, ingress } = queue.front()?;
+        let mut frame = Waiting { bytes: plan.buffer(), missing, since, ingress, is_control };
+        packed.unpack(&mut frame.bytes);
+        match queue.len() {
+            // It starts again at its first place, which is likelier to be cached than the next.
+            1 => queue.clear(),
+            _ => drop(queue.pop_front()),
+        }
+        self.depths[usize::from(is_control)] -= frame.len();
         Some(frame)
     }
 
@@ -151,18 +199,21 @@ impl Line {
     }
 
     /// Asks the neighbour to hold its data, or with no quanta to go on. No frame waits before it.
-    pub fn ask_pause(&mut self, mut bytes: Vec<u8>, quanta: u16, now: Nanos) {
+    pub fn ask_pause(&mut self, plan: &Plan, quanta: u16, now: Nanos) {
+        let mut bytes = plan.buffer();
+        self.queues[1].front().inspect(|first| first.bytes.unpack(&mut bytes));
+        // One that has not left yet is out of date.
+        if is_pause(&bytes) {
+            self.pop(plan);
+        }
+        bytes.clear();
         bytes.extend(PAUSE_ADDRESS);
         bytes.extend(&self.macs[6..]);
         bytes.extend([MAC_CONTROL, PFC, 1 << self.priority].map(u16::to_be_bytes).as_flattened());
         bytes.resize(bytes.len() + 2 * usize::from(self.priority), 0);
         bytes.extend(quanta.to_be_bytes());
         bytes.resize(60, 0);
-        match self.queues[1].front_mut() {
-            // One that has not left yet is out of date.
-            Some(first) if is_pause(&first.bytes) && first.bytes.len() == 60 => first.bytes = bytes,
-            _ => self.push_front(Waiting::own(bytes, now, true)),
-        }
+        self.push_front(plan, Waiting::own(bytes, now, true));
     }
 
     /// Takes a PFC frame, or a pause frame for the whole link.

@@ -131,7 +131,6 @@ impl Plan {
     #[inline]
     pub(super) fn copy(&self, bytes: &[u8]) -> Vec<u8> {
         let mut buffer = self.buffer();
-        buffer.reserve_exact(bytes.len());
         buffer.extend_from_slice(bytes);
         buffer
     }

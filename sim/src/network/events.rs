@@ -1,11 +1,16 @@
 //! The event loop.
+//!
+//! What a node sends now reaches no other before the quickest hop has passed. So the node whose
+//! turn it is goes on for that long, while its state is in the processor's cache.
 
 use super::nodes::Machine;
-use super::{Event, Network};
+use super::wires::Arrivals;
+use super::{Call, Network};
 use crate::Ending;
 use crate::driver::Driver;
 use sinckit_model::fabric::HostEvent;
-use sinckit_wire::{Frame, Nanos, Port};
+use sinckit_wire::{Frame, Nanos};
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 /// Long, fast links could otherwise hold more frames than the machine has memory.
@@ -21,74 +26,93 @@ impl Network {
         record: &mut dyn FnMut(&Frame<'_>) -> ControlFlow<()>,
     ) -> (Ending, Nanos) {
         for time in self.setup.topology.changes().into_iter().filter(|&time| time <= limit) {
-            self.wires.calendar.push(time, Event::LinksChanged);
+            self.plan_call(time, Call::LinksChanged);
+        }
+        if drivers.iter().all(|driver| driver.is_local()) {
+            self.wires.turn = self.lookahead;
         }
         self.call_each(drivers, |driver, network| driver.start(network));
-        let mut last = self.now();
+        let (mut arrivals, mut last) = (Arrivals::default(), self.now);
         loop {
             self.settle(drivers);
-            if self.wires.drain_taps(snap, record).is_break() {
+            let (due, node) = self.wires.agenda.first();
+            let call = self.calls.peek().map(|&Reverse((time, _, call))| (time, call));
+            let called = call.map_or(Nanos::MAX, |(time, _)| time);
+            let next = due.min(called);
+            if self.wires.taps.release(next, snap, record).is_break() {
                 return (Ending::Stopped, last);
-            }
-            if self.wires.bytes_held > MOST_BYTES_ON_LINKS {
+            } else if next == Nanos::MAX {
+                return (Ending::Drained, last);
+            } else if next > limit {
+                return (Ending::Limit, limit);
+            } else if self.wires.bytes_held > MOST_BYTES_ON_LINKS {
                 return (Ending::Memory, last);
             }
-            let Some(event) = self.wires.calendar.pop() else { return (Ending::Drained, last) };
-            if let Event::Timer { node } = event {
-                let station = &mut self.stations[node as usize];
-                station.timer_rang();
-                if station.due > self.wires.calendar.now() {
-                    self.look_after(node as usize, self.now());
-                    continue;
+            self.now = next;
+            match call.filter(|_| called <= due) {
+                Some((_, call)) => self.make_call(call, drivers),
+                None => {
+                    let end = (due + self.wires.turn).min(called).min(limit + 1);
+                    self.take_turn(node, end, &mut arrivals, drivers);
                 }
             }
-            if self.now() > limit {
-                return (Ending::Limit, limit);
-            }
-            last = self.now();
-            self.handle(event, drivers);
+            last = last.max(self.now);
         }
     }
 
-    #[inline]
-    fn handle(&mut self, event: Event, drivers: &mut [Box<dyn Driver>]) {
-        match event {
-            Event::Arrival { node, port, buffer } => self.deliver(node as usize, port, buffer),
-            Event::Loss { buffer } => {
-                let bytes = self.wires.take(buffer);
-                self.wires.free(buffer, bytes);
-            }
-            Event::Timer { node } => {
-                self.serve_deadline(node as usize);
-                self.look_after(node as usize, self.now() + 1);
-            }
-            Event::Wake { driver } => {
+    fn make_call(&mut self, call: Call, drivers: &mut [Box<dyn Driver>]) {
+        self.calls.pop();
+        match call {
+            Call::Wake { driver } => {
                 self.driver = driver;
                 drivers[usize::from(driver)].wake(self);
             }
-            Event::LinksChanged => {
+            Call::LinksChanged => {
                 self.call_each(drivers, |driver, network| driver.links_changed(network));
             }
         }
     }
 
+    /// Lets a node do all that it has to before `end`. A deadline goes before a frame of its moment.
     #[inline]
-    fn deliver(&mut self, node: usize, port: Port, buffer: u32) {
-        self.serve_deadline(node);
-        let bytes = self.wires.take(buffer);
-        let frame = Frame { port, ..Frame::ethernet(self.now(), &bytes) };
-        self.stations[node].node().receive(&frame, &mut |frame| self.wires.carry(node, frame));
-        self.wires.free(buffer, bytes);
-        self.look_after(node, self.now());
+    fn take_turn(
+        &mut self,
+        node: usize,
+        end: Nanos,
+        arrivals: &mut Arrivals,
+        drivers: &mut [Box<dyn Driver>],
+    ) {
+        self.wires.gather(node, end, arrivals);
+        for (time, port, packed) in arrivals.iter() {
+            self.serve_deadlines(node, time, drivers);
+            self.now = time;
+            packed.unpack(&mut self.landed);
+            self.wires.bytes_held -= self.landed.len();
+            let frame = Frame { port, ..Frame::ethernet(time, &self.landed) };
+            self.stations[node].node().receive(&frame, &mut |frame| self.wires.carry(node, frame));
+            self.look_after(node, time);
+            self.settle(drivers);
+        }
+        self.serve_deadlines(node, end - 1, drivers);
+        self.reschedule(node);
     }
 
-    /// A node's deadline goes before a frame of the same moment.
+    #[inline]
+    fn serve_deadlines(&mut self, node: usize, until: Nanos, drivers: &mut [Box<dyn Driver>]) {
+        while self.stations[node].due <= until {
+            self.now = self.stations[node].due;
+            self.serve_deadline(node);
+            self.look_after(node, self.now + 1);
+            self.settle(drivers);
+        }
+    }
+
     #[inline]
     pub(super) fn serve_deadline(&mut self, node: usize) {
-        let (now, station) = (self.now(), &mut self.stations[node]);
-        if station.due <= now {
+        let station = &mut self.stations[node];
+        if station.due <= self.now {
             station.due = Nanos::MAX;
-            station.node().expire(now, &mut |frame| self.wires.carry(node, frame));
+            station.node().expire(self.now, &mut |frame| self.wires.carry(node, frame));
         }
     }
 
@@ -96,9 +120,7 @@ impl Network {
     #[inline]
     fn look_after(&mut self, node: usize, earliest: Nanos) {
         let station = &mut self.stations[node];
-        if let Some(time) = station.new_timer(earliest) {
-            self.wires.calendar.push(time, Event::Timer { node: node as u32 });
-        }
+        station.due = station.node().deadline().map_or(Nanos::MAX, |due| due.max(earliest));
         if let Machine::Host(host) = &mut station.machine {
             while let Some(event) = host.next_event() {
                 self.host_events.push_back((node, event));
@@ -106,12 +128,19 @@ impl Network {
         }
     }
 
+    #[inline]
+    fn reschedule(&mut self, node: usize) {
+        let time = self.stations[node].due.min(self.wires.first_arrival(node));
+        self.wires.agenda.set(node, time);
+    }
+
     /// Tells drivers of their flows, and takes up what they and the nodes have asked for.
     #[inline]
     fn settle(&mut self, drivers: &mut [Box<dyn Driver>]) {
         loop {
             while let Some(node) = self.touched.pop() {
-                self.look_after(node, self.now());
+                self.look_after(node, self.now);
+                self.reschedule(node);
             }
             let Some((host, event)) = self.host_events.pop_front() else { break };
             // A faulty switch may have spoilt the id that a receiver reports.
@@ -121,10 +150,15 @@ impl Network {
             }
         }
         if !self.alarms.borrow().is_empty() {
-            for (time, driver) in self.alarms.borrow_mut().drain(..) {
-                self.wires.calendar.push(time, Event::Wake { driver });
+            for (time, driver) in self.alarms.take() {
+                self.plan_call(time, Call::Wake { driver });
             }
         }
+    }
+
+    fn plan_call(&mut self, time: Nanos, call: Call) {
+        self.calls_planned += 1;
+        self.calls.push(Reverse((time.max(self.now), self.calls_planned, call)));
     }
 
     fn call_each(&mut self, drivers: &mut [Box<dyn Driver>], call: fn(&mut dyn Driver, &mut Self)) {

@@ -1,25 +1,29 @@
 //! A running fabric, as its drivers see it.
 
-mod calendar;
+mod agenda;
 mod events;
 mod nodes;
+mod taps;
 mod wires;
 
 use crate::Summary;
 use nodes::{Machine, Station};
 use sinckit_model::Behaviour;
-use sinckit_model::fabric::{Flow, Host, HostEvent, Plan, Switch};
-use sinckit_wire::{Frame, Graph, Nanos, Port, Profile, Setup};
+use sinckit_model::fabric::{Flow, Host, HostEvent, Plan, Switch, towards};
+use sinckit_wire::units::MICROSECOND;
+use sinckit_wire::{Frame, Graph, Nanos, Profile, Setup};
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::rc::Rc;
 use wires::Wires;
 
-#[derive(Clone, Copy, Debug)]
-enum Event {
-    Arrival { node: u32, port: Port, buffer: u32 },
-    Loss { buffer: u32 },
-    Timer { node: u32 },
+/// It bounds what a node can send in one turn.
+const MOST_LOOKAHEAD: Nanos = 10 * MICROSECOND;
+
+/// Of drivers. It goes before what nodes have to do at its moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Call {
     Wake { driver: u16 },
     LinksChanged,
 }
@@ -32,6 +36,13 @@ pub(crate) struct Network {
     behaviours: Vec<Behaviour>,
     stations: Vec<Station>,
     wires: Wires,
+    now: Nanos,
+    lookahead: Nanos,
+    /// By time, and then in the order of planning.
+    calls: BinaryHeap<Reverse<(Nanos, u64, Call)>>,
+    calls_planned: u64,
+    /// The frame that is being delivered.
+    landed: Vec<u8>,
     /// The driver that is being called.
     driver: u16,
     /// The driver of each flow.
@@ -67,15 +78,21 @@ impl Network {
     ) -> Result<Self, String> {
         let plan = Plan::new(profile, &setup, seed)?;
         let station = |(node, behaviour)| Station::new(&plan, profile, &setup, node, behaviour);
+        let wires = Wires::new(&setup.topology, plan.graph(), recorded);
         Ok(Self {
             stations: behaviours.iter().enumerate().map(station).collect(),
-            wires: Wires::new(&setup.topology, plan.graph(), recorded),
+            now: setup.topology.epoch,
+            lookahead: wires.quickest_hop().unwrap_or(Nanos::MAX).min(MOST_LOOKAHEAD),
+            wires,
+            calls: BinaryHeap::new(),
+            calls_planned: 0,
             touched: (0..behaviours.len()).collect(),
             profile: profile.clone(),
             plan,
             setup,
             seed,
             behaviours,
+            landed: Vec::new(),
             driver: 0,
             owners: Vec::new(),
             alarms: Rc::default(),
@@ -84,7 +101,12 @@ impl Network {
     }
 
     pub fn now(&self) -> Nanos {
-        self.wires.calendar.now()
+        self.now
+    }
+
+    /// How far one node may be ahead of another, where every driver is local.
+    pub fn lookahead(&self) -> Nanos {
+        self.lookahead
     }
 
     pub fn plan(&self) -> &Rc<Plan> {
@@ -132,11 +154,11 @@ impl Network {
         self.touched.push(node);
     }
 
-    /// Puts a frame into a host's queue.
-    pub fn send(&mut self, host: usize, bytes: &[u8]) {
+    /// Puts a frame into a host's queue: that towards `via`, or else towards its destination.
+    pub fn send(&mut self, host: usize, via: Option<usize>, bytes: &[u8]) {
         self.touch(host);
         self.serve_deadline(host);
-        let frame = Frame::ethernet(self.now(), bytes);
+        let frame = Frame { port: via.map_or(0, towards), ..Frame::ethernet(self.now(), bytes) };
         if let Machine::Host(machine) = &mut self.stations[host].machine {
             machine.send(&frame, &mut |frame| self.wires.carry(host, frame));
         }

@@ -14,11 +14,6 @@ pub(super) struct Station {
     pub machine: Machine,
     /// The node's deadline, as last read.
     pub due: Nanos,
-    /// The earliest of its timers in the calendar.
-    timer: Nanos,
-    /// The others, latest first. Timers are never cancelled, and none is set behind another, so a
-    /// deadline that moves with every packet does not fill the calendar.
-    later_timers: Vec<Nanos>,
 }
 
 impl Station {
@@ -33,7 +28,7 @@ impl Station {
             true => Machine::Host(Box::new(Host::new(plan, node, behaviour))),
             false => Machine::Switch(Box::new(build_switch(plan, profile, setup, node, behaviour))),
         };
-        Self { machine, due: Nanos::MAX, timer: Nanos::MAX, later_timers: Vec::new() }
+        Self { machine, due: Nanos::MAX }
     }
 
     #[inline]
@@ -49,21 +44,6 @@ impl Station {
             Machine::Switch(switch) => Some(switch.counters()),
             Machine::Host(_) => None,
         }
-    }
-
-    /// Reads the deadline, and gives it if it needs a timer.
-    #[inline]
-    pub fn new_timer(&mut self, earliest: Nanos) -> Option<Nanos> {
-        self.due = self.node().deadline().map_or(Nanos::MAX, |due| due.max(earliest));
-        (self.due < self.timer).then(|| {
-            self.later_timers.push(std::mem::replace(&mut self.timer, self.due));
-            self.due
-        })
-    }
-
-    #[inline]
-    pub fn timer_rang(&mut self) {
-        self.timer = self.later_timers.pop().unwrap_or(Nanos::MAX);
     }
 }
 

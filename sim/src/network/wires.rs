@@ -1,9 +1,14 @@
-//! The links: frames on their way, and the taps that record them.
+//! The links, and the frames on their way.
 
-use super::Event;
-use super::calendar::Calendar;
+use super::agenda::Agenda;
+use super::taps::{Tap, Taps};
+use sinckit_model::fabric::Packed;
 use sinckit_wire::{BitRate, Direction, Frame, Graph, Nanos, Port, Topology};
-use std::ops::{ControlFlow, Range};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// A frame is looked at in each turn of its receiver, if it arrives within so many.
+const NEAR_TURNS: Nanos = 8;
 
 /// One direction of a link.
 struct Lane {
@@ -11,22 +16,48 @@ struct Lane {
     port: Port,
     rate: BitRate,
     delay: Nanos,
-    /// The last frame's length and how long it took, which saves most divisions.
-    last: (usize, Nanos),
-    outages: Box<[Range<Nanos>]>,
-    tap: Option<(Port, Direction)>,
+    /// Few lanes have one, and the others stay small.
+    story: Option<Box<Story>>,
+}
+
+struct Story {
+    outages: Vec<Range<Nanos>>,
+    tap: Option<Tap>,
+}
+
+/// What is on its way to a node, with the time and the port of its arrival.
+#[derive(Clone, Default)]
+struct Inbox {
+    /// In no order, but in one piece of memory.
+    near: Vec<(Nanos, Port, Packed)>,
+    far: BTreeMap<(Nanos, Port), Packed>,
+    first_arrival: Option<Nanos>,
+}
+
+/// Frames that have been taken off their links, for one node.
+#[derive(Default)]
+pub(super) struct Arrivals {
+    /// By time and port, with the place in `frames`.
+    order: Vec<(Nanos, Port, u32)>,
+    frames: Vec<(Nanos, Port, Packed)>,
+}
+
+impl Arrivals {
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (Nanos, Port, &Packed)> {
+        self.order.iter().map(|&(time, port, at)| (time, port, &self.frames[at as usize].2))
+    }
 }
 
 pub(super) struct Wires {
-    pub calendar: Calendar<Event>,
+    pub agenda: Agenda,
+    pub taps: Taps,
+    /// How long a node goes on before the next.
+    pub turn: Nanos,
     lanes: Vec<Lane>,
     /// That of each node's port 0.
     first_lanes: Vec<usize>,
-    buffers: Vec<Vec<u8>>,
-    /// The last one freed is used first, while it is still in the cache.
-    spare: Vec<u32>,
-    /// What passed a tap during this event.
-    tapped: Vec<(u32, Port, Direction)>,
+    inboxes: Vec<Inbox>,
     pub bytes_held: usize,
     pub hops: u64,
     pub lost: u64,
@@ -46,88 +77,82 @@ impl Wires {
                     let end = outage.until.map_or(Nanos::MAX, |until| topology.epoch + until.0);
                     topology.epoch + outage.from.0..end
                 });
+                let tap = recorded.binary_search(&far.link).ok().map(|at| (at as Port, direction));
                 Lane {
                     to: far.node as u32,
                     port: far.port,
                     rate: link.rate.expect("a scenario gives each link a rate"),
                     delay: link.delay.unwrap_or_default().0,
-                    last: (usize::MAX, 0),
-                    outages: outages.collect(),
-                    tap: recorded.binary_search(&far.link).ok().map(|at| (at as Port, direction)),
+                    story: (tap.is_some() || !link.down.is_empty())
+                        .then(|| Box::new(Story { outages: outages.collect(), tap })),
                 }
             }));
         }
         Self {
-            calendar: Calendar::new(topology.epoch),
+            agenda: Agenda::new(graph.len()),
+            taps: Taps::default(),
+            turn: 1,
             lanes,
             first_lanes,
-            buffers: Vec::new(),
-            spare: Vec::new(),
-            tapped: Vec::new(),
+            inboxes: vec![Inbox::default(); graph.len()],
             bytes_held: 0,
             hops: 0,
             lost: 0,
         }
     }
 
-    /// Takes a frame whose first bit leaves `node` now.
+    /// The least time in which a frame gets from one node to another.
+    pub fn quickest_hop(&self) -> Option<Nanos> {
+        self.lanes.iter().map(|lane| lane.delay + lane.rate.time_for(0)).min()
+    }
+
+    #[inline]
+    pub fn first_arrival(&self, node: usize) -> Nanos {
+        self.inboxes[node].first_arrival.unwrap_or(Nanos::MAX)
+    }
+
+    /// Takes a frame whose first bit leaves `node` at the frame's time.
     #[inline]
     pub fn carry(&mut self, node: usize, frame: &Frame<'_>) {
-        let now = self.calendar.now();
-        debug_assert_eq!(frame.time, now, "a node sends neither ahead of time nor behind it");
-        let buffer = self.spare.pop().unwrap_or_else(|| {
-            self.buffers.push(Vec::new());
-            self.buffers.len() as u32 - 1
-        });
-        let len = frame.bytes.len();
-        let bytes = &mut self.buffers[buffer as usize];
-        bytes.clear();
-        bytes.extend_from_slice(frame.bytes);
-        self.bytes_held += len;
+        let lane = &self.lanes[self.first_lanes[node] + frame.port as usize];
+        let arrival = frame.time + lane.rate.time_for(frame.bytes.len()) + lane.delay;
         self.hops += 1;
-
-        let lane = &mut self.lanes[self.first_lanes[node] + frame.port as usize];
-        if lane.last.0 != len {
-            lane.last = (len, lane.rate.time_for(len));
+        if let Some(story) = &lane.story {
+            story.tap.into_iter().for_each(|tap| self.taps.hold(tap, frame));
+            if story.outages.iter().any(|down| down.start <= arrival && frame.time < down.end) {
+                return self.lost += 1;
+            }
         }
-        let arrival = now + lane.last.1 + lane.delay;
-        if let Some((interface, direction)) = lane.tap {
-            self.tapped.push((buffer, interface, direction));
+        let inbox = &mut self.inboxes[lane.to as usize];
+        if inbox.first_arrival.is_none_or(|first| arrival < first) {
+            inbox.first_arrival = Some(arrival);
+            self.agenda.bring_forward(lane.to as usize, arrival);
         }
-        let is_lost = lane.outages.iter().any(|down| down.start <= arrival && now < down.end);
-        self.lost += u64::from(is_lost);
-        let event = match is_lost {
-            true => Event::Loss { buffer },
-            false => Event::Arrival { node: lane.to, port: lane.port, buffer },
-        };
-        self.calendar.push(arrival, event);
+        match arrival - frame.time <= NEAR_TURNS * self.turn {
+            true => inbox.near.push((arrival, lane.port, Packed::new(frame.bytes))),
+            false => drop(inbox.far.insert((arrival, lane.port), Packed::new(frame.bytes))),
+        }
+        self.bytes_held += frame.bytes.len();
     }
 
-    /// Lends a frame's bytes until they are freed.
+    /// Replaces `arrivals` by the frames that reach `node` before `end`.
     #[inline]
-    pub fn take(&mut self, buffer: u32) -> Vec<u8> {
-        std::mem::take(&mut self.buffers[buffer as usize])
-    }
-
-    #[inline]
-    pub fn free(&mut self, buffer: u32, bytes: Vec<u8>) {
-        self.bytes_held -= bytes.len();
-        self.buffers[buffer as usize] = bytes;
-        self.spare.push(buffer);
-    }
-
-    /// Hands over what the taps saw. It is due before the next event, which may free those frames.
-    #[inline]
-    pub fn drain_taps(
-        &mut self,
-        snap: usize,
-        record: &mut dyn FnMut(&Frame<'_>) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        for (buffer, port, direction) in self.tapped.drain(..) {
-            let whole = Frame::ethernet(self.calendar.now(), &self.buffers[buffer as usize]);
-            let bytes = &whole.bytes[..whole.bytes.len().min(snap)];
-            record(&Frame { bytes, port, direction, ..whole })?;
+    pub fn gather(&mut self, node: usize, end: Nanos, arrivals: &mut Arrivals) {
+        let Arrivals { order, frames } = arrivals;
+        order.clear();
+        frames.clear();
+        if self.first_arrival(node) >= end {
+            return;
         }
-        ControlFlow::Continue(())
+        let Inbox { near, far, first_arrival } = &mut self.inboxes[node];
+        frames.extend(near.extract_if(.., |frame| frame.0 < end));
+        while let Some(first) = far.first_entry().filter(|first| first.key().0 < end) {
+            let ((time, port), frame) = first.remove_entry();
+            frames.push((time, port, frame));
+        }
+        let first_far = far.first_key_value().map(|(key, _)| key.0);
+        *first_arrival = near.iter().map(|frame| frame.0).chain(first_far).min();
+        order.extend(frames.iter().zip(0..).map(|(frame, at)| (frame.0, frame.1, at)));
+        order.sort_unstable();
     }
 }

@@ -80,6 +80,7 @@ pub(crate) struct Traffic {
     round: u32,
     ranks: Vec<Rank>,
     undelivered: u64,
+    last_delivery: Nanos,
     open: HashMap<u32, Open>,
     job: Job,
     transfers: Transfers,
@@ -97,6 +98,7 @@ impl Traffic {
             round: 0,
             ranks: Vec::new(),
             undelivered: 0,
+            last_delivery: 0,
             open: HashMap::default(),
         }
     }
@@ -135,15 +137,20 @@ impl Traffic {
         self.ranks[next].received += 1;
         self.advance(network, next);
         self.undelivered -= 1;
+        self.last_delivery = self.last_delivery.max(network.now());
         if self.undelivered == 0 && self.round < self.work.rounds {
-            network.wake_at(network.now() + self.work.gap);
+            network.wake_at(self.last_delivery + self.work.gap.max(network.lookahead()));
         } else if self.undelivered == 0 {
-            self.job.end = Some(network.now());
+            self.job.end = Some(self.last_delivery);
         }
     }
 }
 
 impl Driver for Traffic {
+    fn is_local(&self) -> bool {
+        true
+    }
+
     fn start(&mut self, network: &mut Network) {
         self.job.start = network.now() + self.work.start;
         network.wake_at(self.job.start);

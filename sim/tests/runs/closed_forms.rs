@@ -2,7 +2,7 @@
 
 use crate::{data, run, run_with};
 use sinckit_sim::{Options, Summary};
-use sinckit_wire::{CongestionMode, Nanos};
+use sinckit_wire::Nanos;
 
 /// At 1 Gbps: 1024 bytes of payload, 58 of headers and ICRC, and 24 of FCS, preamble and gap.
 const PACKET: Nanos = 8 * (1024 + 58 + 24);
@@ -107,16 +107,20 @@ fn pfc_shares_a_link_by_ports_and_not_by_flows() {
 
 #[test]
 fn rate_control_gives_each_flow_an_equal_share() {
-    let scenario = "fabric: {leaf_spine: {leaves: 1, spines: 0, hosts: 5}}\n\
-                    setup: {congestion: {ecn: {}, queue: 10MB}}\n\
-                    traffic: [incast: {to: h1, bytes: 30MB, spread: 1ms}]";
-    let summary =
-        run_with(scenario, &Options::default().mode(CongestionMode::Cc).links(&[])).summary;
-    let times = summary.transfers.completion.unwrap();
-    let at_a_quarter = 4 * (30_000_000 / 1024) * PACKET / 10;
-    assert_near(times.min, at_a_quarter, 15);
-    assert_near(times.max, at_a_quarter, 15);
-    assert!(summary.transfers.cnps > 0 && summary.total.dropped == 0);
+    for (senders, marks) in [(2, ""), (4, ", ecn: {}"), (9, ""), (9, ", ecn: {}")] {
+        let summary = figures(&format!(
+            "fabric: {{leaf_spine: {{leaves: 1, spines: 0, hosts: {}}}}}\n\
+             setup: {{congestion: {{mode: cc, queue: 10MB{marks}}}}}\n\
+             traffic: [incast: {{to: h1, bytes: 8000KiB, spread: 100us}}]",
+            senders + 1
+        ));
+        let times = summary.transfers.completion.unwrap();
+        // At 10 Gbps. The link idles a little after each cut.
+        let at_its_share = senders * 8000 * PACKET / 10;
+        assert_near(times.min, at_its_share, 20);
+        assert_near(times.max, at_its_share, 20);
+        assert!(summary.transfers.cnps > 0 && summary.total.dropped == 0);
+    }
 }
 
 #[test]

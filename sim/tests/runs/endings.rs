@@ -70,6 +70,12 @@ fn packets_that_fit_no_link_are_explained() {
 fn the_caller_can_stop_a_run() {
     let scenario = Scenario::parse("s", two_paths("").as_bytes(), &Profile::default()).unwrap();
     let simulation = Simulation::new(&scenario, &Options::default()).unwrap();
-    let summary = simulation.run(&mut |_| ControlFlow::Break(())).summary;
-    assert_eq!((summary.ending, summary.hops, summary.is_complete()), (Ending::Stopped, 1, false));
+    let mut frames = 0;
+    let outcome = simulation.run(&mut |_| {
+        frames += 1;
+        ControlFlow::Break(())
+    });
+    let summary = outcome.summary;
+    assert_eq!((summary.ending, frames, summary.is_complete()), (Ending::Stopped, 1, false));
+    assert!(summary.hops < 3);
 }

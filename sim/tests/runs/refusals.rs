@@ -1,8 +1,7 @@
 //! Bad scenarios and options.
 
-use sinckit_model::Fault;
 use sinckit_sim::{Options, record};
-use sinckit_wire::{Profile, Role};
+use sinckit_wire::Profile;
 
 const FABRIC: &str = "fabric: {leaf_spine: {leaves: 2, spines: 2, hosts: 2}}";
 const TRAFFIC: &str = "traffic: [flow: {from: h1, to: h2, bytes: 1}]";
@@ -78,7 +77,7 @@ fn other_bad_keys_are_refused() {
 #[test]
 fn a_fault_needs_a_node_that_can_have_it() {
     let scenario = format!("{FABRIC}\n{TRAFFIC}");
-    let [of_switch, of_host] = [Role::CcmSwitch, Role::CcmHost].map(|role| Fault::of(role)[0].name);
+    let [of_switch, of_host] = ["cc-moved", "cc-ignored"];
     let with = |node, fault| Options::default().fault(node, fault);
     assert_refused(&scenario, &with("h*", of_switch), "which is for a switch");
     assert_refused(&scenario, &with("leaf1", of_host), "which is for a host");

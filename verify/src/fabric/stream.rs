@@ -118,10 +118,10 @@ impl<'a> Stream<'a> {
             self.observed.first_unreadable.get_or_insert((crossing.frame.origin, stop));
             self.observed.has_cut_header |= stop.layer.is_ours();
         } else if crossing.is_blurred() && crossing.from.or(crossing.to).is_some() {
-            self.note_gap(
-                "the snap length leaves too little payload to follow each packet; capture more of \
-                 each frame",
-            );
+            let reason = "the snap length leaves too little payload to follow each packet; capture \
+                          more of each frame";
+            self.note_gap(reason);
+            self.observed.has_cut_header = true;
         }
     }
 

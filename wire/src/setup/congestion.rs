@@ -77,7 +77,7 @@ pub struct HostSetup {
     pub cnp_interval: Span,
     /// How often a flow that gets no CNP speeds up.
     pub increase_interval: Span,
-    /// By how much its target rate then rises; by default a 200th of the link's rate.
+    /// By how much its target rate then rises; by default a 1000th of the link's rate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub increase: Option<BitRate>,
 }

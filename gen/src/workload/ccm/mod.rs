@@ -151,7 +151,7 @@ pub(crate) fn plan_notify<'a>(keys: &script::Notify, site: &mut Site<'_>) -> Res
     let path = site.path.key("about");
     let lacking = "name the flow's source and destination, like `about: [near, far]`";
     let [from, to] = keys.about.as_ref().ok_or(lacking).at(&site.path)?;
-    let Endpoints { src: own, .. } = site.wrapping.envelope.endpoints;
+    let Endpoints { src: own, dst: addressee, .. } = site.wrapping.envelope.endpoints;
     let address = |end: &String| end.parse().or_else(|_| lab.address(end, own.is_ipv6(), &path));
     let (src, dst) = (address(from)?, address(to)?);
     let (family, src_field, dst_field) = match (src.is_ipv6(), dst.is_ipv6()) {
@@ -160,6 +160,8 @@ pub(crate) fn plan_notify<'a>(keys: &script::Notify, site: &mut Site<'_>) -> Res
         _ => return Err(Problem::new(&path, format!("{src} and {dst} are not of one IP version"))),
     };
     let mut fields = vec![
+        // The envelope's addresses would go to the flow that it names.
+        (if own.is_ipv6() { "ipv6.dst" } else { "ip.dst" }, format!("'{addressee}'")),
         ("udp.srcport", site.profile.ccm.notify_port.to_string()),
         ("ccm.notify.type", (keys.kind.unwrap_or(NotificationKind::Cc) as u8).to_string()),
         (src_field, format!("'{src}'")),

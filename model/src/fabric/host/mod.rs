@@ -12,6 +12,7 @@ pub(super) use roce::is_own_roce;
 use super::headers::{CONTROL_DSCP, FlowKey, Headers, ROCE_PORT};
 use super::line::{Line, Waiting, is_pause};
 use super::notice::{Kind, Notice};
+use super::stage::steered_to;
 use super::{Plan, decisions};
 use crate::design::Hooks;
 use crate::{Behaviour, Node, Sink};
@@ -115,10 +116,11 @@ impl Host {
     }
 
     /// Queues an IP packet in an Ethernet frame at `frame.time`, and fills in its MACs. It gets no
-    /// C-tag and no rate control. One that has no route is lost.
+    /// C-tag and no rate control. One that has no route is lost. Its port may be
+    /// [`super::towards`] a node.
     pub fn send(&mut self, frame: &Frame<'_>, sink: &mut Sink<'_>) {
         self.expire(frame.time, sink);
-        self.carry(&Rc::clone(&self.plan), frame.bytes);
+        self.carry(&Rc::clone(&self.plan), frame);
         self.expire(frame.time, sink);
     }
 
@@ -128,27 +130,30 @@ impl Host {
         self.application = Some(application);
     }
 
-    fn carry(&mut self, plan: &Plan, bytes: &[u8]) {
-        if let Some(headers) = Headers::read(bytes, &plan.profile) {
-            self.enqueue(plan, &headers.flow, plan.copy(bytes), headers.dscp == CONTROL_DSCP);
+    fn carry(&mut self, plan: &Plan, frame: &Frame<'_>) {
+        if let Some(headers) = Headers::read(frame.bytes, &plan.profile) {
+            let via = steered_to(frame.port).filter(|&node| node < plan.graph().len());
+            let is_control = headers.dscp == CONTROL_DSCP;
+            self.enqueue(plan, (&headers.flow, via), plan.copy(frame.bytes), is_control);
         }
     }
 
-    fn enqueue(&mut self, plan: &Plan, flow: &FlowKey, mut bytes: Vec<u8>, is_control: bool) {
+    fn enqueue(&mut self, plan: &Plan, (flow, via): (&FlowKey, Option<usize>), mut bytes: Vec<u8>, is_control: bool) {
         let (phase, hash) = (plan.phase_at(self.now), flow.digest(self.salt));
-        let path = plan.owner(flow.dst).and_then(|to| plan.paths(phase, (self.node, to), hash));
+        let path_to = |to| plan.paths(phase, (self.node, to), hash);
+        let path = via.and_then(path_to).or_else(|| path_to(plan.owner(flow.dst)?));
         let Some((_, port)) = path else { return plan.recycle(bytes) };
         let line = &mut self.ports[port as usize].line;
         if is_control && line.depth_of(true) > plan.congestion.queue.0 {
             return plan.recycle(bytes);
         }
         line.address(&mut bytes);
-        line.push(Waiting::own(bytes, self.now, is_control));
+        line.push(plan, Waiting::own(bytes, self.now, is_control));
     }
 
     fn run_application(&mut self, plan: &Plan, call: impl FnOnce(&mut dyn Node, &mut Sink<'_>)) {
         let Some(mut application) = self.application.take() else { return };
-        call(&mut *application, &mut |frame| self.carry(plan, frame.bytes));
+        call(&mut *application, &mut |frame| self.carry(plan, frame));
         self.application = Some(application);
     }
 
@@ -199,7 +204,7 @@ impl Host {
         let is_line_due = port.line.due().is_some_and(|due| due <= now);
         let yields = port.is_flows_turn && port.line.depth_of(true) == 0 && port.turn_due() <= now;
         let from_line = is_line_due && !yields;
-        let frame = if from_line { port.line.pop() } else { self.take_turn(plan, index) };
+        let frame = if from_line { port.line.pop(plan) } else { self.take_turn(plan, index) };
         let Some(frame) = frame else { return };
         let port = &mut self.ports[index as usize];
         if !frame.is_control {

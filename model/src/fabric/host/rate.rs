@@ -10,8 +10,10 @@ const GAIN: f64 = 1.0 / 256.0;
 const STAGE: u32 = 5;
 const HYPER_STEPS: f64 = 10.0;
 /// The shares of the full rate that are the least rate, and the default step.
-const FLOOR: f64 = 1.0 / 1000.0;
-const STEP: f64 = 1.0 / 200.0;
+const FLOOR: f64 = 1.0 / 100.0;
+const STEP: f64 = 1.0 / 1000.0;
+/// The target is at most so many times the rate.
+const MOST_RECOVERY: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RateControl {
@@ -35,8 +37,12 @@ impl RateControl {
     /// Takes a CNP.
     pub fn cut(&mut self, now: Nanos, setup: &HostSetup) {
         self.at(now, setup);
-        self.target = self.current;
+        // CNPs go on while a queue drains. If each lowered the target, the link would then idle.
+        if self.calm > 0 {
+            self.target = self.current;
+        }
         self.current = (self.current * (1.0 - self.alpha / 2.0)).max(self.full * FLOOR);
+        self.target = self.target.min(MOST_RECOVERY * self.current);
         self.alpha += GAIN * (1.0 - self.alpha);
         (self.calm, self.since) = (0, Some(now));
     }

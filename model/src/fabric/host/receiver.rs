@@ -92,7 +92,7 @@ impl Host {
     fn answer(&mut self, plan: &Plan, back: &FlowKey, bth: Bth, body: &[u8]) {
         let mut bytes = plan.buffer();
         bth.write_answer(&mut bytes, back, body);
-        self.enqueue(plan, back, bytes, true);
+        self.enqueue(plan, (back, None), bytes, true);
     }
 }
 

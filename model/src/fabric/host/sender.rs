@@ -225,7 +225,6 @@ impl Sender {
             bytes.extend([roce::ACK, 0, 0, 0]);
         }
         let end = bytes.len() + padded;
-        bytes.reserve_exact(padded + 4);
         bytes.extend(&serial.to_be_bytes()[..len.min(4)]);
         bytes.resize(end, 0);
     }

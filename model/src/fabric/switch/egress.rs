@@ -57,7 +57,7 @@ impl Switch {
 
     #[inline]
     fn dequeue(&mut self, plan: &Plan, port: Port, now: Nanos) -> Option<Waiting> {
-        let frame = self.port(port).line.pop()?;
+        let frame = self.port(port).line.pop(plan)?;
         if !is_pause(&frame.bytes) {
             self.count_out(plan, &frame, now);
             self.note_shrinking(port, now);
@@ -74,7 +74,7 @@ impl Switch {
             self.port(port).line.address(&mut bytes);
             let clone = Waiting::own(plan.copy(&bytes), now, frame.is_control);
             self.count_in(plan, &clone);
-            self.port(port).line.push_front(clone);
+            self.port(port).line.push_front(plan, clone);
         }
         if is_sent {
             let port = self.port(port);

@@ -78,7 +78,7 @@ impl Switch {
         let missing = (len - frame.bytes.len()) as u32;
         let waiting = Waiting { bytes, missing, since: frame.time, ingress, is_control };
         self.count_in(plan, &waiting);
-        self.port(port).line.push(waiting);
+        self.port(port).line.push(plan, waiting);
         self.note_growth(plan, port, frame.time);
         self.ready.push(port);
     }

@@ -19,8 +19,9 @@ impl Switch {
         }
         (own.is_congested, own.changed_at) = (true, now);
         if own.line.to_host && plan.congestion.mode == CongestionMode::Coordinated {
-            let read = own.line.data().filter_map(|one| Headers::read(&one.bytes, &plan.profile));
-            for headers in read.collect::<Vec<_>>() {
+            let mut waiting = Vec::new();
+            own.line.read_data(|bytes| waiting.extend(Headers::read(bytes, &plan.profile)));
+            for headers in waiting {
                 self.report_incast(plan, port, &headers, now);
             }
         }

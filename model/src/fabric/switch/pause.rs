@@ -77,7 +77,7 @@ impl Switch {
         if !plan.topology.is_up(own.line.link, now) {
             return;
         }
-        own.line.ask_pause(plan.buffer(), if stops { u16::MAX } else { 0 }, now);
+        own.line.ask_pause(plan, if stops { u16::MAX } else { 0 }, now);
         if stops {
             let half_way = now + own.line.pause_time(u16::MAX / 2);
             own.intake.renews_at = Some(half_way);
