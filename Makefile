@@ -11,7 +11,7 @@ demo:
 test:
 	@scripts/test.sh
 
-# Through a Linux router: make lab LAB=routed
+# Through a Linux router: make lab LAB=routed. For another role: make lab LAB=ccm-switch
 # With a faulty switch: make lab SWITCH_FLAGS='--fault stale-slot' TEST_FLAGS='--case batch-long-run'
 LAB = bridged
 lab:

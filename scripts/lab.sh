@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Builds a lab of network namespaces and veth pairs, runs the live suite in it, and removes it.
 #
-#   lab.sh bridged|routed [FLAG]...    the flags go to `sinckit test`
+#   lab.sh bridged|routed|ROLE [FLAG]...    the flags go to `sinckit test`
 #
 # bridged:  tester ══ reference switch ── tester
 # routed:   tester ══ Linux router ── reference switch ── tester
+# ROLE:     the tester on every port of a ccm-switch, ccm-host, int-source, int-transit or int-sink
 #
 # SWITCH_FLAGS go to the switch, as in SWITCH_FLAGS='--fault stale-slot'.
 set -euo pipefail
@@ -13,7 +14,13 @@ cd "$(dirname "$0")/.."
 source scripts/tools.sh
 
 layout=${1:-bridged}
-[[ $layout == bridged || $layout == routed ]] || die "a lab is bridged or routed, not $layout"
+case $layout in
+bridged | routed) ports=(left middle right) ;;
+ccm-switch) ports=(near side spine1 spine2) ;;
+ccm-host) ports=(near) ;;
+int-source | int-transit | int-sink) ports=(left right) ;;
+*) die "a lab is bridged, routed, or for a role of CCM or INT, not $layout" ;;
+esac
 [[ $OSTYPE == linux* ]] || die "the lab needs Linux's network namespaces"
 if [[ -z ${SINCKIT:-} ]]; then
     need ip iproute2
@@ -54,13 +61,14 @@ for host in tester switch; do
     add_host $host
     tune $host ipv6/conf/default/disable_ipv6 1
 done
-cable tester right switch right
-test_flags=(--port left --port middle --port right)
-if [[ $layout == bridged ]]; then
-    cable tester left switch left
-    cable tester middle switch middle
+test_flags=("${ports[@]/#/--port=}")
+[[ $layout != *-* ]] || test_flags+=(--role "$layout")
+[[ $layout != ccm-* ]] || test_flags+=(--profile examples/lab/software.yaml)
+if [[ $layout != routed ]]; then
+    for port in "${ports[@]}"; do cable tester "$port" switch "$port"; done
     switch_flags=("${test_flags[@]}")
 else
+    cable tester right switch right
     add_host router
     tune router ipv4/ip_forward 1
     tune router ipv6/conf/all/forwarding 1
@@ -84,15 +92,11 @@ read -ra more_flags <<<"${SWITCH_FLAGS:-}"
 ip netns exec "$prefix-switch" "${urgent[@]}" "$SINCKIT" switch "${switch_flags[@]}" "${more_flags[@]}" \
     --setup "$folder/setup.yaml" --duration 30min 2>"$folder/log" &
 switch_id=$!
+echo "$switch_id" >"$folder/pid"
 until grep -qs ready "$folder/log"; do
     kill -0 "$switch_id" 2>/dev/null || die "the switch did not start: $(cat "$folder/log")"
     sleep 0.05
 done
 
-# The hook programs the switch for each case, as a vendor's would: it hands over the groups, and
-# waits until the switch says that it has them.
-export LAB_FOLDER=$folder LAB_SWITCH=$switch_id
-# shellcheck disable=SC2016
-hook='seen=$(grep -c ready "$LAB_FOLDER/log"); cp {setup} "$LAB_FOLDER/setup.yaml"; kill -HUP "$LAB_SWITCH"
-    until [ "$(grep -c ready "$LAB_FOLDER/log")" -gt "$seen" ]; do sleep 0.005; done'
-on tester "${urgent[@]}" "$SINCKIT" test "${test_flags[@]}" --before "${hook//$'\n'   /;}" "${@:2}"
+hook="scripts/lab-hook.sh ${folder@Q}"
+on tester "${urgent[@]}" "$SINCKIT" test "${test_flags[@]}" --before "$hook {setup}" --after "$hook" "${@:2}"

@@ -132,6 +132,40 @@ fn a_case_of_the_user_s_passes_only_if_it_checks_its_rules() {
     assert!(desk.test("--cases mine", 2).text.contains("an id is"));
 }
 
+#[test]
+fn a_role_has_its_own_cases_whose_artifacts_keep_the_ports() {
+    let desk = Desk::new();
+    let listed = desk.test("--list", 0).text;
+    assert!(!listed.lines().any(|line| line.starts_with("ccm-") || line.starts_with("int-")));
+    assert!(desk.test("--case ccm-host-*", 2).text.contains("try --role ccm-host"));
+    assert!(desk.test("--role int-sink --tunnel nsh", 2).text.contains("are for SINC"));
+    for (role, fault, id, rule) in [
+        ("ccm-switch", "upstream-ignored", "ccm-switch-reroutes", "ccm.reroutes"),
+        ("int-transit", "m-not-set", "int-transit-mtu", "int.mtu"),
+    ] {
+        desk.test(&format!("--role {role} --fault {fault} --case {id} --artifacts a"), 1);
+        let again = format!(
+            "verify --role {role} --in a/{id}/in.pcapng --out a/{id}/out.pcapng --setup a/{id}/setup.yaml"
+        );
+        assert!(desk.sinckit(&again.split(' ').collect::<Vec<_>>(), 1).text.contains(rule));
+    }
+}
+
+#[test]
+fn the_plan_has_the_topology_or_the_int_of_a_case() {
+    let desk = Desk::new();
+    let plan = desk.test("--role ccm-host --port a --plan", 0).json;
+    assert_eq!(plan["cases"][0]["topology"]["device"], "near");
+    assert!(desk.test("--role ccm-switch --port a --plan", 2).text.contains("has 4 links"));
+    desk.write("lab.yaml", "int: {node_id: 7}");
+    let flags = "--role int-source --port a --port b --setup lab.yaml --case *-udp --plan";
+    let plan = desk.test(flags, 0).json;
+    assert_eq!(plan["cases"][0]["case"], "int-source-udp");
+    assert!(plan["skipped"]["int-source-added-udp"].as_str().unwrap().contains("no --before hook"));
+    let int = &desk.test(&format!("{flags} --before true"), 0).json["cases"][0]["int"];
+    assert!(int["signal"] == "udp" && int["node_id"] == 7, "{int}");
+}
+
 #[cfg(unix)]
 mod exec {
     use super::*;
@@ -153,6 +187,17 @@ mod exec {
         assert!(text.contains("pass         setup-registers"), "{text}");
         let text = desk.sinckit(&["test", "--case", "setup-*", "--exec", SWITCH], 3).text;
         assert!(text.contains("the command has no {setup}"), "{text}");
+    }
+
+    #[test]
+    fn our_own_ccm_and_int_nodes_pass_and_a_plain_copy_does_not() {
+        let desk = Desk::new();
+        for role in ["ccm-switch", "ccm-host", "int-source", "int-transit", "int-sink"] {
+            let command = format!("{SWITCH} --role {role} --setup {{setup}}");
+            desk.sinckit(&["test", "--role", role, "--exec", &command], 0);
+            let code = if role == "ccm-host" { 3 } else { 1 };
+            desk.sinckit(&["test", "--role", role, "--exec", "cp {in} {out}"], code);
+        }
     }
 
     #[test]

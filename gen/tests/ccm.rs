@@ -39,6 +39,20 @@ fn the_carrier_of_the_profile_picks_the_ip_version() {
 }
 
 #[test]
+fn loads_and_times_follow_the_link_and_the_profile() {
+    // 25 kB take 2 ms at 100 Mbit/s.
+    let scenario = "traffic: [flow: {from: near, start: 1ms, load: 2, flows: 3, duration: 4 drain},
+        read: {from: far, start: 2 react + hold - release, interval: 0.5 hold, duration: 2 hold}]";
+    let run = run_under("ccm: {high: 25kB, react: 10ms, release: 1ms, hold: 2ms}", scenario);
+    let (flow, reads): (Vec<_>, Vec<_>) = run.frames.iter().partition(|frame| frame.port == 0);
+    let (len, start) = (flow[0].bytes.len(), flow[0].time - 1_000_000);
+    assert_eq!(flow[1].time - flow[0].time, 40 * len as i64);
+    assert_eq!(flow.len(), 200_000_usize.div_ceil(len).next_multiple_of(3));
+    let times: Vec<i64> = reads.iter().map(|frame| (frame.time - start) / 1_000_000).collect();
+    assert_eq!(times, [21, 22, 23, 24]);
+}
+
+#[test]
 fn what_cannot_be_crafted_is_refused() {
     for (entry, part) in [
         ("flow: {from: naer}", "`near`"),
@@ -49,6 +63,11 @@ fn what_cannot_be_crafted_is_refused() {
         ("flow: {indicator: 10.0.0.1}", "`ccm.kind`"),
         ("flow: {tagged: false, cc: true}", "needs a tag"),
         ("flow: {size: 9001}", "at most 9000"),
+        ("flow: {load: 0}", "times the link's rate"),
+        ("flow: {load: .nan}", "times the link's rate"),
+        ("flow: {load: 1, rate: 1Gbps}", "does not go with `load`"),
+        ("flow: {count: 2, duration: hold}", "does not go with `duration`"),
+        ("flow: {interval: 0ns, duration: hold}", "over 4,000,000,000 packets"),
         ("read: {group: 1}", "is for SINC"),
         ("read: {bytes: 5GB}", "4GiB"),
         ("notify: {}", "about: [near, far]"),

@@ -6,7 +6,7 @@ use super::test::{screen, status};
 use crate::{Lab, Status, files};
 use anyhow::{bail, ensure};
 use sinckit_ops::{Operation, Operator};
-use sinckit_suite::{Bench, Runner, render};
+use sinckit_suite::{Bench, Runner, Wiring, render};
 use sinckit_wire::text;
 use sinckit_wire::units::{MILLISECOND, Rate, Share, Span};
 use std::num::NonZeroU16;
@@ -71,7 +71,8 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     args.placement.check()?;
     let mut runner = Runner::new(&lab.profile, &lab.setup);
     (runner.carrier, runner.tunnel) = (args.placement.carrier, args.placement.tunnel);
-    let mut live = cabling::open(&args.ports, lab, args.cabling.options(args.time_limit)?)?;
+    let wiring = Wiring::new(&args.ports, &lab.setup)?;
+    let mut live = cabling::open(wiring, args.cabling.options(args.time_limit)?)?;
 
     let mut show = screen(reports.iter().any(|path| files::is_standard(path)));
     show(render::bench_heading());

@@ -1,6 +1,6 @@
 //! What `test` and `bench` share for a device that is cabled to this machine.
 
-use crate::{Lab, tell};
+use crate::tell;
 use anyhow::ensure;
 use sinckit_replay::Interrupt;
 use sinckit_suite::{Live, LiveOptions, Wiring};
@@ -42,9 +42,9 @@ pub fn time_limit(given: Option<Span>) -> anyhow::Result<Duration> {
 }
 
 /// From here on Ctrl-C ends the run with what it has.
-pub fn open(ports: &[String], lab: &Lab, mut options: LiveOptions) -> anyhow::Result<Live> {
+pub fn open(wiring: Wiring, mut options: LiveOptions) -> anyhow::Result<Live> {
     options.interrupt = Interrupt::catch();
-    let live = Live::open(Wiring::new(ports, &lab.setup)?, options)?;
+    let live = Live::open(wiring, options)?;
     live.preflight().into_iter().for_each(tell);
     Ok(live)
 }

@@ -7,9 +7,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
-/// The names of the inputs and the outputs. Only a real device has inputs on several ports.
-pub(crate) fn captures(is_live: bool) -> [&'static str; 2] {
-    [if is_live { "in.pcapng" } else { "in.pcap" }, "out.pcapng"]
+/// The names of the inputs and the outputs. Only a real or a placed device has inputs on several
+/// ports.
+pub(crate) fn captures(has_ports: bool) -> [&'static str; 2] {
+    [if has_ports { "in.pcapng" } else { "in.pcap" }, "out.pcapng"]
 }
 
 const TEXTS: [&str; 3] = ["profile.yaml", "setup.yaml", "repeat.sh"];
@@ -62,8 +63,11 @@ impl Artifacts {
         let inputs =
             exchange.and_then(|exchange| exchange.inputs.as_deref()).unwrap_or(trial.frames);
         let sides = iter::once(inputs).chain(exchange.map(|exchange| &exchange.outputs[..]));
-        for (name, frames) in iter::zip(captures(is_live), sides) {
-            write_capture(&folder.join(name), frames, exchange.filter(|_| is_live))?;
+        let live = exchange.filter(|_| is_live);
+        let placed = if trial.is_placed() { trial.port_names() } else { Vec::new() };
+        let ports = live.map_or(&placed, |exchange| &exchange.ports);
+        for (name, frames) in iter::zip(captures(is_live || trial.is_placed()), sides) {
+            write_capture(&folder.join(name), frames, ports, live)?;
         }
         let texts = [trial.profile.to_yaml(), trial.setup.to_yaml(), format!("{repeat}\n")];
         for (path, text) in iter::zip(TEXTS.map(|name| folder.join(name)), texts) {
@@ -83,14 +87,15 @@ fn write_text(path: &Path, text: &str) -> io::Result<()> {
 pub(crate) fn write_capture(
     path: &Path,
     frames: &[FrameBuf],
+    ports: &[String],
     live: Option<&Exchange>,
 ) -> Result<(), sinckit_replay::Error> {
     let mut writer = Writer::create(path)?;
-    if let Some(exchange) = live {
-        writer.name_ports(&exchange.ports.iter().map(String::as_str).collect::<Vec<_>>());
-        if exchange.used_registers {
-            writer.mark_used_registers();
-        }
+    if !ports.is_empty() {
+        writer.name_ports(&ports.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+    if live.is_some_and(|exchange| exchange.used_registers) {
+        writer.mark_used_registers();
     }
     frames.iter().try_for_each(|frame| writer.write(&frame.frame()))?;
     let complete = live.is_none_or(|exchange| exchange.spoilt.is_none());

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use sinckit_gen::{Refusal, Scenario, Script};
 use sinckit_verify::{Level, Rule};
 use sinckit_wire::yaml::{self, Document, Path, Version};
-use sinckit_wire::{Carrier, Profile, Role, Setup, TunnelSetup};
+use sinckit_wire::{Carrier, Profile, Role, Setup, Topology, TunnelSetup};
 
 const LONGEST_ID: usize = 80;
 
@@ -31,6 +31,9 @@ pub(crate) struct Keys {
     /// It asks for more than the profile's limits on purpose.
     #[serde(default)]
     pub beyond_limits: bool,
+    /// It shows nothing unless a queue of the device fills.
+    #[serde(default)]
+    pub congests: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +72,7 @@ impl Case {
             return Err(case.error("rules", "name at least one rule that the case checks"));
         }
         if case.level() != Level::Profile && case.section().is_none() {
-            return Err(case.error("level", "a demand of the draft needs its `section`"));
+            return Err(case.error("level", "a demand of a document needs its `section`"));
         }
         Ok(case)
     }
@@ -92,7 +95,7 @@ impl Case {
         &self.keys.rules
     }
 
-    /// Of the draft, like `6.2`.
+    /// Of the draft, like `6.2`, or with the name of another source, like `INT 2.1 §5.8`.
     pub fn section(&self) -> Option<&str> {
         self.keys.section.as_deref().map(|section| section.trim_start_matches('§'))
     }
@@ -106,10 +109,12 @@ impl Case {
     pub(crate) fn scenario(
         &self,
         profile: &Profile,
+        topology: &Topology,
         carrier: Carrier,
         tunnel: Option<TunnelSetup>,
     ) -> Result<Scenario, Refusal> {
         let mut script = self.keys.scenario.clone();
+        script.place_in(topology);
         script.carry_by_default(carrier, tunnel);
         Scenario::compile(&script, &self.document, &Path::root().key("scenario"), profile)
     }

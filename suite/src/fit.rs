@@ -121,6 +121,10 @@ pub(crate) fn move_into_setup(
 /// Gives a case groups of its own, the same in every run, so that a real device can be programmed
 /// for all cases at once and keeps their state apart.
 pub(crate) fn move_apart(frames: &mut [FrameBuf], profile: &Profile, case: &str) {
+    // What only looks like SINC cannot move along, and tempts no device outside its groups.
+    if frames.iter().any(|frame| Seen::find(&frame.frame(), profile).is_none()) {
+        return;
+    }
     const GROUPS: std::ops::Range<u32> = 0x1000..0xF000;
     let first = GROUPS.start + crc32fast::hash(case.as_bytes()) % GROUPS.len() as u32;
     let homes: BTreeMap<u32, u32> = members(frames, profile).into_keys().zip(first..).collect();

@@ -18,6 +18,7 @@ pub mod render;
 mod results;
 mod runner;
 mod seen;
+mod surroundings;
 
 pub use artifacts::Artifacts;
 pub use bench::{Bench, Measurement, Measurements};

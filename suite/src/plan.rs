@@ -1,9 +1,9 @@
 //! What a device must be programmed with for each case.
 
 use crate::seen::Seen;
-use crate::{Trial, Wiring};
+use crate::{Trial, Wiring, surroundings};
 use serde::Serialize;
-use sinckit_wire::{Group, Mac, Register, Role, Setup};
+use sinckit_wire::{Group, IntSetup, Mac, Register, Role, Setup, Topology};
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
@@ -23,6 +23,10 @@ pub(crate) struct Programme {
     /// The device must serve nothing but these groups and sources.
     exclusive: bool,
     groups: Vec<Served>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    topology: Option<Topology>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    int: Option<IntSetup>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -93,6 +97,8 @@ impl Programme {
             role: trial.role,
             exclusive: trial.owns_setup,
             groups: groups.collect(),
+            topology: trial.setup.topology.device.as_ref().map(|_| trial.setup.topology.clone()),
+            int: trial.setup.int.clone().filter(|_| surroundings::is_int(trial.role)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Crafts the frames of a case, and makes them suit the profile, the setup and the cabling.
 
-use crate::{Case, CaseVerdict, Runner, Trial, Wiring, device, fit};
+use crate::{Case, CaseVerdict, Runner, Trial, Wiring, device, fit, surroundings};
 use sinckit_wire::{Carrier, FrameBuf, Profile, Role, Setup, Source};
 
 /// A case is held in memory, with what came out for it.
@@ -25,6 +25,8 @@ pub(crate) struct Prepared {
     frames: Vec<FrameBuf>,
     profile: Profile,
     setup: Setup,
+    /// The device must be programmed for this case.
+    owns_setup: bool,
 }
 
 impl Prepared {
@@ -35,7 +37,8 @@ impl Prepared {
             setup: &self.setup,
             role: case.role(),
             case: case.id(),
-            owns_setup: case.keys.setup.is_some(),
+            owns_setup: self.owns_setup,
+            congests: case.keys.congests,
             hosts: case.keys.hosts,
         }
     }
@@ -43,6 +46,50 @@ impl Prepared {
 
 impl Runner<'_> {
     pub(crate) fn prepare(&self, case: &Case, fitting: Fitting<'_>) -> Result<Prepared, Skip> {
+        let prepared = match case.role().is_of_fabric() {
+            true => self.prepare_fabric(case, fitting)?,
+            false => self.prepare_sinc(case, fitting)?,
+        };
+        if let Some(why) = fitting.refuses_setup.filter(|_| prepared.owns_setup) {
+            return Err(unsupported(format!("it needs a setup, and {why}")));
+        }
+        let (needed, given) = (prepared.trial(case).ports(), fitting.wiring.map(Wiring::len));
+        match given.filter(|&given| given < needed) {
+            Some(given) => Err(unsupported(format!("it needs {needed} ports, and has {given}"))),
+            None => Ok(prepared),
+        }
+    }
+
+    fn prepare_fabric(&self, case: &Case, fitting: Fitting<'_>) -> Result<Prepared, Skip> {
+        let [usual, mut setup] = [None, case.keys.setup.as_ref()]
+            .map(|own| surroundings::setup(case.role(), self.setup, own));
+        surroundings::check_mode(case.role(), &setup).map_err(unsupported)?;
+        let owns_setup = (&setup.int, &setup.topology, &setup.congestion)
+            != (&usual.int, &usual.topology, &usual.congestion);
+        setup.ports.clone_from(&self.setup.ports);
+        if let Some(int) = setup.int.as_mut().filter(|_| setup.topology.nodes.is_empty()) {
+            match (fitting.refuses_setup, surroundings::undeclared(int, case.rules())) {
+                (None, _) => surroundings::fill_in(int),
+                (Some(why), Some(key)) => {
+                    return Err(unsupported(format!("it needs the setup's `{key}`, since {why}")));
+                }
+                (Some(_), None) => {}
+            }
+        }
+        let profile = self.profile.in_lab(&setup);
+        if let Some(int) = setup.int.as_ref().filter(|_| case.role() == Role::IntSource) {
+            int.check_profile(&profile).map_err(unsupported)?;
+        }
+        let mut frames = self.craft(case, &setup)?;
+        match (fitting.wiring, setup.topology.nodes.is_empty()) {
+            (None, _) => {}
+            (Some(wiring), true) => wiring.fit(&mut frames, &profile).map_err(unsupported)?,
+            (Some(wiring), _) => wiring.fit_placed(&mut frames, &profile).map_err(unsupported)?,
+        }
+        Ok(Prepared { frames, profile, setup, owns_setup })
+    }
+
+    fn prepare_sinc(&self, case: &Case, fitting: Fitting<'_>) -> Result<Prepared, Skip> {
         let mut setup = case.keys.setup.clone().unwrap_or_else(|| {
             let mut lab = self.setup.clone();
             lab.tunnel.kind = self.tunnel.unwrap_or(lab.tunnel.kind);
@@ -58,6 +105,13 @@ impl Runner<'_> {
             fit::check_placement(&frames, &profile).map_err(unsupported)?;
             fit::check_limits(&frames, &profile).map_err(unsupported)?;
         }
+        // The cases for a node of a tree bring their own.
+        if case.keys.setup.is_none() && setup.has_trees() {
+            setup.groups.retain(|_, group| group.tree.is_empty());
+            if setup.groups.is_empty() {
+                return Err(unsupported("it needs a group without a `tree`"));
+            }
+        }
         // A lock that starts held would be waited for in vain.
         if case.keys.hosts.is_some() && case.keys.setup.is_none() && !setup.groups.is_empty() {
             setup.groups.retain(|_, group| group.registers.is_empty());
@@ -67,15 +121,12 @@ impl Runner<'_> {
         }
         let is_placed = device::is_placed(case.role(), &setup);
         let is_exact = case.keys.exact_ids || is_placed;
-        match (&case.keys.setup, fitting.refuses_setup) {
-            (Some(_), Some(why)) => {
-                return Err(unsupported(format!("it needs a setup, and {why}")));
-            }
-            (Some(_), None) => {}
-            (None, _) if setup.groups.is_empty() && fitting.wiring.is_some() && !is_exact => {
+        match &case.keys.setup {
+            Some(_) => {}
+            None if setup.groups.is_empty() && fitting.wiring.is_some() && !is_exact => {
                 fit::move_apart(&mut frames, &profile, case.id())
             }
-            (None, _) => fit::move_into_setup(&mut frames, &profile, &setup, is_exact)
+            None => fit::move_into_setup(&mut frames, &profile, &setup, is_exact)
                 .map_err(unsupported)?,
         }
         if let Some(wiring) = fitting.wiring {
@@ -88,12 +139,7 @@ impl Runner<'_> {
                 setup.groups.values_mut().for_each(|group| group.registers.clear());
             }
         }
-        let prepared = Prepared { frames, profile, setup };
-        let (needed, given) = (prepared.trial(case).ports(), fitting.wiring.map(Wiring::len));
-        match given.filter(|&given| given < needed) {
-            Some(given) => Err(unsupported(format!("it needs {needed} ports, and has {given}"))),
-            None => Ok(prepared),
-        }
+        Ok(Prepared { frames, profile, setup, owns_setup: case.keys.setup.is_some() })
     }
 
     /// That of the traffic that names none: `udp`, unless the device lacks it.
@@ -106,8 +152,8 @@ impl Runner<'_> {
 
     fn craft(&self, case: &Case, setup: &Setup) -> Result<Vec<FrameBuf>, Skip> {
         let is_tunnelled = self.tunnel.is_some() && case.role() == Role::Switch;
-        let scenario =
-            case.scenario(self.profile, self.carrier(), is_tunnelled.then(|| setup.tunnel.clone()));
+        let tunnel = is_tunnelled.then(|| setup.tunnel.clone());
+        let scenario = case.scenario(self.profile, &setup.topology, self.carrier(), tunnel);
         let scenario = scenario.map_err(|refusal| match refusal.unsupported {
             Some(reason) => unsupported(reason),
             None => Skip(CaseVerdict::Error, refusal.error.to_string()),

@@ -4,7 +4,7 @@ use crate::plan::Programme;
 use crate::prepare::{Fitting, Skip};
 use crate::{
     Artifacts, Case, CaseResult, CaseVerdict, Device, Error, Exchange, LiveOptions, Plan, Results,
-    Trial, Wiring, artifacts, results,
+    Trial, Wiring, artifacts, results, surroundings,
 };
 use sinckit_verify::{Options, Report, Verdict, Waivers, judge};
 use sinckit_wire::units::Share;
@@ -108,11 +108,12 @@ impl<'a> Runner<'a> {
             Ok(Exchange { spoilt: Some(reason), .. }) => {
                 CaseResult::new(case, CaseVerdict::Inconclusive, Some(reason.clone()))
             }
-            Ok(exchange) => conclude(
-                case,
-                self.judge(case, trial, exchange, is_live),
-                exchange.surrender.take(),
-            ),
+            Ok(exchange) => {
+                let inputs = exchange.inputs.as_deref().unwrap_or(trial.frames);
+                let calm = surroundings::lack_of_congestion(&trial, inputs, &exchange.outputs);
+                let report = self.judge(case, trial, exchange, is_live);
+                conclude(case, report, exchange.surrender.take().or(calm))
+            }
             Err(reason) => CaseResult::new(case, CaseVerdict::Error, Some(reason.clone())),
         };
         if result.verdict != CaseVerdict::Pass {
@@ -150,7 +151,7 @@ impl<'a> Runner<'a> {
         options.max_fallback = Some(self.max_fallback);
         options.max_loss = self.max_loss;
         options.waivers = self.waivers.clone();
-        let files = artifacts::captures(is_live);
+        let files = artifacts::captures(is_live || trial.is_placed());
         options.files = files.map(|name| folder.join(name).to_string_lossy().into()).into();
         let inputs = Recorded::new(exchange.inputs.as_deref().unwrap_or(trial.frames));
         let Ok(report) =
@@ -160,13 +161,13 @@ impl<'a> Runner<'a> {
 }
 
 /// A pass that never looked at the case's rules would say nothing about them.
-fn conclude(case: &Case, report: Report, surrender: Option<String>) -> CaseResult {
+fn conclude(case: &Case, report: Report, shortfall: Option<String>) -> CaseResult {
     let unchecked = case.rules().iter().filter(|&&rule| report.rule(rule).checked == 0);
     let unchecked: Vec<&str> = unchecked.map(|rule| rule.id()).collect();
     let (verdict, reason) = match report.verdict {
         Verdict::Fail => (CaseVerdict::Fail, None),
         Verdict::Inconclusive => (CaseVerdict::Inconclusive, Some(report.inconclusive.join("\n"))),
-        Verdict::Pass if surrender.is_some() => (CaseVerdict::Inconclusive, surrender),
+        Verdict::Pass if shortfall.is_some() => (CaseVerdict::Inconclusive, shortfall),
         Verdict::Pass if unchecked.is_empty() => (CaseVerdict::Pass, None),
         Verdict::Pass => {
             let reason =

@@ -7,7 +7,11 @@ use sinckit_wire::units::Share;
 use sinckit_wire::{Carrier, Profile, Role, Setup, TunnelKind};
 use std::sync::LazyLock;
 
-static SUITE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::built_in().unwrap());
+/// The cases of SINC.
+static SUITE: LazyLock<Vec<Case>> = LazyLock::new(|| {
+    let all = Catalogue::built_in().unwrap();
+    all.cases().iter().filter(|case| !case.role().is_of_fabric()).cloned().collect()
+});
 
 const SMALL: &str = "
 sinc:
@@ -44,7 +48,7 @@ impl Lab {
     }
 
     fn run_reference(&self) -> Results {
-        self.run(SUITE.cases(), Behaviour::default())
+        self.run(&SUITE, Behaviour::default())
     }
 }
 
@@ -65,15 +69,15 @@ fn passes_on_every_legal_switch(profile: &str, least: usize) {
     for variations in [Vec::new(), Variation::all().iter().collect()].into_iter().chain(each) {
         for seed in 0..3 {
             let behaviour = Behaviour { variations: variations.clone(), seed, faults: Vec::new() };
-            assert_passes(&lab.run(SUITE.cases(), behaviour), least);
+            assert_passes(&lab.run(&SUITE, behaviour), least);
         }
     }
 }
 
 #[test]
 fn legal_switches_pass_under_the_default_profile() {
-    let needs_a_limit = SUITE.cases().iter().filter(|case| case.id().starts_with("limit-"));
-    passes_on_every_legal_switch("", SUITE.cases().len() - needs_a_limit.count());
+    let needs_a_limit = SUITE.iter().filter(|case| case.id().starts_with("limit-"));
+    passes_on_every_legal_switch("", SUITE.len() - needs_a_limit.count());
 }
 
 #[test]
@@ -133,7 +137,7 @@ fn every_fault_is_caught_under_one_of_its_rules() {
                 let mut rules = results.cases[0].findings.iter().map(|finding| finding.rule.id());
                 results.verdict == CaseVerdict::Fail && rules.any(|id| fault.rules.contains(&id))
             };
-            if !SUITE.cases().iter().filter(|case| case.role() == role).any(catches) {
+            if !SUITE.iter().filter(|case| case.role() == role).any(catches) {
                 missed.push(format!("{} of the {role}", fault.name));
             }
         }
@@ -144,7 +148,9 @@ fn every_fault_is_caught_under_one_of_its_rules() {
 /// Nothing can be sent to a sender, so only `verify` judges its rules.
 #[test]
 fn every_rule_of_a_device_has_a_case() {
-    for rule in Rule::ALL.iter().filter(|rule| !rule.applies_to(Role::Host)) {
-        assert!(SUITE.cases().iter().any(|case| case.rules().contains(rule)), "{rule}");
+    for rule in
+        Rule::ALL.iter().filter(|rule| !rule.applies_to(Role::Host) && !rule.is_of_a_fabric())
+    {
+        assert!(SUITE.iter().any(|case| case.rules().contains(rule)), "{rule}");
     }
 }

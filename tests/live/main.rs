@@ -4,6 +4,8 @@
 
 mod bench;
 mod device;
+mod faults;
+mod int;
 mod lab;
 mod replay;
 mod suite;

@@ -1,30 +1,26 @@
 //! `sinckit test --port` on devices that are right, wrong, and not SINC switches at all.
 
-use crate::device::{PORTS, Rig, URGENT};
+use crate::device::{Rig, cases, rules};
 use crate::lab::{Lab, SINCKIT};
 use serde_json::Value;
-use sinckit_model::{Behaviour, Fault};
-use sinckit_suite::{Artifacts, Catalogue, Model, Runner};
-use sinckit_wire::{Profile, Role, Setup};
+use sinckit_wire::Role;
 use std::process::Command;
 
 /// A busy machine spoils many attempts, and that is no failure of the device.
 const TEST: &str = "test --attempts 50";
 
-fn cases<'a>(results: &'a Value, verdict: &str) -> Vec<&'a Value> {
-    results["cases"].as_array().unwrap().iter().filter(|case| case["verdict"] == verdict).collect()
-}
-
-fn rules(case: &Value) -> Vec<&str> {
-    let findings = case["findings"].as_array().unwrap();
-    findings.iter().map(|finding| finding["rule"].as_str().unwrap()).collect()
-}
-
 /// Runs the whole suite as `make lab` does, and gives why cases were unsupported.
-fn passes_in_the_lab(layout: &str) -> Option<Vec<String>> {
+fn passes_in_the_lab(layout: &str, least: usize) -> Option<Vec<String>> {
     let lab = Lab::new()?;
     let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/lab.sh"));
-    script.env("SINCKIT", SINCKIT).args([layout, "--attempts", "50", "--json"]);
+    script.env("SINCKIT", SINCKIT).arg(layout);
+    if layout == "routed" {
+        // The bridged lab has waited out the usual `retain` already.
+        lab.write("short.yaml", "sinc: {retain: 250ms}");
+        let profile = format!("--profile={}", lab.path("short.yaml").display());
+        script.env("SWITCH_FLAGS", &profile).arg(&profile);
+    }
+    script.args(["--attempts", "50", "--json"]);
     let script = script.arg(lab.path("results.json")).stdout(std::process::Stdio::piped());
     let script = script.stderr(std::process::Stdio::piped()).spawn().unwrap();
     let (prefix, output) =
@@ -35,20 +31,20 @@ fn passes_in_the_lab(layout: &str) -> Option<Vec<String>> {
     let left = Command::new("ip").arg("netns").output().unwrap().stdout;
     assert!(!String::from_utf8_lossy(&left).contains(&prefix), "the lab was not removed");
     let results: Value = serde_json::from_str(&lab.read("results.json")).unwrap();
-    assert!(cases(&results, "pass").len() > 150);
+    assert!(cases(&results, "pass").len() >= least);
     let reasons = cases(&results, "unsupported").into_iter().map(|case| case["reason"].to_string());
     Some(reasons.filter(|reason| !reason.contains("sets no `limits.")).collect())
 }
 
 #[test]
 fn the_reference_switch_passes() {
-    let Some(unsupported) = passes_in_the_lab("bridged") else { return };
+    let Some(unsupported) = passes_in_the_lab("bridged", 300) else { return };
     assert_eq!(unsupported, [""; 0]);
 }
 
 #[test]
 fn the_reference_switch_passes_behind_a_linux_router() {
-    let Some(unsupported) = passes_in_the_lab("routed") else { return };
+    let Some(unsupported) = passes_in_the_lab("routed", 250) else { return };
     let is_for_bridges =
         |why: &String| why.contains("VLAN tags") || why.contains("not sent over IP");
     assert!(unsupported.iter().all(is_for_bridges), "{unsupported:?}");
@@ -64,42 +60,20 @@ fn the_other_roles_pass() {
     }
 }
 
-/// Each fault meets the first case that catches it in files, under that case's setup.
 #[test]
-fn every_faulty_device_fails_under_its_rule() {
-    let Some(rig) = Rig::new() else { return };
-    let (profile, setup, suite) =
-        (Profile::default(), Setup::default(), Catalogue::built_in().unwrap());
-    let mut runner = Runner::new(&profile, &setup);
-    runner.artifacts = Some(Artifacts::create(&rig.lab.path("kept")).unwrap());
-    let mut missed = Vec::new();
-    for (&role, fault) in Role::ALL
-        .iter()
-        .flat_map(|role| Fault::of(*role).into_iter().map(move |fault| (role, fault)))
-    {
-        let mut model = Model(Behaviour { faults: vec![fault], ..Behaviour::default() });
-        let mut catching =
-            suite.cases().iter().filter(|case| case.role() == role).filter(|&case| {
-                let results = runner.run(std::slice::from_ref(case), &mut model, |_| ()).unwrap();
-                results.cases[0].findings.iter().any(|one| fault.rules.contains(&one.rule.id()))
-            });
-        let (id, name) = (catching.next().expect(fault.name).id(), fault.name);
-        let _switch =
-            rig.switch(&format!("--role {role} --fault {name} --setup kept/{id}/setup.yaml"));
-        let flags =
-            format!("--role {role} --case {id} --before true --no-preflight --json results.json");
-        let command = format!("{} sinckit {TEST} {PORTS} {flags} || true", *URGENT);
-        let text = rig.tester.sh(&command);
-        let results: Value = serde_json::from_str(&rig.lab.read("results.json")).unwrap();
-        if !cases(&results, "fail")
-            .iter()
-            .flat_map(|case| rules(case))
-            .any(|rule| fault.rules.contains(&rule))
-        {
-            missed.push(format!("{name}: {text}"));
-        }
+fn the_ccm_nodes_pass() {
+    for (role, least) in [("ccm-switch", 20), ("ccm-host", 6)] {
+        let Some(unsupported) = passes_in_the_lab(role, least) else { return };
+        assert_eq!(unsupported, [""; 0]);
     }
-    assert!(missed.is_empty(), "{}", missed.join("\n"));
+}
+
+#[test]
+fn the_int_nodes_pass() {
+    for role in ["int-source", "int-transit", "int-sink"] {
+        let Some(unsupported) = passes_in_the_lab(role, 20) else { return };
+        assert!(unsupported.iter().all(|why| why.contains("int.probe_marker")), "{unsupported:?}");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use sinckit_wire::TunnelKind;
 
 const DESTINATION: &str = "192.0.2.2";
 /// So that no batch times out while a busy machine starts the next sender.
-const PATIENT: &str = "sinc: {timeout: 60s, retain: 60s}";
+const PATIENT: &str = "sinc: {timeout: 60s, slack: 60s, retain: 60s}";
 
 /// The part of a source in a sum of two, with L=0.
 fn part(source: u16, value: u32) -> String {

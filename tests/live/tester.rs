@@ -1,8 +1,9 @@
 //! `sinckit test --port` where the lab or the tester is at fault, and not the device.
 
-use crate::device::{PORTS, Rig, URGENT};
+use crate::device::{HOOK, PORTS, Rig, URGENT};
 use crate::lab::wait_until;
 use serde_json::Value;
+use sinckit_wire::text::shell_word;
 
 fn assert_refused(rig: &Rig, flags: &str, words: &[&str]) {
     let text = rig.tester.run(&format!("sinckit test {flags} --case sum-i32"), 2);
@@ -170,4 +171,30 @@ fn a_late_copy_of_the_tester_s_own_end_is_no_part_of_the_case() {
     // Only the probes and the `end` are short enough to be flooded through this, and they are late.
     rig.device.sh("tc qdisc add dev spare root tbf rate 50kbit burst 100 limit 10000");
     rig.results("test --port spare --no-preflight --case sum-i32 --attempts 50", 0);
+}
+
+#[test]
+fn a_switch_that_its_machine_holds_up_gets_another_attempt() {
+    let Some(rig) = Rig::new() else { return };
+    let _switch = rig.hooked_switch(PORTS);
+    // It stands still from the end of the first --before to the start of its --after.
+    let before = format!("{HOOK} {{setup}}; test -e held || kill -STOP $(cat pid)");
+    let after = format!("touch held; kill -CONT $(cat pid); {HOOK}");
+    let hooks = format!("--before {} --after {}", shell_word(&before), shell_word(&after));
+    let test = format!("test --case sum-i32 --no-preflight {hooks}");
+    let results = rig.results(&format!("{test} --attempts 1"), 3);
+    let (verdict, reason) = only_case(&results);
+    assert!(verdict == "inconclusive" && reason.contains("fell behind by"), "{reason}");
+    std::fs::remove_file(rig.lab.path("held")).unwrap();
+    rig.results(&format!("{test} --attempts 50"), 0);
+}
+
+#[test]
+fn a_ccm_switch_with_two_cables_swapped_is_not_blamed() {
+    let Some(rig) = Rig::with_ports(&["a", "b", "left", "right"]) else { return };
+    let _switch = rig.hooked_switch(&format!("--role ccm-switch --port b --port a {PORTS}"));
+    let test = "test --role ccm-switch --case ccm-switch-indicator-kept --port a --port b";
+    let results = rig.results(test, 3);
+    let reason = only_case(&results).1;
+    assert!(reason.contains("plain UDP") && reason.contains("order of its links"), "{reason}");
 }

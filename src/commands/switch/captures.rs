@@ -1,6 +1,7 @@
 //! A node over capture files.
 
 use super::routing::Routing;
+use super::telemetry::Lookout;
 use super::{Args, warn};
 use crate::progress::Progress;
 use crate::{Lab, files, tell};
@@ -28,6 +29,7 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
 
     let (mut latest, mut steps_back, mut drops) = (0, 0, 0u64);
     let mut survey = Survey::new(args.role);
+    let mut lookout = Lookout::new(args.role, &lab.profile, &lab.setup);
     while input.advance()? {
         let mut frame = match input.item() {
             Item::Frame(frame) => frame,
@@ -53,6 +55,7 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
             );
         }
         survey.add(&frame, &lab.profile);
+        lookout.iter_mut().for_each(|lookout| lookout.add(&frame));
         run.step(|node, sink| node.receive(&frame, sink))?;
     }
     run.step(|node, sink| node.run_until(Nanos::MAX, sink))?;
@@ -88,6 +91,7 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
             args.role
         ));
     }
+    lookout.iter().for_each(Lookout::sum_up);
     for Twin { fault, .. } in &run.twins {
         warn(format_args!("the fault `{}` changed nothing here ({})", fault.name, fault.summary));
     }

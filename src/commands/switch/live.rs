@@ -1,6 +1,7 @@
 //! A node between network interfaces, with real timers.
 
 use super::outlet::Outlet;
+use super::punctuality::Punctuality;
 use super::{Args, warn};
 use crate::{Lab, files, tell};
 use anyhow::{Context, anyhow, bail};
@@ -14,8 +15,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A signal that comes just before a wait does not end it, so none is longer.
 const LONGEST_WAIT: Nanos = 100 * MILLISECOND;
-/// The kernel stamps a frame a little before it queues it, so a timer waits this long for one.
-const GRACE: Nanos = MILLISECOND;
 /// Outputs are sent when no frame is waiting, and after this many at the latest.
 const BURST: u32 = 32;
 /// An Ethernet header and two VLAN tags.
@@ -110,8 +109,25 @@ struct Live {
     bridge: Bridge,
     listener: Listener,
     inlets: Vec<Inlet>,
+    outputs: Outputs,
+}
+
+struct Outputs {
     outlets: Vec<Outlet>,
-    grace: Nanos,
+    punctuality: Punctuality,
+}
+
+impl Outputs {
+    #[inline]
+    fn queue(&mut self, frame: &Frame<'_>) {
+        self.punctuality.queued(frame.time);
+        self.outlets[frame.port as usize].queue(frame.bytes);
+    }
+
+    fn flush(&mut self) {
+        self.outlets.iter_mut().for_each(Outlet::flush);
+        self.punctuality.sent(now());
+    }
 }
 
 impl Live {
@@ -124,10 +140,12 @@ impl Live {
         let inlet = |interface| Inlet { interface, received: 0, oversized: 0 };
         Ok(Self {
             bridge: bridge.map_err(|why| anyhow!(why))?,
-            outlets: interfaces.iter().map(Outlet::open).collect::<Result<_, _>>()?,
+            outputs: Outputs {
+                outlets: interfaces.iter().map(Outlet::open).collect::<Result<_, _>>()?,
+                punctuality: Punctuality::new(args.role, &lab.profile),
+            },
             listener: Listener::open(&interfaces, &listening)?,
             inlets: interfaces.into_iter().map(inlet).collect(),
-            grace: GRACE.min(lab.profile.sinc.slack.0 / 10),
         })
     }
 
@@ -151,18 +169,17 @@ impl Live {
     /// The node's clock is the kernel's time of each frame. It goes on to the present only once no
     /// frame is waiting, so a batch that arrived in time never times out, however late it is read.
     fn serve(&mut self, end: Nanos) -> anyhow::Result<()> {
-        let asked = now();
-        let due = self.bridge.deadline().map_or(Nanos::MAX, |due| due.saturating_add(self.grace));
+        let (asked, grace) = (now(), self.outputs.punctuality.grace());
+        let due = self.bridge.deadline().map_or(Nanos::MAX, |due| due.saturating_add(grace));
         let mut until = due.min(end).min(asked + LONGEST_WAIT);
         for _ in 0..BURST {
             if self.take(until)?.is_none() {
-                let outlets = &mut self.outlets;
-                self.bridge.run_until(asked - self.grace, &mut |frame| queue(outlets, frame));
+                self.bridge.run_until(asked - grace, &mut |frame| self.outputs.queue(frame));
                 break;
             }
             until = 0;
         }
-        self.outlets.iter_mut().for_each(Outlet::flush);
+        self.outputs.flush();
         Ok(())
     }
 
@@ -171,7 +188,7 @@ impl Live {
     fn take(&mut self, until: Nanos) -> anyhow::Result<Option<Nanos>> {
         let Some(frame) = self.listener.next(until)? else { return Ok(None) };
         self.inlets[frame.port as usize].add(&frame);
-        self.bridge.receive(&frame, &mut |output| queue(&mut self.outlets, output));
+        self.bridge.receive(&frame, &mut |output| self.outputs.queue(output));
         Ok(Some(frame.time))
     }
 
@@ -179,10 +196,10 @@ impl Live {
     fn drain(&mut self) -> anyhow::Result<()> {
         let start = now();
         while self.take(0)?.is_some_and(|arrival| arrival < start) {
-            self.outlets.iter_mut().for_each(Outlet::flush);
+            self.outputs.flush();
         }
-        self.bridge.run_until(Nanos::MAX, &mut |frame| queue(&mut self.outlets, frame));
-        self.outlets.iter_mut().for_each(Outlet::flush);
+        self.bridge.run_until(Nanos::MAX, &mut |frame| self.outputs.queue(frame));
+        self.outputs.flush();
         Ok(())
     }
 
@@ -197,6 +214,8 @@ impl Live {
             }
         };
         self.drain()?;
+        let drops = (0..self.inlets.len() as Port).map(|port| self.listener.drops(port)).sum();
+        self.outputs.punctuality.restart(drops);
         self.bridge.restart(&args.with_tunnel(&setup)).map_err(|why| anyhow!(why))?;
         self.announce(args, &setup);
         Ok(())
@@ -204,7 +223,7 @@ impl Live {
 
     fn sum_up(&mut self) {
         let mut totals = [0; 4];
-        for ((inlet, outlet), port) in self.inlets.iter().zip(&self.outlets).zip(0..) {
+        for ((inlet, outlet), port) in self.inlets.iter().zip(&self.outputs.outlets).zip(0..) {
             let counts = [inlet.received, outlet.sent, self.listener.drops(port), outlet.failed];
             totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
             let oversized = match inlet.oversized {
@@ -215,11 +234,6 @@ impl Live {
         }
         tell(describe(totals));
     }
-}
-
-#[inline]
-fn queue(outlets: &mut [Outlet], frame: &Frame<'_>) {
-    outlets[frame.port as usize].queue(frame.bytes);
 }
 
 fn describe([received, sent, dropped, failed]: [u64; 4]) -> String {

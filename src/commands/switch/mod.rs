@@ -3,7 +3,9 @@
 mod captures;
 mod live;
 mod outlet;
+mod punctuality;
 mod routing;
+mod telemetry;
 
 use crate::{Lab, Status, files, tell};
 use anyhow::{anyhow, bail};

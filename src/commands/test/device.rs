@@ -4,7 +4,7 @@ use crate::Lab;
 use crate::commands::cabling::{self, CABLED, Cabling};
 use anyhow::anyhow;
 use sinckit_model::{Behaviour, Fault, Variation};
-use sinckit_suite::{Device, LiveOptions, Model, Program};
+use sinckit_suite::{Device, LiveOptions, Model, Program, Wiring};
 use sinckit_wire::Role;
 use sinckit_wire::units::{Rate, Span};
 use std::num::NonZeroU32;
@@ -13,7 +13,8 @@ use std::num::NonZeroU32;
 #[group(skip)]
 #[command(group(clap::ArgGroup::new("outside").args(["exec", "ports"]).conflicts_with_all(["faults", "variations"])))]
 pub struct Args {
-    /// Test the device cabled to this interface; give two or more, and the last faces the destination
+    /// Test the device cabled to this interface; give two or more, and the last faces the destination.
+    /// A CCM device has one for each of its links
     #[arg(long = "port", value_name = "IF", help_heading = "Device")]
     pub ports: Vec<String>,
 
@@ -62,10 +63,11 @@ impl Args {
                 .map_err(|why| anyhow!(why))?;
             return Ok(Box::new(Model(behaviour)));
         }
-        let mut options = self.live_options()?;
-        // The node of a fabric routes by each case's topology, and so knows no way for a probe.
-        options.preflight &= !self.role.is_of_fabric();
-        Ok(Box::new(cabling::open(&self.ports, lab, options)?))
+        Ok(Box::new(cabling::open(self.wiring(lab)?, self.live_options()?)?))
+    }
+
+    pub fn wiring(&self, lab: &Lab) -> anyhow::Result<Wiring> {
+        Ok(Wiring::for_role(self.role, &self.ports, &lab.setup)?)
     }
 
     pub fn live_options(&self) -> anyhow::Result<LiveOptions> {

@@ -4,7 +4,8 @@ mod device;
 
 use crate::commands::placement::Placement;
 use crate::{Lab, Status, files};
-use sinckit_suite::{Artifacts, CaseVerdict, Catalogue, Runner, Wiring, render};
+use anyhow::ensure;
+use sinckit_suite::{Artifacts, CaseVerdict, Catalogue, Runner, render};
 use sinckit_verify::Waivers;
 use sinckit_wire::text::shell_word;
 use sinckit_wire::units::Share;
@@ -14,7 +15,9 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sinckit test --port eth1 --port eth2 --junit results.xml
-  sinckit test --exec './model {in} {out}' --case 'sum-*'")]
+  sinckit test --exec './model {in} {out}' --case 'sum-*'
+  sinckit test --role ccm-switch --port eth1 --port eth2 --port eth3 --port eth4
+  sinckit test --role int-transit --fault e-not-set")]
 pub struct Args {
     /// Print the cases, one a line, and run none
     #[arg(long, conflicts_with_all = ["json", "junit", "artifacts"])]
@@ -75,6 +78,12 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         return Ok(Status::Done);
     }
     args.placement.check()?;
+    let (role, Placement { carrier, tunnel }) = (args.device.role, &args.placement);
+    let is_moved = carrier.is_some() || tunnel.is_some();
+    ensure!(
+        !(is_moved && role.is_of_fabric()),
+        "--carrier and --tunnel are for SINC, not for the {role}"
+    );
     let mut runner = Runner::new(&lab.profile, &lab.setup);
     runner.artifacts = args.artifacts.as_deref().map(Artifacts::create).transpose()?;
     args.check_files(lab, &catalogue, runner.artifacts.as_ref())?;
@@ -86,7 +95,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     (runner.carrier, runner.tunnel) = (args.placement.carrier, args.placement.tunnel);
     runner.command = args.command(lab);
     if args.plan {
-        let wiring = Wiring::new(&args.device.ports, &lab.setup)?;
+        let wiring = args.device.wiring(lab)?;
         let plan = runner.plan(catalogue.cases(), &wiring, &args.device.live_options()?);
         files::print(&sinckit_report::json(&plan))?;
         return Ok(Status::Done);

@@ -94,7 +94,10 @@ impl Bench {
             Some(blocked) => Ok(Err(blocked)),
             None => self.search(runner, live, &sample).map(Ok),
         };
-        let found = match live.hooked(&sample.trial(sample.round_len()), search) {
+        let found = match live
+            .hooked(&sample.trial(sample.round_len()), None, search)
+            .map(|(found, _)| found)
+        {
             Ok(Ok(found)) => found,
             Ok(Err(why)) => return nothing(CaseVerdict::Inconclusive, Some(why)),
             Err(why) if live.is_interrupted() => {

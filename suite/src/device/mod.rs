@@ -23,6 +23,7 @@ pub struct Trial<'a> {
     pub(crate) case: &'a str,
     /// The setup is the case's, and says what the device must not serve too.
     pub(crate) owns_setup: bool,
+    pub(crate) congests: bool,
     pub(crate) hosts: Option<Policy>,
 }
 
@@ -38,7 +39,13 @@ impl Trial<'_> {
         let is_own =
             |link: &&Link| topology.device.as_ref().is_some_and(|one| link.ends.contains(one));
         let used = self.frames.iter().map(|frame| frame.port as usize + 1).max().unwrap_or(0);
-        topology.links.iter().filter(is_own).count().max(used)
+        let least = if self.role == Role::CcmHost { 1 } else { 2 };
+        topology.links.iter().filter(is_own).count().max(used).max(least)
+    }
+
+    /// For the ports of a placed device that is not cabled.
+    pub(crate) fn port_names(&self) -> Vec<String> {
+        (0..self.ports()).map(|port| format!("port {port}")).collect()
     }
 }
 

@@ -45,13 +45,19 @@ impl Device for Model {
             outputs[heard..].iter().for_each(|frame| hosts.receive(&frame.frame(), &mut |_| ()));
         }
         let ports = match trial.role {
-            _ if is_placed => {
-                (0..trial.ports().max(2)).map(|port| format!("port {port}")).collect()
-            }
+            _ if is_placed => trial.port_names(),
+            // The model has no routes, so it cannot send on what comes down a tree.
+            Role::Switch if trial.setup.has_trees() && has_both_ways(&inputs) => Vec::new(),
             Role::Switch => vec!["the destination's port".into(), "the sources' port".into()],
             _ => Vec::new(),
         };
         let surrender = hosts.surrender();
         Ok(Exchange { inputs: Some(inputs), outputs, ports, surrender, ..Exchange::default() })
     }
+}
+
+/// Whether the first frame's receiver sends too.
+fn has_both_ways(frames: &[FrameBuf]) -> bool {
+    let destination = frames.first().and_then(|first| first.bytes.get(..6));
+    frames.iter().any(|frame| frame.bytes.get(6..12) == destination)
 }

@@ -26,15 +26,18 @@ pub(crate) struct Bounds<'a> {
     pub input: Option<&'a Path>,
     /// A file that it writes, and the most bytes that this may have.
     pub output: Option<(&'a Path, u64)>,
+    /// An exit status that is no failure, beside 0.
+    pub excuse: Option<i32>,
 }
 
-/// Runs `command`, and then `collect`. An error of either ends with the tail of standard error.
+/// Runs `command`, and then `collect`, which gets the tail of standard error if the command ended
+/// with its excuse. An error of either ends with that tail.
 pub(crate) fn run<T>(
     command: &str,
     placeholders: &[Placeholder],
     values: &[&OsStr],
     bounds: &Bounds<'_>,
-    collect: impl FnOnce() -> Result<T, String>,
+    collect: impl FnOnce(Option<&str>) -> Result<T, String>,
 ) -> Result<T, String> {
     let script = with_variables(command, placeholders);
     let started = Group::start(&script).and_then(|(group, mut shell)| {
@@ -47,13 +50,15 @@ pub(crate) fn run<T>(
     let ending = wait(&mut child, bounds);
     group.end(&mut child);
     let stderr = tail.map(Tail::finish).unwrap_or_default();
-    ending.and_then(|()| collect()).map_err(|problem| match stderr.is_empty() {
+    let collected = ending.and_then(|is_excused| collect(is_excused.then_some(&stderr)));
+    collected.map_err(|problem| match stderr.is_empty() {
         true => problem,
         false => format!("{problem}; its standard error ends with:\n{stderr}"),
     })
 }
 
-fn wait(child: &mut Child, bounds: &Bounds<'_>) -> Result<(), String> {
+/// Tells whether it ended with its excuse.
+fn wait(child: &mut Child, bounds: &Bounds<'_>) -> Result<bool, String> {
     let start = Instant::now();
     loop {
         let status =
@@ -64,7 +69,10 @@ fn wait(child: &mut Child, bounds: &Bounds<'_>) -> Result<(), String> {
             return Err(format!("the program wrote over {} MiB to {{out}}", most >> 20));
         }
         match status {
-            Some(status) if status.success() => return Ok(()),
+            Some(status) if status.success() => return Ok(false),
+            Some(status) if status.code().is_some_and(|code| Some(code) == bounds.excuse) => {
+                return Ok(true);
+            }
             Some(status) => return Err(format!("the program ended with {status}")),
             None if start.elapsed() >= bounds.time => {
                 let limit = Span(bounds.time.as_nanos() as i64);

@@ -1,7 +1,7 @@
 //! A vendor's program that turns one capture into another.
 
 use super::process::{self, Bounds, Placeholder};
-use super::{Device, Trial};
+use super::{Device, Exchange, Trial};
 use crate::Error;
 use crate::artifacts::write_capture;
 use sinckit_replay::Reader;
@@ -17,6 +17,8 @@ const PLACEHOLDERS: [Placeholder; 4] = [
     ("{setup}", "SINCKIT_SETUP"),
 ];
 const FILES: [&str; 4] = ["in.pcap", "out.pcap", "profile.yaml", "setup.yaml"];
+/// The node of a fabric has to know the ports.
+const FABRIC_FILES: [&str; 4] = ["in.pcapng", "out.pcapng", FILES[2], FILES[3]];
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -48,18 +50,30 @@ impl Device for Program {
     fn run(&mut self, trial: Trial<'_>) -> Result<Vec<FrameBuf>, String> {
         let folder = tempfile::Builder::new().prefix("sinckit-").tempdir();
         let folder = folder.map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-        let paths = FILES.map(|name| folder.path().join(name));
+        let (names, ports) = match trial.role.is_of_fabric() {
+            true => (FABRIC_FILES, trial.port_names()),
+            false => (FILES, Vec::new()),
+        };
+        let paths = names.map(|name| folder.path().join(name));
         let [input, output, profile, setup] = &paths;
-        write_capture(input, trial.frames, None).map_err(|error| error.to_string())?;
+        write_capture(input, trial.frames, &ports, None).map_err(|error| error.to_string())?;
         for (path, text) in [(profile, trial.profile.to_yaml()), (setup, trial.setup.to_yaml())] {
             fs::write(path, text).map_err(|cause| Error::file("write", path)(cause).to_string())?;
         }
         let sent: usize = trial.frames.iter().map(|frame| frame.bytes.len()).sum();
         let most_bytes = (16 << 20) + 8 * sent as u64;
-        let bounds =
-            Bounds { time: self.time_limit, input: None, output: Some((output, most_bytes)) };
+        let written = Some((output.as_path(), most_bytes));
+        let bounds = Bounds { time: self.time_limit, input: None, output: written, excuse: None };
         let values = paths.each_ref().map(|path| path.as_os_str());
-        process::run(&self.command, &PLACEHOLDERS, &values, &bounds, || read_output(output))
+        process::run(&self.command, &PLACEHOLDERS, &values, &bounds, |_| read_output(output))
+    }
+
+    fn exchange(&mut self, trial: Trial<'_>) -> Result<Exchange, String> {
+        let outputs = self.run(trial)?;
+        // A pcap has no ports, and then the MAC addresses tell them.
+        let has_ports = trial.role.is_of_fabric() && outputs.iter().any(|frame| frame.port > 0);
+        let ports = if has_ports { trial.port_names() } else { Vec::new() };
+        Ok(Exchange { outputs, ports, ..Exchange::default() })
     }
 }
 

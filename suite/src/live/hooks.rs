@@ -10,6 +10,9 @@ use tempfile::TempDir;
 const PLACEHOLDERS: [Placeholder; 3] =
     [("{groups}", "SINCKIT_GROUPS"), ("{setup}", "SINCKIT_SETUP"), ("{case}", "SINCKIT_CASE")];
 
+/// `EX_TEMPFAIL`. With it, `--after` says that something in the lab disturbed the attempt.
+pub(super) const DISTURBED: i32 = 75;
+
 /// What the hooks of one case are given.
 pub(super) struct Briefing<'a> {
     case: &'a str,
@@ -30,13 +33,19 @@ impl<'a> Briefing<'a> {
         Ok(Self { case: trial.case, folder })
     }
 
-    /// `flag` names the hook in the error.
-    pub fn run(&self, flag: &str, command: &str, time_limit: Duration) -> Result<(), String> {
+    /// `flag` names the hook in the error. Gives its words if it ends with the status `excuse`.
+    pub fn run(
+        &self,
+        flag: &str,
+        command: &str,
+        time_limit: Duration,
+        excuse: Option<i32>,
+    ) -> Result<Option<String>, String> {
         let [groups, setup] =
             ["groups.json", "setup.yaml"].map(|name| self.folder.path().join(name));
-        let bounds = Bounds { time: time_limit, input: Some(&groups), output: None };
+        let bounds = Bounds { time: time_limit, input: Some(&groups), output: None, excuse };
         let values = [groups.as_os_str(), setup.as_os_str(), self.case.as_ref()];
-        process::run(command, &PLACEHOLDERS, &values, &bounds, || Ok(()))
+        process::run(command, &PLACEHOLDERS, &values, &bounds, |words| Ok(words.map(String::from)))
             .map_err(|problem| format!("the {flag} hook failed: {problem}"))
     }
 }

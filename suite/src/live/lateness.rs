@@ -1,6 +1,8 @@
 //! Whether the tester kept a case's timing well enough for the case to mean what it says.
 
+use crate::Trial;
 use crate::seen::Seen;
+use crate::surroundings::{is_ccm, is_int};
 use sinckit_wire::units::{MICROSECOND, Span};
 use sinckit_wire::{FrameBuf, Nanos, Profile};
 use std::collections::HashMap;
@@ -27,9 +29,31 @@ pub(super) fn rounded(nanos: Nanos) -> Span {
     Span(nanos / MICROSECOND * MICROSECOND)
 }
 
+pub(super) fn of_trial(departures: &[Departure], trial: &Trial<'_>) -> Option<String> {
+    match trial.role {
+        role if is_ccm(role) => of_pace(departures, trial.profile),
+        // No rule of INT has a timer.
+        role if is_int(role) => None,
+        _ => complaint(departures, trial.profile),
+    }
+}
+
+/// Flows that come too slowly fill no queue, and outlast no timer. So any stretch may take a
+/// quarter longer than planned, and half a timer on top.
+fn of_pace(departures: &[Departure], profile: &Profile) -> Option<String> {
+    let (allowed, mut behind) = (profile.ccm.react.min(profile.ccm.hold).0 / 2, 0);
+    departures.windows(2).zip(2..).find_map(|(pair, number)| {
+        let planned = pair[1].planned - pair[0].planned;
+        behind = (behind + pair[1].actual - pair[0].actual - planned - planned / 4).max(0);
+        (behind > allowed).then(|| {
+            format!("the tester was {} behind its pace at frame {number}", rounded(behind))
+        })
+    })
+}
+
 /// A gap may grow by a tenth of the timer that it could matter to, and a batch that was to
 /// arrive in time must stay clear of its timeout.
-pub(super) fn complaint(departures: &[Departure], profile: &Profile) -> Option<String> {
+fn complaint(departures: &[Departure], profile: &Profile) -> Option<String> {
     let (timeout, retain) = (profile.sinc.timeout.0, profile.sinc.retain.0);
     for (pair, number) in departures.windows(2).zip(2..) {
         let planned = pair[1].planned - pair[0].planned;
@@ -70,6 +94,22 @@ mod tests {
             batch: Some((1, seq)),
         };
         complaint(&times.iter().map(departure).collect::<Vec<_>>(), &Profile::default())
+    }
+
+    #[test]
+    fn a_flow_may_be_a_little_slow_but_neither_halt_nor_crawl() {
+        let pace = |actual: fn(Nanos) -> Nanos| {
+            let departure = |n: Nanos| Departure {
+                planned: 40 * n * MICROSECOND,
+                actual: actual(n) * MICROSECOND,
+                held: 0,
+                batch: None,
+            };
+            of_pace(&(0..1000).map(departure).collect::<Vec<_>>(), &Profile::default())
+        };
+        assert_eq!(pace(|n| 48 * n + 300 * (n / 400)), None);
+        assert!(pace(|n| 40 * n + 600 * (n / 400)).unwrap().ends_with("frame 401"));
+        assert!(pace(|n| 60 * n).is_some());
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod play;
 mod preflight;
 mod probe;
 mod reset;
+mod routes;
 mod stream;
 mod tester;
 mod wiring;
@@ -17,17 +18,18 @@ pub use wiring::Wiring;
 
 use crate::device::Exchange;
 use crate::{Device, Error, Trial, hosts};
-use hooks::Briefing;
+use hooks::{Briefing, DISTURBED};
 use probe::{Probe, SHORT};
 use reset::Past;
 use sinckit_replay::Interrupt;
 use sinckit_wire::units::Rate;
-use sinckit_wire::{FrameBuf, text};
+use sinckit_wire::{FrameBuf, Role, text};
 use std::time::Duration;
 use tester::Tester;
 use wiring::Station;
 
-const TRIES_OF_A_PATH: u32 = 10;
+/// They outlast a router that has to repeat its ARP request twice, a second apart.
+const TRIES_OF_A_PATH: u32 = 25;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -77,9 +79,11 @@ pub struct Live {
 impl Live {
     /// Opens the ports, finds the gateways, and checks the lab.
     pub fn open(wiring: Wiring, options: LiveOptions) -> Result<Self, Error> {
+        // The node of a fabric goes by each case's setup, and would add INT to a probe.
+        let has_preflight = options.preflight && !wiring.role.is_of_fabric();
         let past = Past::new();
         let mut tester = Tester::open(wiring, options.interrupt.clone())?;
-        let preflight = options.preflight.then(|| tester.preflight()).transpose()?;
+        let preflight = has_preflight.then(|| tester.preflight()).transpose()?;
         Ok(Self { tester, options, past, preflight, halt: None })
     }
 
@@ -92,29 +96,34 @@ impl Live {
         self.options.interrupt.is_raised()
     }
 
-    /// Does `work` between the hooks. The second runs whatever happened before it.
+    /// Does `work` between the hooks. The second runs whatever happened before it, and gives its
+    /// words if it ends with the status `excuse`.
     pub(crate) fn hooked<T>(
         &mut self,
         trial: &Trial<'_>,
+        excuse: Option<i32>,
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
-    ) -> Result<T, String> {
+    ) -> Result<(T, Option<String>), String> {
         let LiveOptions { before, after, hook_time_limit, .. } = self.options.clone();
         let briefing = (before.is_some() || after.is_some())
             .then(|| Briefing::write(trial, &self.tester.wiring));
         let briefing = briefing.transpose().map_err(|error| error.to_string())?;
-        let run = |flag, command: Option<String>| match briefing.as_ref().zip(command) {
-            Some((briefing, command)) => briefing.run(flag, &command, hook_time_limit),
-            None => Ok(()),
+        let run = |flag, command: Option<String>, excuse| match briefing.as_ref().zip(command) {
+            Some((briefing, command)) => briefing.run(flag, &command, hook_time_limit, excuse),
+            None => Ok(None),
         };
-        let outcome = run("--before", before)
-            .and_then(|()| work(self).map_err(|error| self.halt.insert(error.to_string()).clone()));
-        let cleared = run("--after", after);
-        outcome.and_then(|outcome| cleared.map(|()| outcome))
+        let outcome = run("--before", before, None)
+            .and_then(|_| work(self).map_err(|error| self.halt.insert(error.to_string()).clone()));
+        let cleared = run("--after", after, excuse);
+        outcome.and_then(|outcome| cleared.map(|words| (outcome, words)))
     }
 
     /// Sends plain UDP along each path of the trial and back, which also has the lab learn the
     /// hosts' addresses. Gives why the trial would say nothing of the device.
     pub(crate) fn clear_paths(&mut self, trial: &Trial<'_>) -> Result<Option<String>, Error> {
+        if trial.role == Role::CcmSwitch && self.options.preflight {
+            return self.tester.check_routes(trial);
+        }
         if trial.is_placed() {
             return Ok(None);
         }
@@ -158,7 +167,7 @@ impl Live {
         let count = |number| text::count(number, "frame");
         exchange.spoilt = match (self.tester.drops() - drops, recording.unseen() as u64) {
             _ if recording.is_full() => Some("over 1 GiB arrived, which is a storm".into()),
-            (0, 0) => lateness::complaint(&recording.departures, trial.profile),
+            (0, 0) => lateness::of_trial(&recording.departures, trial),
             (0, unseen) => Some(format!("{} never left the tester", count(unseen))),
             (drops, _) => Some(format!("the tester's own capture dropped {}", count(drops))),
         };
@@ -183,7 +192,7 @@ impl Device for Live {
         exchange.spoilt.map_or(Ok(exchange.outputs), Err)
     }
 
-    /// Only the tester's faults bring another attempt, before anything is judged.
+    /// Only the faults of the tester and the lab bring another attempt, before anything is judged.
     fn exchange(&mut self, trial: Trial<'_>) -> Result<Exchange, String> {
         let mut attempts = 0;
         loop {
@@ -193,7 +202,15 @@ impl Device for Live {
                 }
                 outcome => outcome,
             };
-            let (mut exchange, may_improve) = self.hooked(&trial, attempt)?;
+            let ((mut exchange, mut may_improve), disturbance) =
+                self.hooked(&trial, Some(DISTURBED), attempt)?;
+            if let Some(words) = disturbance.filter(|_| !self.is_interrupted()) {
+                let words =
+                    words.lines().last().map(|last| format!(" ({last})")).unwrap_or_default();
+                exchange.spoilt =
+                    Some(format!("the --after hook says that the lab was disturbed{words}"));
+                may_improve = true;
+            }
             attempts += 1;
             if may_improve && attempts < self.options.attempts {
                 continue;

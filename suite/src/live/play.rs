@@ -114,7 +114,7 @@ impl Tester {
             held = (span as Nanos).min(3600 * SECOND);
             link_free = start + held;
         }
-        self.drain(profile, |frame| {
+        self.drain(trial, |frame| {
             recording.add(frame);
             trial.is_placed()
         })?;

@@ -50,7 +50,7 @@ impl Live {
             }
             sending.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        tester.drain(trial.profile, |frame| {
+        tester.drain(trial, |frame| {
             record(frame);
             Packet::walk_served(frame, trial.profile).sinc().is_some()
         })?;

@@ -2,13 +2,15 @@
 
 use super::neighbour;
 use super::wiring::{PLAIN_ADDRESSES, Wiring};
-use crate::Error;
+use crate::{Error, Trial};
 use sinckit_replay::{Interface, Interrupt, Listener, Listening, Sender, now};
 use sinckit_wire::units::{MILLISECOND, SECOND};
 use sinckit_wire::{Direction, Frame, Nanos, Port, Profile, text};
 
 /// How long an overloaded device may take to empty its queues.
 const LONGEST_DRAIN: Nanos = 10 * SECOND;
+/// How late the verifier lets a notification be.
+const LATEST_NOTIFICATION: Nanos = SECOND;
 const QUESTIONS: u32 = 12;
 const BETWEEN_QUESTIONS: Nanos = 250 * MILLISECOND;
 
@@ -115,10 +117,12 @@ impl Tester {
     /// too late is then judged as late, and not as lost.
     pub fn drain(
         &mut self,
-        profile: &Profile,
+        trial: &Trial<'_>,
         mut take: impl FnMut(&Frame<'_>) -> bool,
     ) -> Result<(), Error> {
-        let silence = 2 * profile.sinc.timeout.0 + profile.sinc.slack.0;
+        let Profile { sinc, ccm, .. } = trial.profile;
+        let release = ccm.release.0 + ccm.hold.0 + LATEST_NOTIFICATION;
+        let silence = 2 * sinc.timeout.0 + sinc.slack.0 + if trial.congests { release } else { 0 };
         let (end, mut last_work) = (now() + silence + LONGEST_DRAIN, now());
         loop {
             let until = last_work + silence;

@@ -1,8 +1,9 @@
 //! Which of the tester's hosts is on which port, and the frames of a case as those hosts send them.
 
 use crate::Error;
+use crate::surroundings::is_ccm;
 use sinckit_wire::{
-    Endpoints, Envelope, FrameBuf, LabPort, Mac, Network, Packet, Port, Profile, Setup, text,
+    Endpoints, Envelope, FrameBuf, LabPort, Mac, Network, Packet, Port, Profile, Role, Setup, text,
 };
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -25,6 +26,7 @@ const TAG_LEN: usize = 4;
 pub struct Wiring {
     pub(super) names: Vec<String>,
     pub(super) ports: Vec<LabPort>,
+    pub(super) role: Role,
 }
 
 /// One of the tester's hosts.
@@ -45,8 +47,20 @@ impl Station {
 impl Wiring {
     /// Each interface gets the port of the setup that names it, or else the one in its place.
     pub fn new(interfaces: &[String], setup: &Setup) -> Result<Self, Error> {
+        Self::for_role(Role::Switch, interfaces, setup)
+    }
+
+    /// As [`Self::new`], for any device. That of a CCM role has a port for each of its links.
+    pub fn for_role(role: Role, interfaces: &[String], setup: &Setup) -> Result<Self, Error> {
         let refuse = |message: String| Err(Error::Usage(message));
-        if interfaces.len() < 2 {
+        let links = sinckit_model::keeps_ports(role, setup).filter(|_| is_ccm(role));
+        if let Some(links) = links.filter(|&links| links as usize != interfaces.len()) {
+            return refuse(format!(
+                "this {role} has {}: give --port for each, in the order of the topology's links",
+                text::count(links.into(), "link")
+            ));
+        }
+        if interfaces.len() < if links.is_some() { 1 } else { 2 } {
             return refuse("give --port twice or more: the last faces the destination".into());
         }
         let is_by_name = setup.ports.iter().any(|port| port.interface.is_some());
@@ -68,7 +82,7 @@ impl Wiring {
                 named => named.or(setup.ports.get(index)).cloned().unwrap_or_default(),
             });
         }
-        let wiring = Self { names: interfaces.into(), ports };
+        let wiring = Self { names: interfaces.into(), ports, role };
         wiring.lopsided().map_or(Ok(wiring), refuse)
     }
 
@@ -179,7 +193,8 @@ impl Wiring {
 
     /// The sources take turns on their ports, and each keeps its own from case to case.
     fn home(&self, mac: Mac) -> Port {
-        Port::from(u16::from_be_bytes([mac.0[4], mac.0[5]]).wrapping_sub(1)) % self.destination()
+        Port::from(u16::from_be_bytes([mac.0[4], mac.0[5]]).wrapping_sub(1))
+            % self.destination().max(1)
     }
 
     /// Gives each frame its port, addresses and tag. The error says what the lab lacks.

@@ -1,6 +1,6 @@
 //! For a CI server: one test suite for each section of the draft.
 
-use super::text::{details, rule_ids, source};
+use super::text::{details, is_of_the_draft, rule_ids, source};
 use crate::{CaseResult, CaseVerdict, Results};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use sinckit_wire::text::printable;
@@ -9,8 +9,10 @@ use std::collections::BTreeMap;
 pub fn junit(results: &Results) -> String {
     let mut sections: BTreeMap<String, Vec<&CaseResult>> = BTreeMap::new();
     for case in &results.cases {
-        let name =
-            case.section.as_ref().map_or("profile".into(), |number| format!("section {number}"));
+        let name = match case.section.as_deref() {
+            Some(number) if is_of_the_draft(number) => format!("section {number}"),
+            other => other.unwrap_or("profile").into(),
+        };
         sections.entry(printable(&name)).or_default().push(case);
     }
     let mut report = Report::new("sinckit test");

@@ -10,10 +10,11 @@ const FINDINGS_SHOWN: usize = 2;
 /// A line for each case, id first.
 pub fn list(cases: &[Case]) -> String {
     let width = cases.iter().map(|case| case.id().len()).max().unwrap_or(0);
+    let source_of = |case: &Case| source(case.level(), case.section());
+    let wide = cases.iter().map(|case| source_of(case).chars().count()).fold(12, usize::max);
     let line = |case: &Case| {
-        let (id, source, title) =
-            (case.id(), source(case.level(), case.section()), printable(case.title()));
-        format!("{id:width$}  {source:12}  {title} [{}]\n", rule_ids(case.rules()))
+        let (id, source, title) = (case.id(), source_of(case), printable(case.title()));
+        format!("{id:width$}  {source:wide$}  {title} [{}]\n", rule_ids(case.rules()))
     };
     cases.iter().map(line).collect()
 }
@@ -59,7 +60,13 @@ pub fn summary(results: &Results) -> String {
 }
 
 pub(super) fn source(level: Level, section: Option<&str>) -> String {
-    section.map_or(level.to_string(), |section| format!("{level} §{}", printable(section)))
+    let sign = if section.is_some_and(is_of_the_draft) { "§" } else { "" };
+    section.map_or(level.to_string(), |section| format!("{level} {sign}{}", printable(section)))
+}
+
+/// Any other section names its source.
+pub(super) fn is_of_the_draft(section: &str) -> bool {
+    !section.contains(' ')
 }
 
 pub(super) fn rule_ids(rules: &[Rule]) -> String {

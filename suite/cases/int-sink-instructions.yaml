@@ -1,0 +1,12 @@
+version: 1
+id: int-sink-instructions
+title: A report has only the items that the packet asks for
+rules: [report.instructions, report.md-length]
+section: INT 2.1 §5.8
+level: must
+role: int-sink
+scenario:
+  traffic:
+    - int: {bitmap: 0x8000, count: 2}
+    - int: {bitmap: 0x0C00, count: 2, source_port: 50010, start: 1ms}
+    - int: {bitmap: 0xFF81, count: 2, source_port: 50020, start: 2ms}

@@ -1,0 +1,12 @@
+version: 1
+id: int-sink-ipv6
+title: It restores packets over IPv6
+rules: [int.sink-restores]
+section: INT 2.1 §5.2.3
+level: must
+role: int-sink
+scenario:
+  traffic:
+    - int: {ip: 6, count: 6}
+    - int: {ip: 6, over: tcp, count: 6, source_port: 50010, start: 1ms}
+    - int: {ip: 6, over: added-udp, count: 6, source_port: 50020, start: 2ms}

@@ -1,0 +1,12 @@
+version: 1
+id: int-source-zero-checksum
+title: A UDP checksum of zero stays zero
+rules: [int.checksum-update]
+section: INT 2.1 §5.6
+level: must
+role: int-source
+setup:
+  int: {}
+scenario:
+  traffic:
+    - int: {mode: none, fields: {udp.checksum: 0}, count: 6}

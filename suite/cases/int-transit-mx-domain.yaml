@@ -1,0 +1,10 @@
+version: 1
+id: int-transit-mx-domain
+title: Source-inserted metadata is kept, and is reported as the bits say
+rules: [int.unchanged, report.source-data]
+section: INT 2.1 §5.9
+level: should
+role: int-transit
+scenario:
+  traffic:
+    - int: {mode: mx, domain: 0x5453, ds_instruction: 0x8000, count: 6}
