@@ -22,6 +22,8 @@ pub(crate) struct Design {
     pub setup: Setup,
     /// Its name in the setup's trees, if it has any.
     pub tree_node: Option<String>,
+    /// It is the destination of trees, and finishes what their nodes left.
+    pub counts_partials: bool,
     pub grouping: Grouping,
     /// Adds a multiple of a chunk to a total, in GF(2^8).
     pub multiply_add: fn(&mut [u8], u8, &[u8]),
@@ -37,6 +39,7 @@ impl Design {
             profile: profile.in_lab(setup),
             setup: setup.clone(),
             tree_node: setup.sole_switch().filter(|_| setup.has_trees()).map(Into::into),
+            counts_partials: false,
             grouping: Grouping::default(),
             multiply_add: sinckit_ops::erasure::multiply_add,
             hooks: Hooks::default(),
@@ -47,10 +50,7 @@ impl Design {
 
     #[inline]
     pub fn remit(&self, group: u32, operation: Option<Operation>) -> Remit<'_> {
-        match &self.tree_node {
-            Some(node) => self.setup.remit(Some(node), group, operation),
-            None => Remit::Whole,
-        }
+        remit(&self.setup, self.tree_node.as_deref(), group, operation)
     }
 
     /// Each user takes a stream of its own, so that one's draws do not move another's.
@@ -80,6 +80,17 @@ impl Design {
             }
         });
     }
+}
+
+/// A node without a name in the trees pays them no heed.
+#[inline]
+pub(crate) fn remit<'a>(
+    setup: &'a Setup,
+    node: Option<&str>,
+    group: u32,
+    operation: Option<Operation>,
+) -> Remit<'a> {
+    node.map_or(Remit::Whole, |_| setup.remit(node, group, operation))
 }
 
 macro_rules! decision_points {

@@ -20,6 +20,7 @@ const INDEX_AT: usize = 1;
 /// Turns the design of a switch into that of a destination.
 pub(crate) fn install(design: &mut Design) {
     design.profile.limits = Limits::default();
+    design.counts_partials = design.setup.has_trees();
     let sinc = &mut design.profile.sinc;
     sinc.timeout = sinc.retain;
     sinc.repeats = Repeats::default();

@@ -67,6 +67,10 @@ pub(crate) enum Unjudged {
     NameReused,
     NameCrowded,
     ExtraSources,
+    /// The setup does not say which switch of their tree this is.
+    Unplaced,
+    /// Some hosts reached a destination both alone and inside a partial, in too many packets.
+    Overlap,
     SumBudget,
     OrderBudget,
     /// The search for an order gave up among requests whose results were not captured.

@@ -28,6 +28,7 @@ pub(crate) struct Misled {
     /// It answers a request with L=1.
     is_answer: bool,
     is_result: bool,
+    is_partial: bool,
     to: IpAddr,
     right: Vec<Port>,
 }
@@ -55,15 +56,18 @@ impl<'a> Ports<'a> {
         }
     }
 
-    /// The first of an episode's outputs that left only where it should not.
-    pub fn misled(&self, episode: &Episode) -> Option<Misled> {
+    /// The first of an episode's outputs that left only where it should not. Below the root of a
+    /// tree, `partial` is the node's ID.
+    pub fn misled(&self, episode: &Episode, partial: Option<u16>) -> Option<Misled> {
         let to = |output: &Seen| output.outermost_ends(&episode.wraps).dst;
         let packet = |output: &Seen| (output.print, to(output));
         let mut outputs: Vec<&Seen> = episode.outputs.iter().collect();
         outputs.sort_by_key(|output| packet(output));
         outputs.chunk_by(|a, b| packet(a) == packet(b)).find_map(|copies| {
             let (output, to) = (*copies[0], to(copies[0]));
+            let is_partial = partial == Some(output.header.source) && !output.header.done;
             let own = episode.inputs_of(output.header.source);
+            let own = if is_partial { &episode.inputs[..] } else { own };
             let is_result = output.header.done && own.iter().all(|input| !input.header.done);
             let is_answer = is_result && output.header.loopback;
             let right = match is_answer {
@@ -74,7 +78,7 @@ impl<'a> Ports<'a> {
                 && !output.integrity.is_damaged()
                 && !own.is_empty()
                 && copies.iter().all(|copy| !right.contains(&copy.port));
-            is_misled.then_some(Misled { output, is_answer, is_result, to, right })
+            is_misled.then_some(Misled { output, is_answer, is_result, is_partial, to, right })
         })
     }
 
@@ -109,6 +113,7 @@ impl<'a> Ports<'a> {
         let ports = name_numbers(["port", "ports"], ports);
         let (rule, what) = match misled.is_result {
             true => (Rule::Loopback, format!("a result for L={}", u8::from(misled.is_answer))),
+            false if misled.is_partial => (Rule::Loopback, "a partial".into()),
             false => (Rule::Unchanged, "a forwarded packet".into()),
         };
         let reason = match misled.is_answer {

@@ -59,4 +59,10 @@ pub(super) const FAULTS: &[Fault] = &[
             });
         },
     },
+    Fault {
+        name: "partial-as-one",
+        summary: "a partial of a tree is counted as one source, not as the hosts below its node",
+        rules: &["sinc.lost", "batch.complete", "batch.value"],
+        install: |design| design.counts_partials = false,
+    },
 ];

@@ -6,7 +6,7 @@ use sinckit_ops::Operation;
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{FrameBuf, Nanos, Packet};
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 /// Group ID and SeqNum.
 pub(super) type BatchName = (u32, u32);
@@ -25,7 +25,7 @@ pub(crate) struct Batch {
     /// How many sources complete it.
     quorum: usize,
     /// Below the root of a tree, the Source ID of its partial.
-    pub(super) partial_id: Option<u16>,
+    pub partial_id: Option<u16>,
     pub(super) deadline: Option<Nanos>,
     /// Counts up as batches open.
     serial: u64,
@@ -34,6 +34,8 @@ pub(crate) struct Batch {
     /// Each Source ID with its place in `held`, ascending.
     by_source: Vec<(u16, usize)>,
     distinct_sources: usize,
+    /// Only at the destination of a tree: each host that is counted, and whose packet has its part.
+    pub(super) hosts: BTreeMap<u16, u16>,
     /// The packets that it took or turned away.
     pub packets: usize,
 }
@@ -75,7 +77,7 @@ impl Batch {
 
     #[inline]
     pub fn has_every_source(&self) -> bool {
-        self.distinct_sources >= self.quorum
+        self.distinct_sources.max(self.hosts.len()) >= self.quorum
     }
 
     #[inline]
@@ -96,6 +98,25 @@ impl Batch {
         held.frame.set(&request.frame);
         held.packet.clone_from(request.packet);
         (held.header, held.place) = (request.header, request.place);
+    }
+
+    /// A batch of just this contribution.
+    pub(super) fn excerpt(&self, index: usize) -> Self {
+        let (held, by_source) = (Vec::with_capacity(1), Vec::with_capacity(1));
+        let mut excerpt =
+            Self { held, by_source, distinct_sources: 0, hosts: BTreeMap::new(), ..*self };
+        excerpt.add(&self.contribution(index));
+        excerpt
+    }
+
+    /// Forgets the contribution of a source.
+    pub(super) fn remove(&mut self, source: u16) {
+        let Some(index) = self.position(source) else { return };
+        let len = self.len();
+        self.held[index..len].rotate_left(1);
+        self.by_source.retain(|&(_, at)| at != index);
+        self.by_source.iter_mut().for_each(|(_, at)| *at -= usize::from(*at > index));
+        self.distinct_sources -= 1;
     }
 
     pub(super) fn name(&self) -> BatchName {
@@ -141,6 +162,7 @@ impl OpenBatches {
             held,
             by_source,
             distinct_sources: 0,
+            hosts: BTreeMap::new(),
             packets: 1,
         };
         batch.add(first);

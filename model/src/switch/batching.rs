@@ -1,7 +1,8 @@
 //! The life of a batch, from its first contribution to its last repeat.
 
+use super::relay::Partial;
 use super::saved::SavedBatch;
-use super::{Batch, Egress, Reason, Request, Switch, coding};
+use super::{Batch, Egress, Reason, Request, Switch, coding, cover};
 use crate::Sink;
 use crate::design::Design;
 use sinckit_wire::{ContributionRepeat, Nanos};
@@ -40,6 +41,9 @@ impl Switch {
             Some(batch) => {
                 batch.packets += 1;
                 let mut admission = admission(request, batch);
+                if admission == Admission::Join && cover::has_all(&self.design, request, batch) {
+                    admission = Admission::Refuse(Reason::Duplicate);
+                }
                 self.design.hooks.admit(request, batch, &mut admission);
                 let refusal = admission.carry_out(request, batch);
                 (batch, refusal)
@@ -52,6 +56,9 @@ impl Switch {
             }
         };
 
+        if self.design.counts_partials && refusal.is_none() {
+            cover::count(&self.design, request, batch);
+        }
         let mut complete = batch.has_every_source();
         self.design.hooks.count(batch, &mut complete);
         let mut deadline = batch.deadline;
@@ -79,7 +86,11 @@ impl Switch {
         let is_full = profile.limits.batches.is_some_and(|most| self.open.len() >= most.get() as _);
         let saved = self.saved.get((request.header.group, request.header.seq));
         let reason = match (saved, profile.sinc.repeats.contribution) {
-            (Some(saved), _) if !saved.has(request.digest()) => Reason::Declined,
+            (Some(saved), _)
+                if !saved.has(request.digest()) && !cover::is_in(&self.design, request, saved) =>
+            {
+                Reason::Declined
+            }
             (Some(saved), ContributionRepeat::Any | ContributionRepeat::Answer) => {
                 let (egress, design) = (&mut self.egress, &mut self.design);
                 saved.send(egress, design, self.now, request, Reason::Recalled, sink);
@@ -122,20 +133,21 @@ impl Switch {
         let digests = batch.by_arrival().map(|held| held.digest());
         let saved = self.saved.save(batch.name(), self.now, digests);
         self.reducer.reduce(&mut self.design, &batch, &mut saved.results);
-        saved.partial_id = batch.partial_id;
-        let answered = if batch.partial_id.is_some() { last..last + 1 } else { ending.answered };
+        saved.cover = cover::Cover::of(&batch);
+        saved.partial = batch.partial_id.map(|id| Box::new(Partial::new(id, &batch, last)));
+        let answered = if saved.partial.is_some() { last..last + 1 } else { ending.answered };
         for held in answered.map(|index| batch.contribution(index)) {
             saved.send(&mut self.egress, &mut self.design, self.now, &held, Reason::Result, sink);
         }
-        match batch.partial_id.is_some() && batch.header().loopback {
-            true => saved.children = Some(Box::new(batch)),
-            false => self.open.recycle(batch),
+        match saved.partial.as_mut().filter(|_| batch.header().loopback) {
+            Some(partial) => partial.waiting = Some(batch),
+            None => self.open.recycle(batch),
         }
     }
 }
 
 impl SavedBatch {
-    /// Sends its results or its partial, built from a contribution.
+    /// Sends its results, built from a contribution, or its partial if that has had no answer.
     #[inline]
     fn send(
         &self,
@@ -148,8 +160,8 @@ impl SavedBatch {
     ) {
         for result in self.results.iter() {
             let fill = |data: &mut [u8]| overwrite(data, result);
-            match self.partial_id {
-                Some(id) => egress.send_up(design, now, request, (id, result), sink),
+            match self.partial.as_deref().filter(|partial| !partial.is_answered) {
+                Some(it) => egress.send_up(design, now, &it.basis(), (it.id, result), sink),
                 None => egress.answer(design, now, request, reason, fill, sink),
             }
         }
@@ -169,13 +181,9 @@ impl Admission {
 }
 
 fn admission(request: &Request<'_>, batch: &Batch) -> Admission {
-    let shape = |request: &Request<'_>| {
-        let header = request.header;
-        (header.op, header.sources, header.loopback, request.data().len())
-    };
     if batch.position(request.header.source).is_some() {
         Admission::Refuse(Reason::Duplicate)
-    } else if shape(request) != shape(&batch.contribution(0))
+    } else if request.shape() != batch.contribution(0).shape()
         || batch.operation.operator().is_erasure_code()
             && coding::clashes(request.parameters(), batch)
     {

@@ -5,8 +5,8 @@ use crate::Sink;
 use crate::design::Design;
 use foldhash::HashMap;
 use sinckit_ops::{Atomic, ElementType, Operator};
-use sinckit_wire::RequestRepeat;
 use sinckit_wire::sinc::Operand;
+use sinckit_wire::{Register, RequestRepeat};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RegisterName {
@@ -53,12 +53,22 @@ pub(super) struct Registers(HashMap<u32, HashMap<(ElementType, u32), u64>>);
 impl Registers {
     pub fn preset(design: &mut Design) -> Self {
         let mut registers = Self(HashMap::default());
-        for (group, register) in design.setup.registers() {
-            let mut name = RegisterName { group, element: register.element, key: register.key };
-            design.hooks.address(&mut name);
-            registers.write(name, register.value);
+        for (group, register) in design.setup.registers().collect::<Vec<_>>() {
+            registers.set(design, group, &[register]);
         }
         registers
+    }
+
+    pub fn set(&mut self, design: &mut Design, group: u32, given: &[Register]) {
+        for register in given {
+            let mut name = RegisterName { group, element: register.element, key: register.key };
+            design.hooks.address(&mut name);
+            self.write(name, register.value);
+        }
+    }
+
+    pub fn forget_group(&mut self, group: u32) {
+        self.0.remove(&group);
     }
 
     #[inline]
@@ -117,19 +127,24 @@ impl Switch {
         Some(Update { register, element, atomic, old, new: atomic.apply(element, old) })
     }
 
+    /// Releases the held packets of a group, and drops its saved results.
+    pub(super) fn forget_requests(&mut self, group: u32, sink: &mut Sink<'_>) {
+        self.release_group(group, sink);
+        self.saved.forget_group(group);
+        self.last_requests.forget_group(group);
+    }
+
     fn start_or_end(&mut self, request: &Request<'_>, sink: &mut Sink<'_>) {
         let group = request.header.group;
         let mut wipe = Wipe::Nothing;
         if request.operation.operator() == Operator::End {
-            self.release_group(group, sink);
-            self.saved.forget_group(group);
-            self.last_requests.forget_group(group);
+            self.forget_requests(group, sink);
             wipe = Wipe::Group;
         }
         self.design.hooks.wipe(request, &mut wipe);
         match wipe {
             Wipe::Nothing => {}
-            Wipe::Group => drop(self.registers.0.remove(&group)),
+            Wipe::Group => self.registers.forget_group(group),
             Wipe::EveryGroup => self.registers.0.clear(),
         }
     }

@@ -1,12 +1,12 @@
 //! Tells requests from everything else.
 
 use super::Reason;
-use crate::design::Design;
+use crate::design::{Design, remit};
 use foldhash::quality::FixedState;
 use sinckit_ops::erasure::{PARAMETERS_LEN, Parameters};
 use sinckit_ops::{Mode, Operation};
 use sinckit_wire::sinc::{HEADER_LEN, Header};
-use sinckit_wire::{Frame, Packet};
+use sinckit_wire::{Frame, Packet, Remit};
 use std::hash::BuildHasher;
 
 /// A SINC packet of which nothing is decided yet.
@@ -14,6 +14,7 @@ pub(crate) struct Arrival<'a> {
     pub frame: &'a Frame<'a>,
     pub packet: &'a Packet,
     pub operation: Option<Operation>,
+    pub remit: Remit<'a>,
 }
 
 impl Arrival<'_> {
@@ -37,14 +38,14 @@ impl Reading {
     pub fn of(frame: &Frame<'_>, packet: &Packet, design: &mut Design) -> Option<Self> {
         let header = packet.leading_header(frame.bytes)?;
         let operation = design.profile.sinc.operations.get(header.op);
-        let remit = design.remit(header.group, operation);
+        let remit = remit(&design.setup, design.tree_node.as_deref(), header.group, operation);
         let mut reading = Self {
             header,
             damaged: packet.is_damaged(frame.bytes),
             in_setup: design.setup.admits_on(remit, header.group, header.source),
             supported: design.profile.limits.allows_placement(packet),
         };
-        design.hooks.read(&Arrival { frame, packet, operation }, &mut reading);
+        design.hooks.read(&Arrival { frame, packet, operation, remit }, &mut reading);
         Some(reading)
     }
 }
@@ -59,6 +60,9 @@ pub(crate) struct Request<'a> {
     pub operation: Operation,
     pub place: Place,
 }
+
+/// What the contributions of a batch share: operation code, source count, L and data length.
+pub(crate) type Shape = (u16, u16, bool, usize);
 
 /// Offsets in a frame.
 #[derive(Clone, Copy, Default)]
@@ -110,6 +114,11 @@ impl<'a> Request<'a> {
     #[inline]
     pub fn data(&self) -> &'a [u8] {
         &self.frame.bytes[self.place.data..self.place.end]
+    }
+
+    #[inline]
+    pub fn shape(&self) -> Shape {
+        (self.header.op, self.header.sources, self.header.loopback, self.data().len())
     }
 
     /// The data without the parameters of an erasure code.

@@ -1,8 +1,10 @@
 //! What a switch remembers for `retain`, to answer repeats.
 
+use super::Request;
 use super::batch::BatchName;
+use super::cover::Cover;
 use super::reduce::Results;
-use super::{Batch, Request};
+use super::relay::Partial;
 use foldhash::HashMap;
 use sinckit_wire::{Nanos, SincProfile};
 use std::collections::VecDeque;
@@ -15,10 +17,10 @@ pub(super) struct SavedBatch {
     /// Of the contributions, ascending.
     digests: Vec<u64>,
     pub results: Results,
-    /// While `results` holds a partial, its Source ID.
-    pub partial_id: Option<u16>,
-    /// The contributions that an answer to the partial is turned into results for.
-    pub children: Option<Box<Batch>>,
+    /// Only below the root of a tree.
+    pub partial: Option<Box<Partial>>,
+    /// Only at the destination of a tree.
+    pub cover: Option<Box<Cover>>,
 }
 
 impl SavedBatch {
@@ -83,7 +85,7 @@ impl SavedBatches {
                 }
             }
             self.retired += 1;
-            self.spare.push(SavedBatch { children: None, ..oldest });
+            self.spare.push(SavedBatch { partial: None, ..oldest });
         }
     }
 

@@ -7,7 +7,8 @@ use sinckit_wire::Role;
 use std::collections::BTreeSet;
 
 fn faults() -> impl Iterator<Item = (Role, &'static Fault)> {
-    Role::ALL.iter().flat_map(|&role| Fault::of(role).iter().map(move |fault| (role, fault)))
+    let roles = Role::ALL.iter().filter(|role| !role.is_of_fabric());
+    roles.flat_map(|&role| Fault::of(role).iter().map(move |fault| (role, fault)))
 }
 
 #[test]

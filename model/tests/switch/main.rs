@@ -10,6 +10,7 @@ mod faults;
 mod proxies;
 mod reference;
 mod robustness;
+mod trees;
 mod triggers;
 mod triggers_beyond_udp;
 mod variations;

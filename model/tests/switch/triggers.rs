@@ -1,11 +1,14 @@
 //! For each fault, the traffic that its summary says will trigger it.
 
 use crate::bench::*;
-use crate::triggers_beyond_udp;
+use crate::{trees, triggers_beyond_udp};
 use sinckit_wire::units::{MILLISECOND, SECOND};
 
 /// The setup, in YAML, and the packets.
 pub fn trigger(fault: &str) -> (&'static str, Vec<Sent>) {
+    if let Some(trigger) = trees::trigger(fault) {
+        return trigger;
+    }
     let setup = match fault {
         "setup-ignored" => "groups: {7: {sources: [0]}}",
         "presets-ignored" => "groups: {7: {registers: [{key: 5, type: u32, value: 9}]}}",

@@ -8,6 +8,8 @@ mod missed_faults;
 mod run;
 mod scenarios;
 mod taking;
+mod tree_run;
+mod trees;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -38,6 +38,14 @@ impl Conclusion<'_> {
                 Unjudged::ExtraSources => format!(
                     "{packets} went unchecked because more sources sent than their batch has"
                 ),
+                Unjudged::Unplaced => format!(
+                    "{packets} went unchecked because the setup's trees have several switches; name \
+                     this one as `topology.device`"
+                ),
+                Unjudged::Overlap => format!(
+                    "{packets} went unchecked because hosts came both alone and inside partials, in \
+                     too many ways to try"
+                ),
                 Unjudged::OrderBlind => format!(
                     "a register's order went unchecked {times}, among requests whose results are missing"
                 ),
@@ -67,7 +75,11 @@ impl Conclusion<'_> {
                 }
                 Unjudged::SumBudget => self.leave_open(&[Rule::BatchValue], text),
                 Unjudged::OrderBudget => self.leave_open(&[Rule::AtomicOrder], text),
-                Unjudged::NameReused | Unjudged::NameCrowded | Unjudged::ExtraSources
+                Unjudged::Unplaced => self.leave_open(&[], text),
+                Unjudged::NameReused
+                | Unjudged::NameCrowded
+                | Unjudged::ExtraSources
+                | Unjudged::Overlap
                     if number > 10 * ledger.settled =>
                 {
                     self.leave_open(&[], text)

@@ -33,7 +33,7 @@ pub(crate) fn judge_proxy(court: &mut Court<'_>, episode: &mut Episode, now: Nan
     }
     episode.inputs.sort_by_key(|seen| (seen.header.source, seen.time));
     episode.outputs.sort_by_key(|seen| seen.time);
-    let misled = court.ports.as_ref().and_then(|ports| ports.misled(episode));
+    let misled = court.ports.as_ref().and_then(|ports| ports.misled(episode, None));
     let echoes = drop_floods(&mut episode.outputs);
     let episode = &*episode;
     let mut pairing = Pairing { court, episode, now, waiting: episode.inputs.iter().collect() };

@@ -76,6 +76,7 @@ impl<'t> Trial<'t, '_> {
             }
             self.gather_results(shape, &shapes[..count]);
             self.check(&[Rule::BatchComplete, Rule::BatchOnce], 1);
+            let Some(shape) = self.count_hosts(shape) else { continue };
             // One partial leaves, as one result does for L=0.
             let shape = Shape { loopback: shape.loopback && self.below.is_none(), ..shape };
             match self.results.is_empty() {

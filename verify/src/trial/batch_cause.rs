@@ -98,7 +98,8 @@ impl<'t> Trial<'t, '_> {
         let doubt =
             self.court.edges.of_missing_input(result.time) | Doubt::INPUT_EDGE.when(predates);
         let message = format!(
-            "a result came out when {present} of {} sources had contributed",
+            "a {} came out when {present} of {} sources had contributed",
+            self.product(),
             shape.sources
         );
         self.charge(Charge::new(rule).doubt(doubt), result, || Detail::new(message).why(why));

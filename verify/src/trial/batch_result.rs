@@ -283,7 +283,8 @@ impl<'t> Trial<'t, '_> {
         };
         if let Some(&last) = self.results.last().filter(|_| too_many) {
             let message = format!(
-                "more results came out ({}) than the batch and its unforwarded repeats explain",
+                "more {}s came out ({}) than the batch and its unforwarded repeats explain",
+                self.product(),
                 self.results.len()
             );
             // If the batch itself came before the captures, each of these is a repeat.

@@ -108,6 +108,22 @@ impl<'a> Court<'a> {
         if role == Role::Destination { "retain + timeout + slack" } else { "timeout + slack" }
     }
 
+    /// Whether the group has a tree, but nothing says which of its switches this is.
+    #[inline]
+    pub fn is_unplaced(&self, group: u32) -> bool {
+        self.has_trees && self.node.is_none() && self.remit_in(group) == Remit::None
+    }
+
+    /// Whether this is a destination that the group's partials may reach.
+    #[inline]
+    pub fn is_behind_tree(&self, group: u32) -> bool {
+        self.role == Role::Destination && self.remit_in(group) != Remit::Whole
+    }
+
+    fn remit_in(&self, group: u32) -> Remit<'a> {
+        self.setup.remit(self.node, group, None)
+    }
+
     /// The setup's lists are the switch's.
     #[inline]
     pub fn serves(&self, header: &Header) -> bool {
@@ -135,7 +151,7 @@ impl<'a> Court<'a> {
     /// The ID and the children of a node that is below the root of a group's tree.
     #[inline]
     pub fn below_root(&self, group: u32) -> Option<(u16, &'a BTreeSet<u16>)> {
-        match self.has_trees.then(|| self.setup.remit(self.node, group, None))? {
+        match self.has_trees.then(|| self.remit_in(group))? {
             Remit::Node(node) => Some((node.id?, &node.children)),
             _ => None,
         }

@@ -32,7 +32,8 @@ impl<'t> Trial<'t, '_> {
                 Class::Request(_) => {
                     !has_answer
                         && !variant.known
-                        && self.court.setup.admits(header.group, header.source)
+                        && (self.court.setup.admits(header.group, header.source)
+                            || self.hosts_in(header.source).is_some())
                 }
                 Class::CameDone if has_several => !self.has_parity_of(variant),
                 Class::CameDone => !has_answer,

@@ -215,7 +215,7 @@ impl<'t> Trial<'t, '_> {
         };
         let rests_on_profile = matches!(
             variant.class,
-            Class::BeyondLimits | Class::Malformed(_) | Class::OutOfRange(_)
+            Class::BeyondLimits | Class::Elsewhere | Class::Malformed(_) | Class::OutOfRange(_)
         );
         let charge = Charge::new(rule).ours(was_performed && rests_on_profile);
         // The output may belong to a sound twin that the capture lacks.

@@ -57,7 +57,10 @@ impl<'t> Trial<'t, '_> {
         match variant.class {
             Class::Request(_) if self.name.source.is_none() => 1,
             // The repeat of a declined contribution may be dropped like any other.
-            Class::BeyondLimits | Class::Stranger if self.name.source.is_none() => {
+            class
+                if (class == Class::BeyondLimits || class.is_unserved())
+                    && self.name.source.is_none() =>
+            {
                 // A partial that came by again looks like a flooded copy of itself.
                 let is_echo = self.echoes > 0 && self.is_own_id(variant.source());
                 usize::from(variant.forwards == 0 && !is_echo)
@@ -103,7 +106,8 @@ impl<'t> Trial<'t, '_> {
             }
             Class::Request(_) if is_contribution && self.fate.0 != Fate::TimedOut => {
                 format!(
-                    "the batch was whole, but what {sources} sent is in no result and was not forwarded"
+                    "the batch was whole, but what {sources} sent is in no {} and was not forwarded",
+                    self.product()
                 )
             }
             Class::Request(_) if is_contribution => {
@@ -142,13 +146,13 @@ impl<'t> Trial<'t, '_> {
     /// `Some` if fewer sources sent than the batch has.
     pub(super) fn absence(&self) -> Option<Absence> {
         let mut requests = self.variants.iter().filter(|variant| variant.class.is_request());
-        let first = requests.next()?;
+        let first = requests.next().filter(|_| !self.has_partials())?;
         let (sources, children) = match self.court.remit(&first.first().header) {
             Remit::Node(node) => (first.quorum, node.children.clone()),
             _ => (first.quorum, BTreeSet::new()),
         };
         let served = self.variants.iter().filter(|variant| {
-            variant.class != Class::Stranger
+            !variant.class.is_unserved()
                 && (children.is_empty() || children.contains(&variant.source()))
         });
         let mut present: Vec<u16> = served.map(Variant::source).collect();

@@ -10,6 +10,7 @@ mod batch_undone;
 mod charges;
 mod compare;
 mod court;
+mod cover;
 mod destination;
 mod forward;
 mod individual;
@@ -80,6 +81,9 @@ pub(crate) fn judge(
     now: Nanos,
     memory: &mut Memory,
 ) {
+    if court.is_unplaced(episode.name.group) {
+        return court.ledger.skip(Unjudged::Unplaced, episode.inputs.len());
+    }
     let has_limits = court.limits.carriers.is_some() || court.limits.tunnels.is_some();
     episode.inputs.sort_unstable_by_key(|seen| {
         let standing =
@@ -87,7 +91,8 @@ pub(crate) fn judge(
         (seen.header.source, seen.print, standing, seen.time, seen.origin)
     });
     let shortcut = if episode.name.source.is_some() { shortcut::request } else { shortcut::batch };
-    let misled = court.ports.as_ref().and_then(|ports| ports.misled(episode));
+    let below = court.below_root(episode.name.group).filter(|_| episode.name.source.is_none());
+    let misled = court.ports.as_ref().and_then(|it| it.misled(episode, below.map(|(id, _)| id)));
     if misled.is_none() && shortcut(court, episode, memory).is_some() {
         return;
     }
@@ -95,7 +100,7 @@ pub(crate) fn judge(
     let echoes = forward::drop_floods(&mut episode.outputs);
 
     let mut trial = Trial {
-        below: court.below_root(episode.name.group).filter(|_| episode.name.source.is_none()),
+        below,
         court,
         now,
         name: episode.name,

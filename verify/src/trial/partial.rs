@@ -17,6 +17,11 @@ impl<'t> Trial<'t, '_> {
         self.below.is_some_and(|(id, _)| id == source)
     }
 
+    /// What a whole batch turns into here.
+    pub(super) fn product(&self) -> &'static str {
+        if self.below.is_some() { "partial" } else { "result" }
+    }
+
     /// Judges all of a partial but its data, and returns that if it can be read.
     pub(super) fn judge_partial(&mut self, shape: Shape, id: u16, seen: &Seen) -> Option<&'t [u8]> {
         use Rule::{Header as HeaderRule, Loopback, ReservedZero};

@@ -39,7 +39,13 @@ impl<'t> Trial<'t, '_> {
         else {
             return;
         };
-        let is_partial = |it: &&Seen| it.header.source == id && !it.header.done && is_looped(it);
+        // One with a wrong header is charged as such, and its answer need not be recognised.
+        let is_sound = |partial: &Seen| {
+            let mut requests = self.variants.iter().filter(|it| it.class.is_request());
+            requests.any(|it| self.kind_of(it.first()) == self.kind_of(partial))
+        };
+        let is_partial =
+            |it: &&Seen| it.header.source == id && !it.header.done && is_looped(it) && is_sound(it);
         let is_answer = |&at: &usize| self.is_answer_from_above(&self.variants[at]);
         let mut exchange = Exchange {
             partials: self.answers.iter().copied().filter(is_partial).collect(),
@@ -58,6 +64,7 @@ impl<'t> Trial<'t, '_> {
                 && children.contains(&it.header.source)
         };
         let results: Vec<&Seen> = self.answers.extract_if(.., is_result).collect();
+        self.court.ledger.settled += u64::from(!results.is_empty());
         for &at in &exchange.answers {
             let is_awaited = self.awaited_copy(&exchange, &self.variants[at]).is_some();
             self.variants[at].excused |= is_awaited || !results.is_empty();
@@ -148,7 +155,12 @@ impl<'t> Trial<'t, '_> {
         let awaited = answers.clone().filter_map(|answer| self.awaited_copy(exchange, answer));
         let first = awaited.min_by_key(|(copy, _)| copy.time);
         let was_answered = exchange.recalled(ANSWER).next().is_some();
-        let asked = first.is_some() || was_answered;
+        // A partial may have been lost, or be stamped later than its answer.
+        let is_held = |&child: &u16| {
+            let mut own = self.variants_of(child).map(|at| &self.variants[at]);
+            own.any(|it| it.class.is_request() && it.kept() > 0)
+        };
+        let asked = first.is_some() || was_answered || of.iter().all(is_held);
         let copies: usize = answers.clone().filter(|_| asked).map(|it| it.copies.len()).sum();
         let was_forwarded = answers.clone().any(|answer| answer.forwards > 0);
         let mut got: Vec<(u16, &Seen)> = results.iter().map(|&it| (it.header.source, it)).collect();
@@ -159,7 +171,8 @@ impl<'t> Trial<'t, '_> {
             own.get(copies + repeats).map(|&(_, result)| result)
         });
         let lacks = |child: &u16| got.binary_search_by_key(child, |&(source, _)| source).is_err();
-        let unserved: Vec<u16> = of.iter().copied().filter(lacks).collect();
+        let has_sent = |child: &u16| is_held(child) || !self.past_of(*child).is_empty();
+        let unserved: Vec<u16> = of.iter().copied().filter(lacks).filter(has_sent).collect();
         let debt = first.filter(|&(answer, age)| {
             !(was_answered || unserved.is_empty() || self.taint.is_some())
                 && age + edges.horizon < edges.retain

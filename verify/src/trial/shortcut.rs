@@ -85,6 +85,7 @@ pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memor
         && !operation.operator().is_erasure_code()
         && inputs.len() == court.quorum(&header)
         && court.below_root(name.group).is_none()
+        && !court.is_behind_tree(name.group)
         && inputs.is_sorted_by(|a, b| a.header.source < b.header.source)
         && inputs.iter().all(|seen| fits(seen, false))
         && fits(result, true);

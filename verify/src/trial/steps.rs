@@ -123,7 +123,7 @@ impl<'t> Trial<'t, '_> {
                 }
             }
             Class::Damaged(_) => Forbidden::Damaged,
-            Class::Stranger => Forbidden::Stranger,
+            Class::Stranger | Class::NoChild => Forbidden::Stranger,
             Class::CameDone if self.is_destination() => return self.keep_upstream_step(variant),
             Class::CameDone => Forbidden::CameDone,
             _ => Forbidden::NotExecutable,

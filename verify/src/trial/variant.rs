@@ -5,8 +5,8 @@ use crate::episode::Seen;
 use crate::placement::{Damage, Integrity};
 use sinckit_ops::erasure::{OutOfRange, PARAMETERS_LEN, Parameters};
 use sinckit_ops::{Mode, Operation};
-use sinckit_wire::Nanos;
 use sinckit_wire::sinc::{Layout, Malformed, Message};
+use sinckit_wire::{Nanos, Remit};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,10 @@ pub(super) enum Class {
     UnknownCode,
     BeyondLimits,
     Stranger,
+    /// In a tree, it comes from a source that is not this node's child.
+    NoChild,
+    /// It is for other switches of its group's tree.
+    Elsewhere,
     /// The capture cut it before the parameters of its erasure code.
     Unreadable,
 }
@@ -50,7 +54,11 @@ impl Class {
         let fits = operation.operator().mode() == Mode::Individual
             || limits.allows_batch(header.sources.into(), elements);
         if !court.serves(header) {
-            Self::Stranger
+            match court.remit(header) {
+                Remit::Node(_) => Self::NoChild,
+                Remit::None => Self::Elsewhere,
+                _ => Self::Stranger,
+            }
         } else if !fits || !seen.placement.is_within(limits) {
             Self::BeyondLimits
         } else {
@@ -68,7 +76,12 @@ impl Class {
     }
 
     pub fn breaks_integrity(self) -> bool {
-        matches!(self, Self::Damaged(_) | Self::Stranger)
+        matches!(self, Self::Damaged(_) | Self::Stranger | Self::NoChild)
+    }
+
+    /// Whether the setup keeps it from this switch.
+    pub fn is_unserved(self) -> bool {
+        matches!(self, Self::Stranger | Self::NoChild | Self::Elsewhere)
     }
 }
 
@@ -90,6 +103,8 @@ impl fmt::Display for Class {
             Self::UnknownCode => f.write_str("the profile does not know its operation code"),
             Self::BeyondLimits => f.write_str("it is beyond the profile's limits"),
             Self::Stranger => f.write_str("its group or source is outside the setup"),
+            Self::NoChild => f.write_str("its source is no child of this node"),
+            Self::Elsewhere => f.write_str("the setup's tree leaves it to another switch"),
         }
     }
 }

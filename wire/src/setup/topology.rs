@@ -155,7 +155,10 @@ impl Topology {
             let known = self.nodes.keys().map(String::as_str);
             (!self.nodes.contains_key(name)).then(|| text::unknown("node", name, known))
         };
-        if let Some(problem) = self.device.as_ref().and_then(unknown) {
+        // Without nodes, the device is one of a tree.
+        if let Some(problem) =
+            self.device.iter().filter(|_| !self.nodes.is_empty()).find_map(unknown)
+        {
             return Err(document.error(&path.key("device"), problem));
         }
         if !(0..=Frame::LATEST).contains(&self.epoch) {

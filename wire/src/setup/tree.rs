@@ -55,13 +55,15 @@ impl Setup {
             || self.groups.values().any(|group| group.tree.contains_key(node))
     }
 
-    /// `rs-encode` has no partials, so the root takes it from the hosts themselves.
+    /// `rs-encode` has no partials and a register has one home, so the root takes those operations
+    /// from the hosts themselves.
     #[inline]
     pub fn remit(&self, node: Option<&str>, group: u32, operation: Option<Operation>) -> Remit<'_> {
         let Some(listed) = self.groups.get(&group).filter(|listed| !listed.tree.is_empty()) else {
             return Remit::Whole;
         };
-        let is_indivisible = operation.is_some_and(|one| one.operator() == Operator::RsEncode);
+        let operator = operation.map(Operation::operator);
+        let is_indivisible = operator.is_some_and(|it| it == Operator::RsEncode || it.is_atomic());
         match node.and_then(|node| listed.tree.get(node)) {
             Some(place) if !is_indivisible => Remit::Node(place),
             Some(TreeNode { id: None, .. }) => Remit::Whole,
@@ -79,7 +81,33 @@ impl Setup {
         }
     }
 
+    /// The hosts that a partial stands for. `None` unless a node of the group's tree has this ID.
+    pub fn sources_below(&self, group: u32, id: u16) -> Option<BTreeSet<u16>> {
+        let tree = &self.groups.get(&group)?.tree;
+        let node_of = |id| tree.values().find(|node| node.id == Some(id));
+        let (mut nodes, mut hosts) = (vec![node_of(id)?], BTreeSet::new());
+        // A tree that was not checked may have a loop.
+        for _ in 0..tree.len() {
+            for &child in nodes.pop().into_iter().flat_map(|node| &node.children) {
+                match node_of(child) {
+                    Some(node) => nodes.push(node),
+                    None => _ = hosts.insert(child),
+                }
+            }
+        }
+        Some(hosts)
+    }
+
     pub(super) fn check_trees(&self, document: &Document, path: &Path) -> Result<(), yaml::Error> {
+        if let Some(device) = &self.topology.device
+            && self.topology.nodes.is_empty()
+        {
+            let named = self.groups.values().flat_map(|group| group.tree.keys());
+            if !named.clone().any(|name| name == device) {
+                let problem = text::unknown("node", device, named.map(String::as_str));
+                return Err(document.error(&path.key("topology").key("device"), problem));
+            }
+        }
         for (id, group) in &self.groups {
             let path = path.key("groups").key(&id.to_string()).key("tree");
             for name in group.tree.keys() {
@@ -97,10 +125,7 @@ impl Setup {
         match nodes.get(name) {
             Some(node) if node.kind == NodeKind::Host => Some("a tree's nodes are switches".into()),
             Some(_) => None,
-            None if nodes.is_empty() && self.sole_switch().is_some() => None,
-            None if nodes.is_empty() => {
-                Some("the trees name several switches, so the setup needs a `topology`".into())
-            }
+            None if nodes.is_empty() => None,
             None => Some(text::unknown("node", name, nodes.keys().map(String::as_str))),
         }
     }

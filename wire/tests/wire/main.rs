@@ -14,6 +14,7 @@ mod routes;
 mod samples;
 mod seen;
 mod splice;
+mod trees;
 mod units;
 mod walk;
 mod yaml;
