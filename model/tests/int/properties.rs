@@ -68,8 +68,7 @@ proptest! {
             frames = transit(&int).packets(&frames);
             for bytes in &frames {
                 prop_assert!(ip_len(bytes) <= mtu);
-                // A RoCEv2 ICRC is the sender's, and right again only behind the sink.
-                prop_assert!(headers.contains("bth") || is_sound(bytes));
+                prop_assert!(is_sound(bytes));
             }
         }
         prop_assert_eq!(sink(&int).packets(&frames), given);
