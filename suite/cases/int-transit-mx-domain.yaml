@@ -7,4 +7,8 @@ level: should
 role: int-transit
 scenario:
   traffic:
-    - int: {mode: mx, domain: 0x5453, ds_instruction: 0x8000, count: 6}
+    - packet:
+        headers: [ip, udp, {int: {mode: mx, domain: 0x5453, ds_instruction: 0x8000, extra_words: 2}}]
+        payload: 40
+        count: 6
+        fields: {udp.srcport: {increment: {start: 50000}}}
