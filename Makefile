@@ -1,6 +1,6 @@
 # Each target first installs what a Debian or Ubuntu machine lacks; see scripts/tools.sh.
 
-.PHONY: build demo test lab bench
+.PHONY: build demo test lab bench modes latency
 
 build:
 	@scripts/build.sh
@@ -21,3 +21,12 @@ lab:
 # For a short run: make bench BENCH_FLAGS='--packets 100000 --runs 1'
 bench:
 	@scripts/bench.sh $(if $(ONLY),--only $(ONLY)) $(BENCH_FLAGS)
+
+# Rewrites the table and the plot of docs/sim.md.
+modes:
+	@scripts/modes.sh
+
+# Rewrites the tables and the plot of docs/latency.md.
+# To retrain the built-in model first: make latency LATENCY_FLAGS=--adopt
+latency:
+	@scripts/latency.sh $(LATENCY_FLAGS)

@@ -163,6 +163,8 @@ fn the_manual_lists_what_the_code_has() {
     let rows: Vec<&str> = manual.lines().filter(|line| line.starts_with("| `")).collect();
     let faults = Role::ALL
         .iter()
+        // Those have a page of their own.
+        .filter(|role| !matches!(role, Role::IntSource | Role::IntTransit | Role::IntSink))
         .flat_map(|&role| Fault::of(role))
         .map(|fault| format!("| `{}` | {} | `{}` |", fault.name, fault.summary, fault.rules[0]));
     let variations = Variation::all().iter().map(|legal| {

@@ -5,7 +5,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use sinckit_model::Fault;
 use sinckit_sim::{Options, Recording, record};
 use sinckit_verify::{Evidence, Fabric, Report, Rule, Verdict};
-use sinckit_wire::{Profile, Role};
+use sinckit_wire::{Profile, Role, Topology};
 use std::collections::BTreeSet;
 
 /// Small figures keep the runs short.
@@ -15,23 +15,27 @@ fn profile(ccm: &str) -> Profile {
     Profile::parse("profile", format!("ccm: {{{ccm}}}").as_bytes()).unwrap()
 }
 
-fn verdict(run: &Recording, profile: &Profile) -> Report {
+pub fn verdict(run: &Recording, profile: &Profile) -> Report {
+    verdict_on(run, profile, run.summary.is_complete())
+}
+
+fn verdict_on(run: &Recording, profile: &Profile, is_complete: bool) -> Report {
     let mut options = sinckit_verify::Options::default();
-    options.complete = run.summary.is_complete();
+    options.complete = is_complete;
     let mut fabric = Fabric::new(profile, &run.setup, &options);
     run.interfaces.iter().zip(0..).for_each(|(name, port)| fabric.describe(port, &[name]));
     run.frames.iter().for_each(|frame| fabric.frame(&frame.frame()));
     fabric.finish(&Evidence::default())
 }
 
-struct Dice(ChaCha8Rng);
+pub struct Dice(pub ChaCha8Rng);
 
 impl Dice {
-    fn below(&mut self, end: u32) -> u32 {
+    pub fn below(&mut self, end: u32) -> u32 {
         self.0.next_u32() % end
     }
 
-    fn pick<'t>(&mut self, choices: &[&'t str]) -> &'t str {
+    pub fn pick<'t>(&mut self, choices: &[&'t str]) -> &'t str {
         choices[self.below(choices.len() as u32) as usize]
     }
 }
@@ -88,8 +92,9 @@ fn draw(seed: u64) -> (String, String) {
         "all_to_all: {hosts: h1..h4, bytes: 60kB, start: 100us}".into(),
         format!("large_flows: {{count: 2, from: h1..h2, to: h3..h{hosts}, bytes: 400kB}}"),
         format!("flow: {{from: h1, to: h{hosts}, bytes: 800kB}}"),
+        format!("all_reduce: {{hosts: h1..h{}, bytes: 150kB}}", hosts.min(5)),
     ];
-    let chosen = 1 + dice.below(31);
+    let chosen = 1 + dice.below(63);
     let traffic = kinds.iter().zip(0..).filter(|(_, bit)| chosen >> bit & 1 == 1);
     let traffic: Vec<String> = traffic.map(|(kind, _)| format!("{{{kind}}}")).collect();
     let scenario = format!(
@@ -111,12 +116,16 @@ fn draw(seed: u64) -> (String, String) {
     (scenario, format!("{figures}, {carrier}"))
 }
 
-/// `SINCKIT_SEEDS` asks for more than the usual few.
+/// `SINCKIT_RUNS` asks for more than the usual few.
+fn seeds(usual: u64) -> u64 {
+    std::env::var("SINCKIT_RUNS").map_or(usual, |runs| runs.parse().unwrap())
+}
+
 #[test]
 fn every_correct_simulation_passes() {
-    let seeds = std::env::var("SINCKIT_SEEDS").map_or(24, |seeds| seeds.parse().unwrap());
     let (mut checked, mut failures) = (BTreeSet::new(), Vec::new());
-    for seed in 0..seeds {
+    // In the last, a flow is moved while its packets are dropped.
+    for seed in (0..seeds(16).max(16)).chain([76]) {
         let (scenario, ccm) = draw(seed);
         let profile = profile(&ccm);
         let run = record(&scenario, &profile, &Options::default()).expect(&scenario);
@@ -131,6 +140,34 @@ fn every_correct_simulation_passes() {
     let idle =
         Rule::ALL.iter().filter(|rule| rule.id().starts_with("ccm.") && !checked.contains(rule));
     assert_eq!(idle.collect::<Vec<_>>(), [] as [&Rule; 0]);
+}
+
+#[test]
+fn no_part_of_a_correct_simulation_fails() {
+    let mut failures = Vec::new();
+    for seed in 2000..2000 + seeds(12) {
+        let ((scenario, ccm), mut dice) = (draw(seed), Dice(ChaCha8Rng::seed_from_u64(!seed)));
+        let profile = profile(&ccm);
+        let links = dice.pick(&["*", "*", "h*", "*1*", "*2*"]);
+        let mut run =
+            record(&scenario, &profile, &Options::default().links(&[links])).expect(&scenario);
+        let mut ends = [(); 2].map(|()| dice.below(run.frames.len() as u32 + 1) as usize);
+        ends.sort_unstable();
+        let flaw = seed % 4;
+        match flaw {
+            0 => run.frames.truncate(ends[1]),
+            1 => run.frames = run.frames[ends[0]..ends[1]].to_vec(),
+            2 => {
+                let snap = 40 + dice.below(120) as usize;
+                run.frames.iter_mut().for_each(|frame| frame.bytes.truncate(snap));
+            }
+            _ => run.setup.topology = Topology::default(),
+        }
+        if let Some(finding) = verdict_on(&run, &profile, flaw > 1).findings.first() {
+            failures.push(format!("{scenario}\nccm: {ccm}\n{links}, flaw {flaw}\n{finding:?}\n"));
+        }
+    }
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
 }
 
 /// Slow links inside the fabric, and an incast that ends while its flows go on.
@@ -185,13 +222,12 @@ fn every_fault_is_laid_at_its_own_node() {
 /// Whatever a faulty node does to its neighbours, they stay blameless.
 #[test]
 fn no_fault_is_laid_at_another_node() {
-    let seeds = std::env::var("SINCKIT_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
     let faults: Vec<_> = [Role::CcmSwitch, Role::CcmHost]
         .into_iter()
         .flat_map(|role| Fault::of(role).iter().map(move |fault| (role, fault)))
         .collect();
     let mut problems = Vec::new();
-    for seed in 1000..1000 + seeds {
+    for seed in 1000..1000 + seeds(12) {
         let ((scenario, ccm), (role, fault)) = (draw(seed), faults[seed as usize % faults.len()]);
         let switches = ["edge1", "agg1", "leaf1", "spine2", "a", "d"];
         let shape = ["fat_tree", "leaf_spine", "graph"].iter().position(|it| scenario.contains(it));

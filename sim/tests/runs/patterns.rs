@@ -129,3 +129,26 @@ fn the_summary_counts_the_reordering_that_the_frames_show() {
     assert!(late > 0);
     assert_eq!((transfers.reordered, transfers.retransmitted), (late, 0));
 }
+
+#[test]
+fn nodes_that_run_ahead_send_what_they_would_in_strict_order() {
+    let scenario = |more: &str| {
+        format!(
+            "fabric: {{fat_tree: {{k: 4}}, rate: 100Gbps, links: {{agg1-*: {{delay: 30us}}}}}}\n\
+             setup: {{congestion: {{pfc: {{xoff: 30kB, xon: 20kB}}}}}}\n\
+             failures: [{{node: core4, at: 10us, until: 20us}}]\n\
+             traffic: [permutation: {{bytes: 100kB, rounds: 2}}, incast: {{to: h1, bytes: 50kB}}{more}]"
+        )
+    };
+    let frames = |scenario: &str| {
+        let frames = run(scenario).frames;
+        assert!(frames.is_sorted_by_key(|frame| frame.time));
+        let early = frames.into_iter().filter(|frame| frame.time < 900_000_000);
+        let mut early: Vec<_> = early.map(|one| (one.time, one.port, one.bytes)).collect();
+        early.sort_unstable();
+        early
+    };
+    // SINC's control plane sees the whole fabric at one moment, so it rules running ahead out.
+    let strict = frames(&scenario(", sequencer: {from: h1, to: h2, requests: 1, start: 1s}"));
+    assert!(strict.len() > 10_000 && frames(&scenario("")) == strict);
+}

@@ -87,7 +87,7 @@ pub(super) fn settle(bench: &mut Bench<'_>, key: Key, record: &mut Record, now: 
 
 impl Marked {
     fn follows_try(&self, record: &Record) -> bool {
-        let tried = record.last_upstream.max(record.path.last_move.map(|last| last.latest()));
+        let tried = record.last_upstream.max(record.path.moved_at);
         tried.is_some_and(|time| time > self.time[0] - PATIENCE)
     }
 

@@ -114,9 +114,8 @@ impl Ccm {
     /// A tagged packet leaves a switch whose links were all captured, or is dropped there.
     fn follow(&mut self, bench: &mut Bench<'_>, key: Key, passage: &Passage<'_>, tag: Tag) {
         let Some(record) = self.flows.get(key) else { return };
-        if record.path.pass(bench, key, passage) {
-            let moved = record.path.last_move.map_or(0, |last| last.latest());
-            self.last_try[key.0] = self.last_try[key.0].max(Some(moved));
+        if let Some(moved) = record.path.pass(bench, key, passage) {
+            self.last_try[key.0] = self.last_try[key.0].max(record.path.moved_at);
             marks::note_try(bench, key, record, moved);
         }
         let (Some(input), Some(output)) = (passage.input, passage.output) else { return };
@@ -131,8 +130,7 @@ impl Ccm {
 
     fn settle(&mut self, bench: &mut Bench<'_>, now: Nanos) {
         self.flows.sweep(now, |key @ (node, _), record| {
-            if record.path.read(bench, key, now) {
-                let moved = record.path.last_move.map_or(0, |last| last.latest());
+            if let Some(moved) = record.path.read(bench, key, now) {
                 marks::note_try(bench, key, record, moved);
             }
             record.path.settle(bench, key, now);

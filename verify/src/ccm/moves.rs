@@ -28,7 +28,10 @@ pub(super) struct Path {
     life: Option<[Nanos; 2]>,
     last: Option<Placed>,
     last_plain: Option<Nanos>,
-    pub last_move: Option<Move>,
+    last_move: Option<Move>,
+    /// When it last moved, or may have: its first packets may be dropped on another port.
+    pub moved_at: Option<Nanos>,
+    has_unplaced: bool,
     /// An upstream AR that is not yet answered.
     asked: Option<(Nanos, Origin)>,
     /// One that was not, unless no path was free.
@@ -63,7 +66,7 @@ struct Placed {
 
 /// It happened between these two packets.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Move {
+struct Move {
     old: Placed,
     new: Placed,
 }
@@ -72,12 +75,6 @@ pub(super) struct Move {
 struct Ignored {
     asked: (Nanos, Origin),
     stayed: Placed,
-}
-
-impl Move {
-    pub fn latest(&self) -> Nanos {
-        self.new.arrives
-    }
 }
 
 impl Path {
@@ -98,8 +95,8 @@ impl Path {
     /// Whether dampening may keep the flow where it is at `time`.
     pub fn is_held(&self, bench: &Bench<'_>, (node, _): Key, time: Nanos) -> bool {
         let hold = bench.profile.ccm.hold.0 + 2 * bench.queues.load(node).latency;
-        let placed = self.last_move.map(|last| last.latest());
-        placed.max(self.life.map(|[first, _]| first)).is_none_or(|placed| time <= placed + hold)
+        let placed = self.moved_at.max(self.life.map(|[first, _]| first));
+        placed.is_none_or(|placed| time <= placed + hold)
     }
 
     pub fn ask(&mut self, notice: &Crossing) {
@@ -113,9 +110,14 @@ impl Path {
         self.line.insert(self.line.len() - later, Step { arrives, serial, in_port, cc, fate });
     }
 
-    /// Gives whether that showed a move.
-    pub fn pass(&mut self, bench: &mut Bench<'_>, key: Key, passage: &Passage<'_>) -> bool {
-        let Some(input) = passage.input else { return false };
+    /// Gives the time of the first move that this shows.
+    pub fn pass(
+        &mut self,
+        bench: &mut Bench<'_>,
+        key: Key,
+        passage: &Passage<'_>,
+    ) -> Option<Nanos> {
+        let input = passage.input?;
         let place = |step: &Step| (step.arrives, step.serial);
         if let Ok(at) = self.line.binary_search_by_key(&(input.arrives, input.serial), place) {
             let output = passage.output.filter(|_| !passage.is_ambiguous);
@@ -126,8 +128,8 @@ impl Path {
     }
 
     /// Takes the steps whose fate is known, and which nothing that arrives from `now` on precedes.
-    pub fn read(&mut self, bench: &mut Bench<'_>, key: Key, now: Nanos) -> bool {
-        let before = self.last_move.map(|it| it.latest());
+    pub fn read(&mut self, bench: &mut Bench<'_>, key: Key, now: Nanos) -> Option<Nanos> {
+        let (before, mut first_move) = (self.moved_at, None);
         while let Some(&step) = self.line.front() {
             let is_known = step.fate != Fate::Waiting && step.arrives <= now;
             if !is_known
@@ -143,15 +145,16 @@ impl Path {
                     let Step { arrives, in_port, cc, .. } = step;
                     self.place(bench, key, Placed { arrives, in_port, port, origin }, cc);
                 }
-                _ => {}
+                _ => self.has_unplaced = true,
             }
+            first_move = first_move.or(self.moved_at.filter(|_| self.moved_at != before));
             match (step.fate, step.cc) {
                 (Fate::Asks(_), _) => {}
                 (_, true) => self.asked = None,
                 (_, false) => self.last_plain = Some(step.arrives),
             }
         }
-        before != self.last_move.map(|it| it.latest())
+        first_move
     }
 
     fn note_asked(&mut self, bench: &mut Bench<'_>, key: Key, asked: (Nanos, Origin)) {
@@ -163,7 +166,9 @@ impl Path {
     }
 
     fn place(&mut self, bench: &mut Bench<'_>, key: Key, new: Placed, cc: bool) {
+        let follows_unplaced = std::mem::take(&mut self.has_unplaced);
         let Some(old) = self.last.filter(|old| new.arrives - old.arrives < IDLE) else {
+            self.moved_at = self.moved_at.max(follows_unplaced.then_some(new.arrives));
             (self.last, self.asked) = (Some(new), None);
             return;
         };
@@ -178,7 +183,7 @@ impl Path {
                 self.add_ignored(bench, key, Ignored { asked, stayed: new });
             }
         } else if old.in_port == new.in_port || new.arrives - old.arrives > AT_ONCE {
-            (self.last, self.asked) = (Some(new), None);
+            (self.last, self.asked, self.moved_at) = (Some(new), None, Some(new.arrives));
             let earlier = self.last_move.replace(Move { old, new });
             judge_move(bench, key, earlier, Move { old, new }, is_cc);
         }

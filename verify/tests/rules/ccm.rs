@@ -136,6 +136,26 @@ fn a_reroute_is_tried_before_a_mark() {
 }
 
 #[test]
+fn a_dropped_packet_hides_no_reroute() {
+    let after_drop = |time| {
+        let mut run = Run::switch();
+        let dropped = run.data(OUTWARD, false, 2);
+        run.gets(time, 1, dropped.bytes()).clone()
+    };
+    let mark = |run: &mut Run| {
+        run.forwards_with([3000, 3001], (OUTWARD, false, 3), |out| out.is_marked = true).clone()
+    };
+    // Both moves come to light only when the drop does.
+    let mut run = after_drop(10);
+    run.forwards(0, OUTWARD, false, 2).forwards(2900, OUTWARD, false, 3);
+    mark(&mut run).forwards(5000, OUTWARD, false, 2).keeps(CcmRerouteFirst);
+    // The flow may have begun on the other port.
+    mark(after_drop(0).forwards(2900, OUTWARD, false, 3)).keeps(CcmRerouteFirst);
+    let mut stayed = after_drop(10);
+    mark(stayed.forwards(0, OUTWARD, false, 3)).breaks(CcmRerouteFirst, "had not moved it");
+}
+
+#[test]
 fn incast_is_notified_and_released() {
     let mut run = Run::switch();
     run.queues(0, INWARD, 0, 30).breaks(CcmIncast, "no CC notification");
