@@ -32,6 +32,9 @@ pub(super) fn judge(
             !is_misplaced,
             "an MD or MX header follows another INT header",
         );
+        if is_misplaced && shim.host.kind == LayerKind::Geneve {
+            sheet.fail(Rule::IntGeneve, "header and stack are spread over two options".into());
+        }
         previous = Some(shim);
         let header = shim.header();
         let is_delimited = judge_lengths(sheet, &shim, header, stop);
