@@ -2,7 +2,7 @@
 
 use crate::design::Design;
 use crate::proxy::Proxy;
-use crate::switch::Switch;
+use crate::switch::{Managed, Orders, Switch};
 use crate::{Node, destination, faults, int, variations};
 use sinckit_wire::{Port, Profile, Role, Setup, text};
 
@@ -164,12 +164,38 @@ pub fn switch(profile: &Profile, setup: &Setup, behaviour: &Behaviour) -> Box<dy
     build(Role::Switch, profile, setup, behaviour)
 }
 
+/// A [`switch`] that is the node `name` of the trees that `orders` give it.
+pub fn managed_switch(
+    profile: &Profile,
+    name: &str,
+    behaviour: &Behaviour,
+    orders: &Orders,
+) -> Box<dyn Node> {
+    let mut design = Design::new(profile, &Setup::default(), behaviour.seed);
+    design.tree_node = Some(name.into());
+    assemble(design, Role::Switch, behaviour, |design| {
+        Box::new(Managed { switch: Switch::new(design), orders: orders.clone() })
+    })
+}
+
 fn build(role: Role, profile: &Profile, setup: &Setup, behaviour: &Behaviour) -> Box<dyn Node> {
     let mut design = Design::new(profile, setup, behaviour.seed);
     design.tree_node.take_if(|_| role != Role::Switch);
     if role == Role::Destination {
         destination::install(&mut design);
     }
+    assemble(design, role, behaviour, |design| match role {
+        Role::IngressProxy | Role::EgressProxy => Box::new(Proxy::new(design, role)),
+        _ => Box::new(Switch::new(design)),
+    })
+}
+
+fn assemble(
+    mut design: Design,
+    role: Role,
+    behaviour: &Behaviour,
+    core: impl FnOnce(Design) -> Box<dyn Node>,
+) -> Box<dyn Node> {
     // Faults come last, so that they have the last word at each decision.
     for variation in Variation::all() {
         if behaviour.variations.iter().any(|chosen| chosen.name == variation.name) {
@@ -182,9 +208,5 @@ fn build(role: Role, profile: &Profile, setup: &Setup, behaviour: &Behaviour) ->
         }
     }
     let wrappers = std::mem::take(&mut design.wrappers);
-    let core: Box<dyn Node> = match role {
-        Role::IngressProxy | Role::EgressProxy => Box::new(Proxy::new(design, role)),
-        _ => Box::new(Switch::new(design)),
-    };
-    wrappers.into_iter().fold(core, |node, wrap| wrap(node))
+    wrappers.into_iter().fold(core(design), |node, wrap| wrap(node))
 }

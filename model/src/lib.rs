@@ -17,6 +17,7 @@ mod proxy;
 mod switch;
 mod variations;
 
-pub use behaviour::{Behaviour, Fault, Variation, keeps_ports, node, switch};
+pub use behaviour::{Behaviour, Fault, Variation, keeps_ports, managed_switch, node, switch};
 pub use bridge::Bridge;
 pub use node::{DESTINATION_PORT, Node, Sink};
+pub use switch::Orders;

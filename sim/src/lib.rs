@@ -3,7 +3,9 @@
 //! A [`Simulation`] of a [`Scenario`] streams the frames of the chosen links, and ends with the
 //! setup that judges them and a [`Summary`]. [`record`] does all that in memory.
 
+mod control;
 mod driver;
+mod hpc;
 mod network;
 mod options;
 mod scenario;
@@ -11,7 +13,9 @@ mod simulation;
 mod summary;
 mod traffic;
 
+pub use hpc::{HpcSummary, Placement};
 pub use options::Options;
 pub use scenario::Scenario;
 pub use simulation::{Outcome, Recording, Simulation, record};
+pub use summary::{Decision, Sinc, SincTask, Slots, Step};
 pub use summary::{Ending, Job, Summary, Tally, Times, Transfers};

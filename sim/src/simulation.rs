@@ -1,6 +1,8 @@
 //! One run of a scenario.
 
+use crate::control::ControlPlane;
 use crate::driver::Driver;
+use crate::hpc::Hpc;
 use crate::network::Network;
 use crate::scenario::{self, Names};
 use crate::traffic::Traffic;
@@ -60,13 +62,16 @@ impl Simulation {
         let snap = options.snap.or(scenario.snap).map(scenario::check_snap).transpose()?;
         let mut summary = Summary::new(&scenario.name, seed, &setup);
         summary.notes.clone_from(&scenario.notes);
+        let interfaces = recorded.iter().map(|&link| setup.topology.links[link].name()).collect();
+        let limit = setup.topology.epoch + scenario.limit.0;
+        let network = Network::new(&scenario.profile, setup, seed, behaviours, &recorded)?;
         Ok(Self {
-            interfaces: recorded.iter().map(|&link| setup.topology.links[link].name()).collect(),
-            limit: setup.topology.epoch + scenario.limit.0,
+            interfaces,
+            limit,
             snap: snap.map_or(usize::MAX, |snap| snap as usize),
             summary,
-            drivers: drivers(scenario, seed),
-            network: Network::new(&scenario.profile, setup, seed, behaviours, &recorded)?,
+            drivers: drivers(scenario, &network),
+            network,
         })
     }
 
@@ -89,10 +94,16 @@ impl Simulation {
     }
 }
 
-fn drivers(scenario: &Scenario, seed: u64) -> Vec<Box<dyn Driver>> {
+fn drivers(scenario: &Scenario, network: &Network) -> Vec<Box<dyn Driver>> {
     let mut drivers: Vec<Box<dyn Driver>> = Vec::new();
     for work in &scenario.works {
-        drivers.push(Box::new(Traffic::new(work, seed)));
+        drivers.push(Box::new(Traffic::new(work, network.seed())));
+    }
+    if let Some(plan) = &scenario.hpc {
+        drivers.push(Box::new(Hpc::new(plan)));
+    }
+    if let Some(brief) = &scenario.sinc {
+        drivers.push(Box::new(ControlPlane::new(brief, network)));
     }
     drivers
 }

@@ -1,12 +1,17 @@
 //! A scenario, checked and bound to a profile.
 
 mod fabric;
+mod hpc;
+mod int;
 mod names;
 mod shapes;
+mod sinc;
+mod tasks;
 mod traffic;
 
 pub(crate) use names::{Globs, Names};
 
+use crate::control::Brief;
 use crate::traffic::Work;
 use fabric::{Fabric, Failure};
 use serde::Deserialize;
@@ -33,6 +38,8 @@ struct File {
     setup: Option<Setup>,
     failures: Vec<Failure>,
     traffic: Vec<Entry>,
+    sinc: sinc::Control,
+    hpc: Option<hpc::Hpc>,
     /// By pattern of nodes.
     faults: BTreeMap<String, Globs>,
     capture: Capture,
@@ -53,6 +60,8 @@ pub struct Scenario {
     pub(crate) profile: Profile,
     pub(crate) setup: Setup,
     pub(crate) works: Vec<Work>,
+    pub(crate) sinc: Option<Brief>,
+    pub(crate) hpc: Option<crate::hpc::Plan>,
     pub(crate) faults: Vec<(usize, &'static Fault)>,
     pub(crate) recorded: Vec<usize>,
     pub(crate) snap: Option<u32>,
@@ -95,15 +104,18 @@ impl Scenario {
         setup.topology = file.fabric.topology(given, profile, &root.key("fabric"))?;
         fabric::add_failures(&mut setup.topology, &file.failures, &root.key("failures"))?;
         setup.check(document, &at_setup)?;
-        if let Some(int) = &setup.int {
-            int.check_profile(profile).at(&root.key("setup").key("int"))?;
-        }
+        let of_int = int::check(&setup, profile, &root.key("setup"))?;
         if setup.name.is_empty() {
             setup.name.clone_from(&file.name);
         }
 
         let names = Names::new(&setup.topology);
         let works = traffic::resolve(&file.traffic, &names, &root.key("traffic"))?;
+        let hpc = file.hpc.map(|hpc| hpc.resolve(&setup, &names, &root.key("hpc"))).transpose()?;
+        let sinc = file.sinc.resolve(&file.traffic, (profile, &setup), &names, root)?;
+        if sinc.as_ref().zip(hpc.as_ref()).is_some_and(|(sinc, hpc)| sinc.has_host(hpc.collector)) {
+            return Err(root.key("hpc").error("its collector has SINC traffic; pick another host"));
+        }
         let mut faults = Vec::new();
         for (nodes, chosen) in &file.faults {
             for name in &chosen.0 {
@@ -122,10 +134,12 @@ impl Scenario {
             recorded: names.links(&file.capture.links.0).at(&capture.key("links"))?,
             snap: file.capture.snap.map(check_snap).transpose().at(&capture.key("snap"))?,
             notes: (narrow_link(&setup).filter(|_| !works.is_empty()).into_iter())
-                .chain(no_collector(&setup))
+                .chain(of_int)
                 .collect(),
             setup,
             works,
+            sinc,
+            hpc,
             faults,
             limit,
         })
@@ -149,11 +163,6 @@ fn narrow_link(setup: &Setup) -> Option<String> {
          see `setup.congestion.host.payload`",
         link.name()
     ))
-}
-
-fn no_collector(setup: &Setup) -> Option<String> {
-    let hint = "no INT reports are sent; give a host's address as `setup.int.reports.collector`";
-    setup.int.as_ref()?.reports.collector.is_none().then(|| hint.into())
 }
 
 pub(crate) fn check_snap(snap: u32) -> Result<u32, String> {

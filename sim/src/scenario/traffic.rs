@@ -1,10 +1,10 @@
 //! The `traffic` of a scenario.
 
-use super::{Globs, Locate, Names, Place};
+use super::{Globs, Locate, Names, Place, tasks};
 use crate::traffic::{Pattern, Work};
 use serde::Deserialize;
 use sinckit_wire::units::{Bytes, Span};
-use sinckit_wire::{BitRate, Routes, yaml};
+use sinckit_wire::{BitRate, Graph, Routes, yaml};
 
 const MOST_ENTRIES: usize = 4096;
 /// A flow's id is its 24-bit queue pair.
@@ -20,6 +20,10 @@ pub(super) enum Entry {
     Permutation(Group),
     AllToAll(AllToAll),
     AllReduce(Group),
+    Reduce(tasks::Reduce),
+    Erasure(tasks::Erasure),
+    Sequencer(tasks::Sequencer),
+    Lock(tasks::Lock),
 }
 
 /// The keys of one kind, with those that all kinds have.
@@ -94,6 +98,9 @@ impl Entry {
             hosts => Ok(hosts),
         };
         Ok(Some(match self {
+            Self::Reduce(_) | Self::Erasure(_) | Self::Sequencer(_) | Self::Lock(_) => {
+                return Ok(None);
+            }
             Self::Flow(keys) => {
                 let from = names.host(&keys.from).at(&at("flow", "from"))?;
                 let to = names.host(&keys.to).at(&at("flow", "to"))?;
@@ -163,15 +170,18 @@ pub(super) fn resolve(
         if flows > MOST_FLOWS {
             return Err(place.error(format!("that makes {flows} flows; the most is {MOST_FLOWS}")));
         }
-        check_paths(&work.pattern, names, &routes).at(&place)?;
+        check_paths(names.graph(), &routes, work.pattern.sides()).at(&place)?;
         works.push(work);
     }
     Ok(works)
 }
 
 /// Tries each host against one of the other side, as all pairs would be too many.
-fn check_paths(pattern: &Pattern, names: &Names, routes: &Routes) -> Result<(), String> {
-    let (graph, (from, to)) = (names.graph(), pattern.sides());
+pub(super) fn check_paths(
+    graph: &Graph,
+    routes: &Routes,
+    (from, to): (&[usize], &[usize]),
+) -> Result<(), String> {
     let pairs = from.iter().map(|&one| (one, to[0])).chain(to.iter().map(|&one| (from[0], one)));
     for (from, to) in pairs {
         let lack = match routes.hops(from, to) {

@@ -1,8 +1,10 @@
 //! What came of a run. Times are nanoseconds from its start, and rates bits a second.
 
+mod sinc;
 mod text;
 mod transfers;
 
+pub use sinc::{Decision, Sinc, SincTask, Slots, Step};
 pub use transfers::{Times, Transfers};
 
 use serde::Serialize;
@@ -42,6 +44,10 @@ pub struct Summary {
     /// The switches that have anything to tell.
     pub nodes: BTreeMap<String, Tally>,
     pub jobs: Vec<Job>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sinc: Option<Sinc>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hpc: Option<crate::HpcSummary>,
     pub notes: Vec<String>,
 }
 
@@ -114,7 +120,7 @@ impl Summary {
         self.ending == Ending::Drained
     }
 
-    /// Whether it is complete, and all traffic arrived.
+    /// Whether it is complete, all traffic arrived, and no SINC answer was wrong.
     pub fn is_finished(&self) -> bool {
         self.finished
     }
@@ -169,6 +175,10 @@ impl Summary {
         (self.ending, self.duration) = (ending, end - epoch);
         self.completion = last.map(|last| last - first);
         self.goodput = goodput(self.bytes, self.completion);
-        self.finished = self.is_complete() && last.is_some();
+        self.finished = self.is_complete() && last.is_some() && self.wrong_answers() == 0;
+    }
+
+    fn wrong_answers(&self) -> u64 {
+        self.sinc.as_ref().map_or(0, Sinc::wrong)
     }
 }

@@ -15,7 +15,7 @@ fn scaled(value: f64, units: [&str; 4]) -> String {
     format!("{value:.decimals$} {}", units[power as usize])
 }
 
-fn time(nanos: Nanos) -> String {
+pub(super) fn time(nanos: Nanos) -> String {
     scaled(nanos as f64, ["ns", "us", "ms", "s"])
 }
 
@@ -23,7 +23,7 @@ fn size(bytes: u64) -> String {
     scaled(bytes as f64, ["B", "kB", "MB", "GB"])
 }
 
-fn rate(bits: f64) -> String {
+pub(super) fn rate(bits: f64) -> String {
     scaled(bits, ["bps", "kbps", "Mbps", "Gbps"])
 }
 
@@ -40,6 +40,7 @@ impl fmt::Display for Summary {
             self.seed
         )?;
         self.write_jobs(f)?;
+        self.sinc.iter().try_for_each(|sinc| sinc.fmt(f))?;
         for (label, figures) in self.figures() {
             writeln!(f, "{label:<14}{figures}")?;
         }
@@ -130,6 +131,9 @@ impl Summary {
         }
         if self.transfers.given_up > 0 {
             why += &format!("; senders gave up {}", count(self.transfers.given_up, "flow"));
+        }
+        if self.wrong_answers() > 0 {
+            why += &format!("; hosts got {}", count(self.wrong_answers(), "wrong answer"));
         }
         Some(why)
     }

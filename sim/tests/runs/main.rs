@@ -1,6 +1,7 @@
 //! The simulator by itself: its scenarios, its traffic and its figures.
 
 mod closed_forms;
+mod control;
 mod endings;
 mod fabrics;
 mod patterns;

@@ -7,7 +7,7 @@ const FABRIC: &str = "fabric: {leaf_spine: {leaves: 2, spines: 2, hosts: 2}}";
 const TRAFFIC: &str = "traffic: [flow: {from: h1, to: h2, bytes: 1}]";
 
 #[track_caller]
-fn assert_refused(scenario: &str, options: &Options, wanted: &str) {
+pub fn assert_refused(scenario: &str, options: &Options, wanted: &str) {
     let error = record(scenario, &Profile::default(), options).map(|_| ()).unwrap_err();
     assert!(error.contains(wanted), "{error}");
 }

@@ -1,0 +1,64 @@
+//! The data of `fetch-add` and `cas`, and the registers while the destination holds them.
+
+use super::{Reply, Score};
+use crate::control::task::{Task, rank_of};
+use crate::control::tree::Tree;
+use sinckit_ops::{ByteOrder, ElementType, Operation};
+use sinckit_wire::Register;
+use sinckit_wire::sinc::{Header, Operand};
+use std::collections::HashMap;
+
+pub(super) struct Registers {
+    sources: usize,
+    operation: Operation,
+    element: ElementType,
+    order: ByteOrder,
+    /// By key. None while a switch holds them.
+    values: Option<HashMap<u32, u64>>,
+    /// The SeqNum and the result of each rank's last request.
+    last: HashMap<usize, (u32, u64)>,
+}
+
+impl Registers {
+    pub fn new(task: &Task, order: ByteOrder) -> Self {
+        let (sources, operation) = (task.sources.len(), task.operation);
+        let element = operation.element().expect("an atomic operation has a type");
+        Self { sources, operation, element, order, values: None, last: HashMap::new() }
+    }
+
+    pub fn request(&self, operands: &[(Operand, u64)]) -> Vec<u8> {
+        let mut data = vec![0; Operand::data_len(self.operation).unwrap_or(0)];
+        for &(operand, value) in operands {
+            operand.write(self.operation, self.order, &mut data, value);
+        }
+        data
+    }
+
+    pub fn result(&self, answer: &[u8]) -> Option<u64> {
+        Operand::Result.read(self.operation, self.order, answer)
+    }
+
+    /// Gives the values, by key, to the root of the tree or else to the destination.
+    pub fn move_to(&mut self, tree: Option<&Tree>, values: Vec<(u32, u64)>) -> Vec<Register> {
+        self.last.clear();
+        self.values = tree.is_none().then(|| values.iter().copied().collect());
+        let set = values.into_iter().filter(|&(_, value)| value != 0);
+        set.map(|(key, value)| Register::new(key, self.element, value)).collect()
+    }
+
+    pub fn serve(&mut self, header: &Header, data: &[u8], score: &mut Score) -> Option<Reply> {
+        let rank = rank_of(header.source, self.sources).filter(|_| !header.done)?;
+        let Some(values) = &mut self.values else { return Some(Reply::Stray) };
+        let (key, atomic) = Operand::request(self.operation, self.order, data)?;
+        let (seq, result) = self.last.entry(rank).or_default();
+        if header.seq > *seq {
+            let value = values.entry(key).or_default();
+            (*seq, *result) = (header.seq, *value);
+            *value = atomic.apply(self.element, *value);
+            score.by_host += 1;
+        }
+        let mut answer = data.to_vec();
+        Operand::Result.write(self.operation, self.order, &mut answer, *result);
+        (header.seq == *seq).then_some(Reply::Answer(rank, answer))
+    }
+}
