@@ -3,7 +3,7 @@
 use crate::run::Dice;
 use sinckit_gen::Scenario;
 use sinckit_model::{Behaviour, DESTINATION_PORT, Node};
-use sinckit_verify::{Evidence, Fabric, Options, Report};
+use sinckit_verify::{Evidence, Fabric, OneCapture, Options, Report};
 use sinckit_wire::units::{MICROSECOND, Share};
 use sinckit_wire::{
     Direction, Frame, FrameBuf, Nanos, Origin, Packet, Port, Profile, Recorded, Role, Setup, Source,
@@ -182,17 +182,34 @@ impl Tree {
         frames.filter_map(result).collect()
     }
 
-    /// From the two sides of one switch, or of the destination.
-    pub fn judge_at(&self, vertex: usize) -> Report {
+    /// What went into a switch or the destination, and what came out.
+    fn sides(&self, vertex: usize) -> [Vec<FrameBuf>; 2] {
         let of_end = |end: usize| self.frames.iter().filter(move |it| self.ends(it)[end] == vertex);
-        let inputs: Vec<FrameBuf> = of_end(1).filter(|it| it.wire_len > 0).map(arriving).collect();
+        let inputs = of_end(1).filter(|it| it.wire_len > 0).map(arriving).collect();
         let whole = |it: &FrameBuf| FrameBuf { wire_len: it.bytes.len() as u32, ..it.clone() };
         let delivered = self.delivered.iter().filter(|_| vertex == self.destination());
         let mut outputs: Vec<FrameBuf> = of_end(0).chain(delivered).map(whole).collect();
         outputs.sort_by_key(|frame| frame.time);
-        let (role, setup) = self.setup_at(vertex);
-        let (inputs, outputs) = (Recorded::new(&inputs), Recorded::new(&outputs));
+        [inputs, outputs]
+    }
+
+    pub fn judge_at(&self, vertex: usize) -> Report {
+        let ((role, setup), sides) = (self.setup_at(vertex), self.sides(vertex));
+        let [inputs, outputs] = sides.each_ref().map(|frames| Recorded::new(frames));
         sinckit_verify::judge(inputs, outputs, &self.profile, &setup, &options(role)).unwrap()
+    }
+
+    /// From a mirror of one switch, which tells neither ports nor directions.
+    pub fn judge_mirror(&self, vertex: usize) -> Report {
+        let ((role, setup), [inputs, mut outputs]) = (self.setup_at(vertex), self.sides(vertex));
+        outputs.iter_mut().for_each(|frame| frame.time += 2 * MICROSECOND);
+        let (mut frames, mut options) = ([inputs, outputs].concat(), options(role));
+        frames.sort_by_key(|frame| frame.time);
+        let mut capture = OneCapture::new(&self.profile, &setup, &mut options);
+        for frame in &frames {
+            capture.frame(&Frame { port: 0, direction: Direction::Unknown, ..frame.frame() });
+        }
+        capture.finish(&Evidence::default())
     }
 
     /// From one capture of every link.

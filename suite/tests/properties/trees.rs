@@ -4,7 +4,7 @@ use crate::for_each_seed;
 use crate::run::{Dice, Run};
 use crate::tree_run::Tree;
 use sinckit_model::{Behaviour, Fault, Variation};
-use sinckit_verify::Verdict;
+use sinckit_verify::{Rule, Verdict};
 use std::collections::BTreeSet;
 
 const EXACT: [&str; 4] = [
@@ -76,6 +76,13 @@ fn legal_trees_pass_node_by_node_and_as_a_fabric() {
                 || at == tree.switches && report.findings.is_empty();
             assert!(is_fine, "run {seed}, node {at}\n{}", tree.explain(&report));
         }
+        for switch in 0..tree.switches {
+            let report = tree.judge_mirror(switch);
+            let is_clean = impair.is_empty() && loss.is_none();
+            let is_fine = report.findings.is_empty()
+                && (!is_clean || work == ORDERED[2] || report.rule(Rule::BatchValue).checked > 0);
+            assert!(is_fine, "run {seed}, mirror of {switch}\n{}", tree.explain(&report));
+        }
         if loss.is_none() {
             let report = tree.judge_fabric();
             assert_eq!(report.verdict, Verdict::Pass, "run {seed}\n{}", tree.explain(&report));
@@ -118,5 +125,26 @@ fn a_fault_is_found_at_its_switch_alone_and_under_one_rule() {
             *node == Some(tree.name(culprit)) && fault.rules.contains(rule)
         };
         assert!(found.len() == 1 && found.iter().all(is_right), "{story}");
+    });
+}
+
+#[test]
+fn a_mirror_of_one_node_passes_the_reference_and_shows_wrong_data() {
+    for_each_seed(20, |seed| {
+        for fault in [None, Some("last-element"), Some("answer-unread")] {
+            let dice = &mut Dice::new(seed);
+            let mut tree = Tree::random(dice, "");
+            let loopback = fault == Some("answer-unread") || dice.one_in(2);
+            let scenario = scenario(&tree, dice, EXACT[0], &format!("loopback: {loopback}"));
+            let faults: Vec<_> = fault.iter().map(|name| Fault::named(name).unwrap()).collect();
+            let behaviour = Behaviour { faults, ..Behaviour::default() };
+            tree.run(&scenario, None, dice, |_, _| behaviour.clone());
+            let report = tree.judge_mirror(1 + dice.below(tree.switches - 1));
+            let is_right = match fault {
+                None => report.verdict == Verdict::Pass,
+                Some(_) => report.rule(Rule::BatchValue).violations > 0,
+            };
+            assert!(is_right, "run {seed}, {fault:?}\n{}", tree.explain(&report));
+        }
     });
 }

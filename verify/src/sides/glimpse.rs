@@ -1,6 +1,7 @@
 //! A frame, reduced to what tells its direction.
 
 use super::points::{Points, Tap};
+use super::tree::TreeLens;
 use crate::Side;
 use crate::episode::{Name, fingerprint};
 use crate::mirror::Mirrors;
@@ -9,7 +10,7 @@ use crate::transit::Datagram;
 use sinckit_ops::{Mode, Operator};
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{
-    CaptureSetup, Direction, Frame, LayerKind, LinkType, Mac, Nanos, Packet, Profile, Role,
+    CaptureSetup, Direction, Frame, LayerKind, LinkType, Mac, Nanos, Packet, Profile, Role, Setup,
 };
 use std::hash::{BuildHasher, Hash};
 use std::net::{IpAddr, Ipv4Addr};
@@ -34,6 +35,8 @@ pub(super) struct Glimpse {
     pub header: Header,
     /// One request gets several results.
     pub is_encoding: bool,
+    /// It answers this node's partial, so nothing of its own name need come of it.
+    pub is_answer: bool,
     /// Of what a forward leaves as it is.
     pub print: u64,
     pub is_damaged: bool,
@@ -71,6 +74,7 @@ pub(super) struct Lens<'a> {
     profile: Profile,
     setup: &'a CaptureSetup,
     role: Role,
+    tree: Option<TreeLens<'a>>,
     packet: Packet,
     mirrors: Mirrors,
     /// Frames that ERSPAN's sequence numbers show to be missing.
@@ -80,12 +84,13 @@ pub(super) struct Lens<'a> {
 }
 
 impl<'a> Lens<'a> {
-    pub fn new(profile: Profile, setup: &'a CaptureSetup, role: Role) -> Self {
+    pub fn new(profile: Profile, setup: &'a Setup, role: Role) -> Self {
         let (packet, mirrors) = Default::default();
         Self {
             profile,
-            setup,
+            setup: &setup.capture,
             role,
+            tree: TreeLens::new(setup, role),
             packet,
             mirrors,
             missing: 0,
@@ -126,6 +131,7 @@ impl<'a> Lens<'a> {
             key: Key::None,
             header: Header::default(),
             is_encoding: false,
+            is_answer: false,
             print: 0,
             is_damaged: false,
             src: nobody,
@@ -166,6 +172,9 @@ impl<'a> Lens<'a> {
             glimpse.is_damaged = located.integrity(&self.profile).is_damaged();
             (glimpse.header, glimpse.src, glimpse.dst) = (header, ends.src, ends.dst);
             self.asking_ports[usize::from(ends.src_port)] |= header.loopback && !header.done;
+            if let Some(tree) = &mut self.tree {
+                tree.adjust(&mut glimpse, self.profile.sinc.operations.get(header.op));
+            }
         } else if let Some(datagram) = Datagram::of(frame, packet) {
             glimpse.key = Key::Transit(datagram.print, glimpse.ip_id);
             glimpse.print = datagram.print;

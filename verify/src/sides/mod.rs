@@ -13,6 +13,7 @@ mod limit;
 mod points;
 mod reading;
 mod sorter;
+mod tree;
 
 pub(crate) use feed::Feed;
 pub use limit::Limit;
@@ -80,7 +81,7 @@ impl<'a> OneCapture<'a> {
         Self {
             profile,
             setup,
-            lens: Lens::new(profile.in_lab(setup), &setup.capture, options.role),
+            lens: Lens::new(profile.in_lab(setup), setup, options.role),
             points: Points::new(&setup.capture),
             preview: Some(Preview {
                 options,

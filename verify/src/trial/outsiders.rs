@@ -120,6 +120,10 @@ impl<'t> Trial<'t, '_> {
 
     /// The cause of a result that a packet went into which must not count. It is not owed as well.
     pub(super) fn blame(&mut self, index: usize) -> (Rule, String) {
+        // A node that counts one such source counts them all.
+        if self.variants[index].class == Class::NoChild {
+            self.variants.iter_mut().for_each(|it| it.excused |= it.class == Class::NoChild);
+        }
         let outsider = &mut self.variants[index];
         outsider.excused = true;
         let (rule, reason) = match outsider.class {

@@ -147,8 +147,8 @@ impl Coverage {
             Some(Side::Out) if is_guess => self.host(dst, |host| host.is_guessed |= is_sinc),
             Some(Side::Out) => self.host(dst, |host| host.is_reached = true),
             Some(Side::In) if !is_damaged => {
-                let (is_sure, comes_back) =
-                    (side.is_some() || *part != Part::Alone, header.loopback && !header.done);
+                let is_sure = side.is_some() || *part != Part::Alone || glimpse.is_answer;
+                let comes_back = header.loopback && !header.done;
                 self.host(src, |host| {
                     host.speaks_sinc |= is_sinc;
                     host.awaits_results |= comes_back && *part != Part::Passed;
