@@ -95,8 +95,10 @@ fn bad_usage_leaves_no_file() {
 }
 
 #[test]
-fn every_example_finishes() {
+fn every_example_finishes_but_the_one_that_stalls() {
     for example in fs::read_dir("examples/sim").unwrap() {
-        cargo_bin_cmd!("sinckit").arg("sim").arg(example.unwrap().path()).assert().success();
+        let path = example.unwrap().path();
+        let status = if path.ends_with("sinc-stall.yaml") { 3 } else { 0 };
+        cargo_bin_cmd!("sinckit").arg("sim").arg(path).assert().code(status);
     }
 }

@@ -103,3 +103,22 @@ fn a_task_that_is_cut_off_for_good_gives_up() {
     assert!(run.summary.is_complete() && !run.summary.is_finished());
     assert_freed(&run);
 }
+
+#[test]
+fn a_detour_is_given_up_when_the_short_way_is_back() {
+    let (nodes, failure) =
+        (on_spines("", "slots: 0"), "{link: leaf1-spine1, at: 0s, until: 100us}");
+    let run = finished(&format!("{nodes}failures: [{failure}]\ntraffic: [{}]", ENTRIES[0]));
+    assert_eq!(decisions(task(&run)), [Granted, Rebuilt, Deleted]);
+    assert_eq!(task(&run).history[1].reason.as_deref(), Some("a shorter path came up"));
+}
+
+#[test]
+fn registers_leave_a_switch_that_forwards_their_requests() {
+    let options = sinckit_sim::Options::default().fault("*", "mostly-fallback");
+    for entry in &ENTRIES[3..] {
+        let run = crate::run_with(&format!("{FABRIC}traffic: [{entry}]"), &options);
+        assert_eq!(decisions(task(&run)), [Granted, Withdrawn]);
+        assert!(run.summary.is_finished() && task(&run).by_host > 0, "{}", run.summary);
+    }
+}
