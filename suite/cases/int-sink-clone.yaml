@@ -7,6 +7,6 @@ level: must
 role: int-sink
 scenario:
   traffic:
-    - int: {clone: true, count: 6}
-    - int: {mode: mx, clone: true, count: 6, source_port: 50010, start: 1ms}
-    - int: {count: 1, source_port: 50020, start: 2ms}
+    - int: {clone: true, count: 6, interval: 500us}
+    - int: {mode: mx, clone: true, count: 6, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {count: 1, interval: 500us, source_port: 50020, start: 2ms}

@@ -7,5 +7,5 @@ level: should
 role: int-sink
 scenario:
   traffic:
-    - int: {over: gre, fields: {p4int.shim.next_proto: 4}, count: 6}
-    - int: {over: gre, count: 6, source_port: 50010, start: 1ms}
+    - int: {over: gre, fields: {p4int.shim.next_proto: 4}, count: 6, interval: 500us}
+    - int: {over: gre, count: 6, interval: 500us, source_port: 50010, start: 1ms}

@@ -7,4 +7,4 @@ level: should
 role: int-sink
 scenario:
   traffic:
-    - int: {over: gre, fields: {p4int.shim.g: [0, 1]}, count: 6}
+    - int: {over: gre, fields: {p4int.shim.g: [0, 1]}, count: 6, interval: 500us}

@@ -7,6 +7,6 @@ level: must
 role: int-sink
 scenario:
   traffic:
-    - int: {bitmap: 0x8000, count: 2}
-    - int: {bitmap: 0x0C00, count: 2, source_port: 50010, start: 1ms}
-    - int: {bitmap: 0xFF81, count: 2, source_port: 50020, start: 2ms}
+    - int: {bitmap: 0x8000, count: 2, interval: 500us}
+    - int: {bitmap: 0x0C00, count: 2, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {bitmap: 0xFF81, count: 2, interval: 500us, source_port: 50020, start: 2ms}

@@ -11,4 +11,5 @@ scenario:
         headers: [ip, udp, {int: {mode: mx, domain: 0x5453, ds_instruction: 0x8000, extra_words: 2}}]
         payload: 40
         count: 6
+        interval: 500us
         fields: {udp.srcport: {increment: {start: 50000}}}

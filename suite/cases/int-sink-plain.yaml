@@ -5,6 +5,6 @@ rules: [transit.unchanged]
 role: int-sink
 scenario:
   traffic:
-    - int: {mode: none, count: 6}
-    - int: {mode: none, over: tcp, count: 6, source_port: 50010, start: 1ms}
-    - int: {count: 1, source_port: 50020, start: 2ms}
+    - int: {mode: none, count: 6, interval: 500us}
+    - int: {mode: none, over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {count: 1, interval: 500us, source_port: 50020, start: 2ms}

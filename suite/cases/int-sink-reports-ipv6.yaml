@@ -7,5 +7,5 @@ setup:
   int: {reports: {collector: "2001:db8::200", source: "2001:db8::1"}}
 scenario:
   traffic:
-    - int: {count: 6}
-    - int: {ip: 6, count: 6, source_port: 50010, start: 1ms}
+    - int: {count: 6, interval: 500us}
+    - int: {ip: 6, count: 6, interval: 500us, source_port: 50010, start: 1ms}

@@ -7,4 +7,4 @@ level: must
 role: int-sink
 scenario:
   traffic:
-    - int: {bitmap: 0xFF80, hops: 20, remaining: 1, size: 200, count: 6}
+    - int: {bitmap: 0xFF80, hops: 20, remaining: 1, size: 200, count: 6, interval: 500us}

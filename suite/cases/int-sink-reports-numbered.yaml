@@ -7,4 +7,4 @@ level: should
 role: int-sink
 scenario:
   traffic:
-    - int: {flows: 4, count: 6}
+    - int: {flows: 4, count: 6, interval: 500us}

@@ -7,7 +7,7 @@ level: must
 role: int-sink
 scenario:
   traffic:
-    - int: {count: 6}
-    - int: {over: tcp, count: 6, source_port: 50010, start: 1ms}
-    - int: {ip: 6, count: 6, source_port: 50020, start: 2ms}
-    - int: {size: 1000, count: 6, source_port: 50030, start: 3ms}
+    - int: {count: 6, interval: 500us}
+    - int: {over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {ip: 6, count: 6, interval: 500us, source_port: 50020, start: 2ms}
+    - int: {size: 1000, count: 6, interval: 500us, source_port: 50030, start: 3ms}

@@ -7,6 +7,6 @@ level: must
 role: int-sink
 scenario:
   traffic:
-    - int: {over: tcp, count: 6}
-    - int: {over: added-udp, count: 6, source_port: 50010, start: 1ms}
-    - int: {signal: dscp, count: 6, source_port: 50020, start: 2ms}
+    - int: {over: tcp, count: 6, interval: 500us}
+    - int: {over: added-udp, count: 6, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {signal: dscp, count: 6, interval: 500us, source_port: 50020, start: 2ms}

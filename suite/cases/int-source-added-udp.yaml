@@ -9,5 +9,5 @@ setup:
   int: {signal: udp}
 scenario:
   traffic:
-    - int: {mode: none, flows: 3, count: 6}
-    - int: {mode: none, ip: 6, count: 6, source_port: 50010, start: 1ms}
+    - int: {mode: none, flows: 3, count: 6, interval: 500us}
+    - int: {mode: none, ip: 6, count: 6, interval: 500us, source_port: 50010, start: 1ms}

@@ -5,5 +5,5 @@ rules: [int.source]
 role: int-source
 scenario:
   traffic:
-    - int: {mode: none, flows: 4, count: 25}
-    - int: {mode: none, over: tcp, flows: 4, count: 25, source_port: 50010, start: 1ms}
+    - int: {mode: none, flows: 4, count: 25, interval: 500us}
+    - int: {mode: none, over: tcp, flows: 4, count: 25, interval: 500us, source_port: 50010, start: 1ms}

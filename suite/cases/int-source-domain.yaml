@@ -9,4 +9,4 @@ setup:
   int: {domain: 0x5453, ds_instruction: 0x8000}
 scenario:
   traffic:
-    - int: {mode: none, count: 6}
+    - int: {mode: none, count: 6, interval: 500us}

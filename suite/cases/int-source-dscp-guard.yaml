@@ -10,5 +10,5 @@ setup:
 scenario:
   traffic:
     # Every DSCP, so that the profile's is among them.
-    - int: {mode: none, count: 64, fields: {ip.dsfield.dscp: {increment: {count: 48}}}}
-    - int: {mode: none, over: tcp, count: 6, source_port: 50010, start: 1ms}
+    - int: {mode: none, count: 64, fields: {ip.dsfield.dscp: {increment: {count: 48}}}, interval: 500us}
+    - int: {mode: none, over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}

@@ -9,4 +9,4 @@ setup:
   int: {instructions: 0xFF80}
 scenario:
   traffic:
-    - int: {mode: none, count: 6}
+    - int: {mode: none, count: 6, interval: 500us}

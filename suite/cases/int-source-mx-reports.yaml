@@ -9,4 +9,4 @@ setup:
   int: {mode: mx}
 scenario:
   traffic:
-    - int: {mode: none, flows: 4, count: 6}
+    - int: {mode: none, flows: 4, count: 6, interval: 500us}

@@ -9,4 +9,4 @@ setup:
   int: {}
 scenario:
   traffic:
-    - int: {mode: none, flows: 3, count: 6}
+    - int: {mode: none, flows: 3, count: 6, interval: 500us}

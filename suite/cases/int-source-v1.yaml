@@ -9,5 +9,5 @@ setup:
   int: {version: 1.0, signal: dscp}
 scenario:
   traffic:
-    - int: {mode: none, count: 6}
-    - int: {mode: none, over: tcp, count: 6, source_port: 50010, start: 1ms}
+    - int: {mode: none, count: 6, interval: 500us}
+    - int: {mode: none, over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}

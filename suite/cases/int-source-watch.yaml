@@ -7,5 +7,5 @@ setup:
   int: {watch: [{protocol: 17, src_port: 50001}]}
 scenario:
   traffic:
-    - int: {mode: none, source_port: 50000, flows: 4, count: 6}
-    - int: {mode: none, over: tcp, count: 6, source_port: 50010, start: 1ms}
+    - int: {mode: none, source_port: 50000, flows: 4, count: 6, interval: 500us}
+    - int: {mode: none, over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}

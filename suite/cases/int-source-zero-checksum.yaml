@@ -9,4 +9,4 @@ setup:
   int: {}
 scenario:
   traffic:
-    - int: {mode: none, fields: {udp.checksum: 0}, count: 6}
+    - int: {mode: none, fields: {udp.checksum: 0}, count: 6, interval: 500us}

@@ -7,5 +7,5 @@ level: should
 role: int-transit
 scenario:
   traffic:
-    - int: {fields: {udp.checksum: [auto, bad]}, count: 6}
-    - int: {over: tcp, fields: {tcp.checksum: [auto, bad]}, count: 6, source_port: 50010, start: 1ms}
+    - int: {fields: {udp.checksum: [auto, bad]}, count: 6, interval: 500us}
+    - int: {over: tcp, fields: {tcp.checksum: [auto, bad]}, count: 6, interval: 500us, source_port: 50010, start: 1ms}

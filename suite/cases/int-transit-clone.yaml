@@ -7,4 +7,4 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {clone: true, count: 6}
+    - int: {clone: true, count: 6, interval: 500us}

@@ -7,5 +7,5 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {bitmap: 0x8001, count: 6}
-    - int: {bitmap: 0x8001, over: tcp, count: 6, source_port: 50010, start: 1ms}
+    - int: {bitmap: 0x8001, count: 6, interval: 500us}
+    - int: {bitmap: 0x8001, over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}

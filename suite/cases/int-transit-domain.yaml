@@ -7,4 +7,4 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {domain: 0x5453, ds_instruction: 0x8000, count: 6}
+    - int: {domain: 0x5453, ds_instruction: 0x8000, count: 6, interval: 500us}

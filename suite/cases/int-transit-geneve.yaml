@@ -7,5 +7,5 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {over: geneve, count: 6}
-    - int: {over: geneve, hops: 6, count: 6, source_port: 50010, start: 1ms}
+    - int: {over: geneve, count: 6, interval: 500us}
+    - int: {over: geneve, hops: 6, count: 6, interval: 500us, source_port: 50010, start: 1ms}

@@ -7,4 +7,4 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {over: gre, count: 6}
+    - int: {over: gre, count: 6, interval: 500us}

@@ -7,5 +7,5 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {remaining: 0, count: 6}
-    - int: {remaining: 0, fields: {p4int.e: 1}, count: 6, source_port: 50010, start: 1ms}
+    - int: {remaining: 0, count: 6, interval: 500us}
+    - int: {remaining: 0, fields: {p4int.e: 1}, count: 6, interval: 500us, source_port: 50010, start: 1ms}

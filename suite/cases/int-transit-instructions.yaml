@@ -7,7 +7,7 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {bitmap: 0x8000, count: 2}
-    - int: {bitmap: 0x0C00, count: 2, source_port: 50010, start: 1ms}
-    - int: {bitmap: 0x5380, count: 2, source_port: 50020, start: 2ms}
-    - int: {bitmap: 0xFF80, count: 2, source_port: 50030, start: 3ms}
+    - int: {bitmap: 0x8000, count: 2, interval: 500us}
+    - int: {bitmap: 0x0C00, count: 2, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {bitmap: 0x5380, count: 2, interval: 500us, source_port: 50020, start: 2ms}
+    - int: {bitmap: 0xFF80, count: 2, interval: 500us, source_port: 50030, start: 3ms}

@@ -9,4 +9,4 @@ setup:
   int: {mtu: 1500, reports: {intermediate: true}}
 scenario:
   traffic:
-    - int: {ip_length: 1500, hops: 4, count: 6}
+    - int: {ip_length: 1500, hops: 4, count: 6, interval: 500us}

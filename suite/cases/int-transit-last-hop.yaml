@@ -7,4 +7,4 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {remaining: 1, count: 6}
+    - int: {remaining: 1, count: 6, interval: 500us}

@@ -9,6 +9,6 @@ setup:
   int: {mtu: 1500}
 scenario:
   traffic:
-    - int: {ip_length: 1484, count: 2}
-    - int: {ip_length: 1485, count: 2, source_port: 50010, start: 1ms}
-    - int: {ip_length: 1500, count: 2, source_port: 50020, start: 2ms}
+    - int: {ip_length: 1484, count: 2, interval: 500us}
+    - int: {ip_length: 1485, count: 2, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {ip_length: 1500, count: 2, interval: 500us, source_port: 50020, start: 2ms}

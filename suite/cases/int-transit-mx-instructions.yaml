@@ -7,6 +7,6 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {mode: mx, bitmap: 0x8000, count: 2}
-    - int: {mode: mx, bitmap: 0x0C00, count: 2, source_port: 50010, start: 1ms}
-    - int: {mode: mx, bitmap: 0xFF80, count: 2, source_port: 50020, start: 2ms}
+    - int: {mode: mx, bitmap: 0x8000, count: 2, interval: 500us}
+    - int: {mode: mx, bitmap: 0x0C00, count: 2, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {mode: mx, bitmap: 0xFF80, count: 2, interval: 500us, source_port: 50020, start: 2ms}

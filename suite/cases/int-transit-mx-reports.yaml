@@ -7,4 +7,4 @@ level: should
 role: int-transit
 scenario:
   traffic:
-    - int: {mode: mx, flows: 4, count: 6}
+    - int: {mode: mx, flows: 4, count: 6, interval: 500us}

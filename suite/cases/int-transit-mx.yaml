@@ -7,6 +7,6 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {mode: mx, count: 6}
-    - int: {mode: mx, over: tcp, count: 6, source_port: 50010, start: 1ms}
-    - int: {mode: mx, ip: 6, count: 6, source_port: 50020, start: 2ms}
+    - int: {mode: mx, count: 6, interval: 500us}
+    - int: {mode: mx, over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {mode: mx, ip: 6, count: 6, interval: 500us, source_port: 50020, start: 2ms}

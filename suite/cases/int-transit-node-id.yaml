@@ -7,4 +7,4 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {bitmap: 0x8000, count: 6}
+    - int: {bitmap: 0x8000, count: 6, interval: 500us}

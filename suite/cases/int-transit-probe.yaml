@@ -7,5 +7,5 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {signal: probe, count: 6}
-    - int: {over: tcp, signal: probe, count: 6, source_port: 50010, start: 1ms}
+    - int: {signal: probe, count: 6, interval: 500us}
+    - int: {over: tcp, signal: probe, count: 6, interval: 500us, source_port: 50010, start: 1ms}

@@ -7,5 +7,5 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {fields: {p4int.reserved: 1}, count: 6}
-    - int: {fields: {p4int.shim.reserved: 1}, count: 6, source_port: 50010, start: 1ms}
+    - int: {fields: {p4int.reserved: 1}, count: 6, interval: 500us}
+    - int: {fields: {p4int.shim.reserved: 1}, count: 6, interval: 500us, source_port: 50010, start: 1ms}

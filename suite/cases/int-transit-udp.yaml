@@ -7,6 +7,6 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {flows: 3, count: 6}
-    - int: {hops: 0, count: 6, source_port: 50010, start: 1ms}
-    - int: {hops: 6, count: 6, source_port: 50020, start: 2ms}
+    - int: {flows: 3, count: 6, interval: 500us}
+    - int: {hops: 0, count: 6, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {hops: 6, count: 6, interval: 500us, source_port: 50020, start: 2ms}

@@ -11,4 +11,5 @@ scenario:
         headers: [ip, udp, {int: {bitmap: 0x8000, domain: 0x0BAD, ds_instruction: 0x8000, hop_words: 3, hops: 1}}]
         payload: 40
         count: 6
+        interval: 500us
         fields: {udp.srcport: {increment: {start: 50000}}, p4int.hop.node_id: 101}

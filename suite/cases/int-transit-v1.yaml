@@ -7,6 +7,6 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {version: 1.0, count: 6}
-    - int: {version: 1.0, over: tcp, count: 6, source_port: 50010, start: 1ms}
-    - int: {version: 1.0, remaining: 0, count: 6, source_port: 50020, start: 2ms}
+    - int: {version: 1.0, count: 6, interval: 500us}
+    - int: {version: 1.0, over: tcp, count: 6, interval: 500us, source_port: 50010, start: 1ms}
+    - int: {version: 1.0, remaining: 0, count: 6, interval: 500us, source_port: 50020, start: 2ms}

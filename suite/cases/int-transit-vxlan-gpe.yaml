@@ -7,4 +7,4 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {over: vxlan-gpe, count: 6}
+    - int: {over: vxlan-gpe, count: 6, interval: 500us}

@@ -7,4 +7,4 @@ level: must
 role: int-transit
 scenario:
   traffic:
-    - int: {fields: {udp.checksum: 0}, count: 6}
+    - int: {fields: {udp.checksum: 0}, count: 6, interval: 500us}

@@ -24,7 +24,7 @@ pub(crate) fn plan_int<'a>(keys: &script::Int, site: &mut Site<'_>) -> Result<Pl
     enter(site, [keys.from.as_ref(), keys.to.as_ref()])?;
     check(keys, site)?;
     let flows = Flows::new(site, keys.source_port, keys.flows)?;
-    let headers = headers(keys);
+    let headers = headers(keys, site);
     let empty = build(site, &headers, 0)?;
     let size = payload_size(keys, site, &empty)?;
     // An error is to name the entry, which has no `headers`.
@@ -78,7 +78,13 @@ fn is_old(keys: &script::Int) -> bool {
 }
 
 /// The list of headers, as a `packet` would write it.
-fn headers(keys: &script::Int) -> String {
+fn headers(keys: &script::Int, site: &Site<'_>) -> String {
+    let domain = site.profile.int.domains.get(&keys.domain.unwrap_or(0));
+    let of_source = domain.map(|known| {
+        let is_asked = |bit: u8| keys.ds_instruction.unwrap_or(0) & (0x8000 >> bit) != 0;
+        let asked = known.source_only.iter().filter(|(bit, _)| is_asked(**bit));
+        asked.map(|(_, words)| usize::from(*words)).sum::<usize>()
+    });
     let mode = keys.mode.unwrap_or_default();
     let settings = [
         keys.version.map(|version| format!("version: {:?}", f64::from(version))),
@@ -86,6 +92,7 @@ fn headers(keys: &script::Int) -> String {
         keys.signal.map(|signal| format!("signal: {signal:?}").to_lowercase()),
         keys.bitmap.map(|bitmap| format!("bitmap: {bitmap}")),
         (mode == IntMode::Md).then(|| format!("hops: {}", keys.hops.unwrap_or(DEFAULT_HOPS))),
+        of_source.map(|words| format!("extra_words: {}", words.min(u8::MAX.into()))),
         keys.domain.map(|domain| format!("domain: {domain}")),
         keys.ds_instruction.map(|asked| format!("ds_instruction: {asked}")),
     ];

@@ -33,6 +33,7 @@ impl Passage<'_> {
     pub fn rule(&self) -> Rule {
         let by_deed = match [self.input, self.output].map(Seen::is_tunnelled) {
             [false, true] => Rule::ProxyEncap,
+            [true, false] if self.input.placement.is_foreign => Rule::TransitUnchanged,
             [true, false] => Rule::ProxyDecap,
             _ => Rule::Unchanged,
         };
@@ -79,6 +80,9 @@ impl Passage<'_> {
         let detail = match rule {
             Rule::ProxyEncap => self.of_encap(),
             Rule::ProxyDecap => self.of_decap(),
+            Rule::TransitUnchanged => {
+                Some(Detail::new("a tunnel that is none of the profile's was removed"))
+            }
             _ => self.of_forward(),
         };
         Some((rule, detail?))
