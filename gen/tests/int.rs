@@ -17,6 +17,11 @@ fn each_carrier_has_the_bytes_of_the_specification() {
         ("over: vxlan-gpe", 8, format!("0c000082 00000100 10050003 {MD}")),
         ("over: geneve", 8, format!("06006558 00000100 01030105 {MD}")),
         ("mode: mx, clone: true", 8, "34030009 28000000 80000000 00000000".into()),
+        (
+            "mode: mx, domain: 0x5453, ds_instruction: 0x8000",
+            8,
+            "34050009 20000000 80005453 80000000 00000000 00000000".into(),
+        ),
         ("version: 1.0, remaining: 0", 8, "01000500 10000100 80000000 00000066 00000065".into()),
         (
             "version: 0.5, hops: 1, remaining: 2",
