@@ -1,5 +1,7 @@
 //! What a port's samples come to, interval by interval.
 
+use super::rhythm::Rhythm;
+
 const KEPT: usize = 32;
 /// Of one interval's levels, for its median.
 const MOST_LEVELS: usize = 32;
@@ -83,6 +85,9 @@ pub(crate) struct History {
     queue_sum: f32,
     /// The most samples in an interval, fading.
     pub busiest: f32,
+    /// The highest level, fading.
+    pub peak: f32,
+    pub(super) busy: Rhythm,
 }
 
 impl History {
@@ -90,6 +95,8 @@ impl History {
         self.newest = (self.newest + 1) % KEPT;
         self.intervals[self.newest] = interval;
         self.busiest = (0.998 * self.busiest).max(interval.samples).max(1.0);
+        self.peak = (0.99 * self.peak).max(interval.level);
+        self.busy.push(interval.samples > 0.2 * self.busiest);
         if interval.queue > 0.0 && interval.samples > 0.0 {
             self.level_sum = 0.98 * self.level_sum + interval.level;
             self.queue_sum = 0.98 * self.queue_sum + interval.queue;

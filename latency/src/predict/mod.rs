@@ -4,10 +4,11 @@ mod features;
 mod history;
 mod model;
 mod pace;
+mod rhythm;
 mod series;
 mod tracker;
 
-pub(crate) use features::Features;
+pub(crate) use features::{Features, INPUTS};
 pub use model::Model;
 pub(crate) use series::{Lesson, Series};
 pub(crate) use tracker::{Listener, Tracker};

@@ -1,6 +1,6 @@
 //! A neural network of one hidden layer, and its file.
 
-use super::features::{Features, NAMES};
+use super::features::{self, Features, INPUTS};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use sinckit_wire::yaml::{self, Document, Path, Version};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-const HIDDEN: usize = 24;
+const HIDDEN: usize = 32;
 /// No weight leaves this range, so no sum overflows.
 const MOST_WEIGHT: f32 = 100.0;
 
@@ -18,7 +18,7 @@ type Layer = [f32; HIDDEN];
 /// The default is built in, and was trained on simulated traffic.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    inputs: Box<[Layer; NAMES.len()]>,
+    inputs: Box<[Layer; INPUTS]>,
     hidden_bias: Layer,
     output: Layer,
     bias: f32,
@@ -47,7 +47,7 @@ impl Model {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let mut layer =
             || [(); HIDDEN].map(|()| (random.next_u32() as f32 / 2f32.powi(32) - 0.5) / 2.0);
-        let inputs = Box::new(NAMES.map(|_| layer()));
+        let inputs = Box::new([(); INPUTS].map(|()| layer()));
         Self { inputs, hidden_bias: layer(), output: layer(), bias: 0.0 }
     }
 
@@ -68,11 +68,15 @@ impl Model {
                     .error(&path, format!("it needs {HIDDEN} weights, and has {}", weights.len()))
             })
         };
-        let (mut inputs, at) = (Box::new([[0.0; HIDDEN]; NAMES.len()]), root.key("inputs"));
-        if let Some(name) = file.inputs.keys().find(|name| !NAMES.contains(&name.as_str())) {
-            return Err(document.error(&at.key(name), text::unknown("input", name, NAMES)));
+        let (mut inputs, at) = (Box::new([[0.0; HIDDEN]; INPUTS]), root.key("inputs"));
+        let names = features::names();
+        if let Some(name) = file.inputs.keys().find(|name| !names.contains(name)) {
+            return Err(document.error(
+                &at.key(name),
+                text::unknown("input", name, names.iter().map(String::as_str)),
+            ));
         }
-        for (input, name) in inputs.iter_mut().zip(NAMES) {
+        for (input, name) in inputs.iter_mut().zip(&names) {
             let missing = || document.error(&at, format!("the input `{name}` is missing"));
             *input = layer(file.inputs.get(name).ok_or_else(missing)?, at.key(name))?;
         }
@@ -88,7 +92,7 @@ impl Model {
     pub fn to_yaml(&self) -> String {
         let mut text = format!("# A latency model for sinckit.\nversion: 1\nbias: {}\n", self.bias);
         text += "inputs:\n";
-        for (name, weights) in NAMES.iter().zip(&*self.inputs) {
+        for (name, weights) in features::names().iter().zip(&*self.inputs) {
             let _ = writeln!(text, "  {name}: {weights:?}");
         }
         let _ = writeln!(text, "hidden_bias: {:?}\noutput: {:?}", self.hidden_bias, self.output);

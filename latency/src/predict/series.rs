@@ -2,6 +2,7 @@
 
 use super::features::Levels;
 use super::history::{Gathering, History};
+use super::rhythm::Rhythm;
 use super::{Features, INTERVALS_AHEAD, Model};
 use crate::alarm::Alarm;
 use crate::{Hop, Threshold};
@@ -9,12 +10,12 @@ use sinckit_wire::Nanos;
 use sinckit_wire::units::MICROSECOND;
 
 /// After so many intervals without a sample, a port costs no more time.
-const SILENCE_TO_REST: u32 = 64;
+const SILENCE_TO_REST: u32 = 96;
 /// The share of a threshold from which an interval is a sign of trouble.
 const STIRRED: f32 = 0.25;
 
 /// What a forecast was made from, and what it said.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Lesson {
     pub features: Features,
     pub probability: f32,
@@ -30,10 +31,12 @@ pub(crate) struct Lesson {
 pub(crate) struct Outlook {
     pub above: u128,
     stirred: u64,
+    /// Of the two.
+    pub(super) rhythms: [Rhythm; 2],
     pub probability: f32,
     /// The lower of the last two probabilities, and 0 after no more than one spike.
     pub steady: f32,
-    open: [Lesson; INTERVALS_AHEAD],
+    open: [Option<Lesson>; INTERVALS_AHEAD],
 }
 
 /// The smallest values that a switch has given.
@@ -69,8 +72,8 @@ pub(crate) struct Series {
     has_latency: bool,
     has_queue: bool,
     silence: u32,
-    /// Since it woke.
-    forecasts: usize,
+    /// Which of the open forecasts is the oldest.
+    turn: usize,
 }
 
 impl Series {
@@ -78,7 +81,7 @@ impl Series {
         if hop.latency.is_some() && !self.has_latency {
             // Its levels so far were occupancies.
             (self.history, self.gathering, self.outlooks) = Default::default();
-            (self.has_latency, self.forecasts) = (true, 0);
+            self.has_latency = true;
         }
         self.silence = 0;
         if let Some(level) = if self.has_latency { hop.latency } else { hop.queue } {
@@ -119,13 +122,15 @@ impl Series {
         let interval = self.gathering.close();
         self.history.push(interval);
         if self.outlooks.len() != levels.len() {
-            (self.outlooks, self.forecasts) = (vec![Outlook::default(); levels.len()], 0);
+            self.outlooks = vec![Outlook::default(); levels.len()];
         }
         for (index, (outlook, &level)) in self.outlooks.iter_mut().zip(levels).enumerate() {
-            outlook.above = outlook.above << 1 | u128::from(interval.level > level);
-            outlook.stirred = outlook.stirred << 1 | u64::from(interval.level > STIRRED * level);
-            if self.forecasts >= INTERVALS_AHEAD {
-                let lesson = &outlook.open[self.forecasts % INTERVALS_AHEAD];
+            let (is_above, is_stirred) = (interval.level > level, interval.level > STIRRED * level);
+            outlook.above = outlook.above << 1 | u128::from(is_above);
+            outlook.stirred = outlook.stirred << 1 | u64::from(is_stirred);
+            outlook.rhythms[0].push(is_above);
+            outlook.rhythms[1].push(is_stirred);
+            if let Some(lesson) = &outlook.open[self.turn] {
                 settle(index, lesson, in_last_horizon(outlook.above));
             }
         }
@@ -136,28 +141,25 @@ impl Series {
         let deepest = self.history.over(INTERVALS_AHEAD, |one| one.queue).1;
         let mut most = 1.0f32;
         for (outlook, &level) in self.outlooks.iter_mut().zip(levels) {
-            let features = shared.against(level, outlook.above);
+            let features = shared.against(level, outlook);
             // A higher threshold is never the likelier one.
             most = most.min(model.probability(&features));
             let is_spike = outlook.stirred.count_ones() < 2;
             outlook.steady = if is_spike { 0.0 } else { most.min(outlook.probability) };
             outlook.probability = most;
             let wait = 1000.0 * now.last_queue * self.history.level_per_unit() / level;
-            outlook.open[self.forecasts % INTERVALS_AHEAD] = Lesson {
+            outlook.open[self.turn] = Some(Lesson {
                 features,
                 probability: most,
                 present: [now.level > level, now.last > level, in_last_horizon(outlook.above)],
                 queues: [now.queue, now.last_queue, deepest, wait],
-            };
+            });
         }
-        self.forecasts += 1;
+        self.turn = (self.turn + 1) % INTERVALS_AHEAD;
         self.silence += 1;
         if self.silence > SILENCE_TO_REST {
-            (self.is_awake, self.forecasts) = (false, 0);
-            for outlook in &mut self.outlooks {
-                (outlook.above, outlook.stirred, outlook.steady) = (0, 0, 0.0);
-                outlook.probability = 0.0;
-            }
+            (self.is_awake, self.history.busy) = (false, Rhythm::default());
+            self.outlooks.fill(Outlook::default());
         }
     }
 

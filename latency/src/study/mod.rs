@@ -5,7 +5,7 @@ mod tally;
 
 pub use score::Score;
 
-use crate::predict::{Features, Lesson, Listener, Tracker};
+use crate::predict::{INPUTS, Lesson, Listener, Tracker};
 use crate::{Cluster, Model, Trail};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -13,7 +13,9 @@ use sinckit_wire::Nanos;
 use tally::Tally;
 
 /// Beyond so many, a fair sample is kept.
-const MOST_EXAMPLES: usize = 500_000;
+const MOST_EXAMPLES: usize = 1_500_000;
+/// An example keeps each input in a byte, in steps of one over this.
+const GRAIN: f32 = 60.0;
 const PASSES: usize = 12;
 const FIRST_RATE: f32 = 0.01;
 
@@ -21,8 +23,9 @@ const FIRST_RATE: f32 = 0.01;
 struct Notes {
     /// By threshold.
     tallies: Vec<Tally>,
-    examples: Vec<(Features, bool)>,
+    examples: Vec<([i8; INPUTS], bool)>,
     settled: u64,
+    exceeded: u64,
     random: ChaCha8Rng,
 }
 
@@ -30,7 +33,8 @@ impl Listener for Notes {
     fn settled(&mut self, threshold: usize, lesson: &Lesson, exceeded: bool) {
         self.tallies[threshold].add(lesson, exceeded);
         self.settled += 1;
-        let example = (lesson.features, exceeded);
+        self.exceeded += u64::from(exceeded);
+        let example = (lesson.features.map(|input| (input * GRAIN).round() as i8), exceeded);
         if self.examples.len() < MOST_EXAMPLES {
             self.examples.push(example);
         } else if let Some(old) =
@@ -57,6 +61,7 @@ impl Study {
             tallies: vec![Tally::default(); fresh.thresholds.len()],
             examples: Vec::new(),
             settled: 0,
+            exceeded: 0,
             random: ChaCha8Rng::seed_from_u64(1),
         };
         Self { tracker: fresh.clone(), fresh, notes }
@@ -76,13 +81,19 @@ impl Study {
         self.notes.settled
     }
 
+    /// How many of those were followed by a latency above their threshold.
+    pub fn exceeded(&self) -> u64 {
+        self.notes.exceeded
+    }
+
     /// The given model, trained further on what was seen. The same recordings give the same model.
     pub fn train(&self) -> Model {
         let (mut model, examples) = (self.fresh.model.clone(), &self.notes.examples);
         let (mut random, steps) = (ChaCha8Rng::seed_from_u64(2), PASSES * examples.len());
         for step in 0..steps {
             let (features, exceeded) = &examples[random.next_u32() as usize % examples.len()];
-            model.learn(features, *exceeded, FIRST_RATE * (1.0 - step as f32 / steps as f32));
+            let features = features.map(|input| f32::from(input) / GRAIN);
+            model.learn(&features, *exceeded, FIRST_RATE * (1.0 - step as f32 / steps as f32));
         }
         model
     }

@@ -5,7 +5,7 @@ use crate::Threshold;
 use serde::Serialize;
 use std::fmt;
 
-/// It prints as a table, and serializes as the JSON of `sinckit latency`.
+/// It prints as a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Score {
     schema: u32,
@@ -86,9 +86,9 @@ impl Score {
         [self.all.brier.persists, self.all.brier.queue]
     }
 
-    /// How many forecasts were followed by a latency above their threshold.
-    pub fn exceeded(&self) -> u64 {
-        self.all.exceeded
+    /// With the calibration: how often each tenth of the probabilities came true.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a score is plain data") + "\n"
     }
 }
 

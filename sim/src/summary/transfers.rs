@@ -57,7 +57,7 @@ impl Transfers {
         self.times.extend(&other.times);
     }
 
-    pub(super) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         let mut times = std::mem::take(&mut self.times);
         times.sort_unstable();
         let percentile = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];

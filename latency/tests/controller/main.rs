@@ -1,0 +1,8 @@
+mod alarms;
+mod bounds;
+mod costs;
+mod files;
+mod learning;
+mod master;
+mod support;
+mod trails;
