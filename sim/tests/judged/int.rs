@@ -131,7 +131,7 @@ fn every_correct_simulation_passes() {
 }
 
 /// These need packets that a simulated host does not send; `int_device` has them.
-const BEYOND_HOSTS: [&str; 10] = [
+const BEYOND_HOSTS: [&str; 9] = [
     "dscp-let-in",
     "bad-checksum-mended",
     "padded-with-zeros",
@@ -141,11 +141,10 @@ const BEYOND_HOSTS: [&str; 10] = [
     "gre-always-kept",
     "gre-always-removed",
     "gre-unknown-delivered",
-    "zero-checksum-filled",
 ];
 
 /// The keys of `fabric` and of `int` under which a fault shows.
-const DOMAINS: [(&str, &str); 11] = [
+const DOMAINS: [(&str, &str); 13] = [
     ("", ""),
     ("", "mode: mx, domain: 0x5453, ds_instruction: 0x8000,"),
     ("", "signal: udp, clone: true,"),
@@ -157,6 +156,8 @@ const DOMAINS: [(&str, &str); 11] = [
     ("", "mode: mx,"),
     ("mtu: 1090,", ""),
     ("mtu: 1106,", ""),
+    ("ip: 6,", ""),
+    ("ip: 6,", "instructions: 0x8001,"),
 ];
 
 fn faults() -> impl Iterator<Item = (Role, &'static Fault)> {
@@ -176,7 +177,7 @@ fn every_fault_is_laid_at_its_own_switch() {
         let is_caught = DOMAINS.iter().any(|(fabric, int)| {
             let scenario = format!(
                 "version: 1\nfabric: {{{fabric} leaf_spine: {{leaves: 2, spines: 1, hosts: 2}}}}\n\
-                 setup: {{congestion: {{host: {{payload: 1024}}}}, int: {{{int} reports: \
+                 setup: {{congestion: {{mode: ecmp, host: {{payload: 1024}}}}, int: {{{int} reports: \
                  {{collector: 10.0.0.2}}}}}}\ntraffic: [flow: {{from: h1, to: h3, bytes: 8kB}}]"
             );
             let report = run(&scenario, &Options::default().fault(node, fault.name));

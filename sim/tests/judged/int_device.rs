@@ -24,14 +24,16 @@ const FOR_A_SOURCE: &str = "traffic:
   - int: {mode: none, fields: {ip.dsfield.dscp: 0x17}}
   - int: {mode: none, ip_length: 1480}
   - int: {mode: none, ip_length: 1490}";
+const USUAL: &str = include_str!("../../../examples/int.yaml");
 const RARE: &str = "
   - int: {count: 2, fields: {udp.checksum: [0, bad]}}
   - int: {remaining: 1}
   - int: {bitmap: 0x8040}
   - int: {mode: mx, domain: 0x5453, ds_instruction: 0x8000}
   - int: {over: gre, fields: {p4int.shim.g: 0}}
-  - int: {over: gre, fields: {p4int.shim.next_proto: 4}}
   - int: {mode: none, count: 5}";
+const FOR_A_SINK: &str = "
+  - int: {over: gre, fields: {p4int.shim.next_proto: 4}}";
 
 struct Lab {
     role: Role,
@@ -45,7 +47,8 @@ impl Lab {
             Profile::parse("profile", b"int: {probe_marker: 0x1122334455667788}").unwrap();
         let text = match role {
             Role::IntSource => FOR_A_SOURCE.into(),
-            _ => [include_str!("../../../examples/int.yaml"), RARE].concat(),
+            Role::IntTransit => [USUAL, RARE].concat(),
+            _ => [USUAL, RARE, FOR_A_SINK].concat(),
         };
         let scenario = Scenario::parse("scenario", text.as_bytes(), &profile).unwrap();
         let (mut source, mut inputs) = (scenario.frames(None), Vec::new());

@@ -11,7 +11,7 @@ use sinckit_wire::{Cause, Layer, LayerKind, Stop};
 
 const GPE_HAS_PROTOCOL: u8 = 0x04;
 /// Smaller numbers are lengths.
-pub(super) const FIRST_ETHER_TYPE: u16 = 0x0600;
+const FIRST_ETHER_TYPE: u16 = 0x0600;
 const TCP: u8 = 6;
 const UDP: u8 = 17;
 const TCP_LEN: usize = 20;

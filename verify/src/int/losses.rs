@@ -12,6 +12,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
 
 const MOST_STRANGERS: usize = 4096;
+const MOST_CONDEMNED: usize = 64;
+/// A shorter payload may end another frame by chance.
+const LEAST_CONDEMNED: usize = 20;
 const USUAL_MTU: usize = 1500;
 const FRAGMENT_OFFSET: u16 = 0x1FFF;
 /// A fragment's length is cut to a multiple of this.
@@ -30,8 +33,8 @@ pub(super) struct Losses {
 struct Node {
     /// Outputs that no input is like.
     strangers: VecDeque<Stranger>,
-    /// It was sent a packet of which it may make anything.
-    has_garbled: bool,
+    /// The latest payloads behind a GRE shim that names no protocol, which a sink discards.
+    condemned: VecDeque<(Vec<u8>, Origin)>,
     /// In bytes of IP.
     longest_sent: usize,
 }
@@ -41,7 +44,7 @@ struct Stranger {
     ends: Ends,
     time: Nanos,
     frame: (Side, Origin),
-    /// A finding has named it.
+    /// A finding has named it, or the node was sent packets that it cannot read.
     is_explained: bool,
 }
 
@@ -58,8 +61,7 @@ fn numbers(crossing: &Crossing) -> Option<(u16, u16)> {
 
 impl Losses {
     /// For a packet that has INT, or is to get it.
-    pub fn enter(&mut self, node: NodeId, input: &Crossing, is_garbled: bool) {
-        self.nodes.entry(node).or_default().has_garbled |= is_garbled;
+    pub fn enter(&mut self, node: NodeId, input: &Crossing) {
         if let Some((ends, (id, _))) = ends(input).zip(numbers(input)) {
             let this = (post::ip_len(input), input.frame.origin);
             let longest = self.whole.entry((node, ends, id), || this);
@@ -72,8 +74,29 @@ impl Losses {
         *longest = post::ip_len(output).max(*longest);
     }
 
-    pub fn has_garbled(&self, node: NodeId) -> bool {
-        self.nodes.get(&node).is_some_and(|node| node.has_garbled)
+    /// For a packet that the sink is to discard, and that has no identity behind its INT.
+    pub fn condemn(&mut self, bench: &mut Bench<'_>, node: NodeId, input: &Crossing) {
+        let shim = Header::all(input).next().map(|header| header.shim);
+        let payload = shim.and_then(|shim| shim.layer.bytes(shim.frame).get(shim.size()..));
+        let Some(payload) = payload.filter(|it| it.len() >= LEAST_CONDEMNED) else { return };
+        bench.ledger.check(&[Rule::IntGreProtocol], 1);
+        let condemned = &mut self.nodes.entry(node).or_default().condemned;
+        if condemned.len() == MOST_CONDEMNED {
+            condemned.pop_front();
+        }
+        condemned.push_back((payload.into(), input.frame.origin));
+    }
+
+    /// For an output without an input.
+    pub fn judge_condemned(&self, bench: &mut Bench<'_>, node: NodeId, output: &Crossing) {
+        let mut condemned = self.nodes.get(&node).into_iter().flat_map(|node| &node.condemned);
+        if let Some(&(_, input)) = condemned.rfind(|(payload, _)| output.bytes().ends_with(payload))
+        {
+            bench.charge(Some(node), Charge::new(Rule::IntGreProtocol), || {
+                Detail::new("a GRE shim's next protocol is no EtherType, and the sink forwarded it")
+                    .frames([output.sent(), (Side::In, input)])
+            });
+        }
     }
 
     /// For an output without an input.
@@ -84,12 +107,14 @@ impl Losses {
         output: &Crossing,
         is_explained: bool,
     ) {
+        self.judge_condemned(bench, node, output);
         let Some(ends) = ends(output) else { return };
         let is_explained = is_explained || output.packet.fragment;
         if let Some((id, 0)) = numbers(output).filter(|_| output.packet.fragment)
             && let Some(&(len, input)) = self.whole.get(&(node, ends, id))
         {
             let mtu = output.from.and_then(|port| post::mtu(bench, port));
+            bench.ledger.check(&[Rule::IntFragment], 1);
             // A router may fragment a packet that was too long as it came.
             if len <= mtu.unwrap_or(post::ip_len(output) + FRAGMENT_UNIT - 1) {
                 bench.charge(Some(node), Charge::new(Rule::IntFragment), || {
@@ -121,7 +146,7 @@ impl Losses {
         let is_like = |it: &Stranger| it.time >= input.time() && known.contains(&Some(it.ends));
         let stranger = state.strangers.iter().position(is_like);
         if let Some(stranger) = stranger.and_then(|at| state.strangers.remove(at)) {
-            if !stranger.is_explained && !state.has_garbled {
+            if !stranger.is_explained {
                 let rule = if at_sink { Rule::IntSinkRestores } else { Rule::IntUnchanged };
                 let doubt = bench.edges.of_missing_input(stranger.time);
                 bench.charge(Some(node), Charge::new(rule).doubt(doubt), || {

@@ -75,16 +75,20 @@ pub(crate) struct Int {
     next_sweep: Nanos,
 }
 
-/// The rules that packets on the wire have broken: anywhere, and on each node's links.
+/// The rules that packets on the wire have broken: anywhere, and on the way into and out of each
+/// node.
 #[derive(Debug)]
 struct Nodes {
     seen: Rules,
-    by_node: Vec<Rules>,
+    entered: Vec<Rules>,
+    left: Vec<Rules>,
 }
 
 impl Nodes {
     fn flaws_at(&self, node: NodeId) -> Rules {
-        self.by_node[node]
+        let mut rules = self.entered[node];
+        rules.add(self.left[node]);
+        rules
     }
 }
 
@@ -155,7 +159,8 @@ impl Int {
             lacks_mtu: false,
             nodes: Nodes {
                 seen: Rules::default(),
-                by_node: vec![Rules::default(); bench.map.graph.len()],
+                entered: vec![Rules::default(); bench.map.graph.len()],
+                left: vec![Rules::default(); bench.map.graph.len()],
             },
             sources: Sources::default(),
             losses: Losses::default(),
@@ -181,10 +186,17 @@ impl Int {
         }
         let mut doubt = Doubt::NONE;
         if let Some(node) = switch {
-            if self.losses.has_garbled(node) {
+            let entered = self.nodes.entered[node];
+            let is_excused = entered.meets(Rules::GARBLING);
+            self.losses.appear(bench, node, sent, is_excused || !sheet.broken().is_empty());
+            // A node may make anything of a packet that it cannot read.
+            if is_excused && !is_evident(&sent.packet, sent.bytes()) {
                 return;
+            } else if is_excused {
+                sheet.forgive(entered);
+                sheet.forgive(Rules::GARBLING);
+                sheet.forgive(Rules::of(&[Rule::IntChecksum]));
             }
-            self.losses.appear(bench, node, sent, !sheet.broken().is_empty());
             // It may only have passed on what the capture missed.
             doubt = bench.edges.of_missing_input(sent.time());
         }
@@ -200,9 +212,7 @@ impl Int {
         if !came.is_empty() && !at_sink {
             self.reports.allow_intermediate(node, input.time());
         }
-        if at_sink && came.first().is_some_and(|_| broken.has(Rule::IntGreProtocol)) {
-            bench.ledger.check(&[Rule::IntGreProtocol], 1);
-        }
+
         if !broken.is_empty() || Sums::of(input, bench.profile).damage().is_some() {
             return;
         }
@@ -264,13 +274,17 @@ impl Judge for Int {
             broken.add(Rules::of(&[Rule::IntChecksum]));
         }
         self.nodes.seen.add(broken);
-        for node in [crossing.sender(), crossing.receiver()].into_iter().flatten() {
-            self.nodes.by_node[node].add(broken);
-        }
+        crossing.receiver().into_iter().for_each(|node| self.nodes.entered[node].add(broken));
+        crossing.sender().into_iter().for_each(|node| self.nodes.left[node].add(broken));
         if let Some(node) = crossing.receiver().filter(|&node| !bench.map.is_host(node))
             && (has_int || !broken.is_empty() || self.is_to_get_int(bench, node, crossing))
         {
-            self.losses.enter(node, crossing, broken.meets(Rules::GARBLING));
+            self.losses.enter(node, crossing);
+            if broken.has(Rule::IntGreProtocol)
+                && post::duty(bench, node, crossing, None).is_some_and(|duty| duty.sink)
+            {
+                self.losses.condemn(bench, node, crossing);
+            }
         }
     }
 
@@ -287,6 +301,9 @@ impl Judge for Int {
     }
 
     fn first_seen(&mut self, bench: &mut Bench<'_>, crossing: &Rc<Crossing>) {
+        if let Some(node) = crossing.sender() {
+            self.losses.judge_condemned(bench, node, crossing);
+        }
         // Around one device, all else is the tester's.
         if self.is_expected && bench.map.device.is_none() {
             let host = crossing.sender().filter(|&node| bench.map.is_host(node));

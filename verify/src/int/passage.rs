@@ -31,7 +31,7 @@ impl Int {
         passage.node.into_iter().for_each(|node| self.losses.leave(node, output));
         let mut inherited = examine(bench, input).broken();
         if let Some(node) = passage.node.filter(|_| passage.is_ambiguous) {
-            inherited.add(self.nodes.flaws_at(node));
+            inherited.add(self.nodes.entered[node]);
         }
         let mut sheet = examine(bench, output);
         sheet.forgive(inherited);

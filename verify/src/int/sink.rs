@@ -86,10 +86,7 @@ fn judge_tunnel(sheet: &mut Sheet, step: &Step<'_>, came: &Header<'_>) {
         crossing.own_layers().iter().filter(|layer| layer.kind == LayerKind::Gre).count()
     };
     let is_kept = tunnels(step.output) >= tunnels(step.input);
-    if super::header::half_word(came.shim.bytes, 2) < super::format::FIRST_ETHER_TYPE {
-        let text = "the GRE shim's next protocol is no EtherType, and the sink forwarded it";
-        sheet.fail(Rule::IntGreProtocol, text.into());
-    } else if came.shim.bytes[0] & ADDED_TUNNEL != 0 {
+    if came.shim.bytes[0] & ADDED_TUNNEL != 0 {
         sheet.require(Rule::IntSinkGre, !is_kept, "G is 1, and the GRE tunnel was left on");
     } else if step.node.is_some() {
         // Further on, the tunnel may have reached its own end.

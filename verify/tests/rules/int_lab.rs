@@ -52,7 +52,7 @@ pub fn stack(nodes: &[u8], left: u8) -> Bytes {
 
 /// Signalled by port. `int` is all that the shim counts.
 pub fn carrying(int_type: u8, int: &[u8]) -> Bytes {
-    udp(33122, &[&[int_type << 4 | 4, int.len() as u8 / 4, 0, 9], int, PAYLOAD])
+    udp(33122, &[&[int_type << 4 | 4, (int.len() / 4) as u8, 0, 9], int, PAYLOAD])
 }
 
 pub fn md(nodes: &[u8], left: u8) -> Bytes {

@@ -198,6 +198,21 @@ fn a_flaw_that_came_in_is_not_the_nodes() {
 }
 
 #[test]
+fn packets_that_look_alike_are_still_held_to_the_format() {
+    let (came, flawed) = (md(&[1], 7), md(&[2, 1], 6).with(HEADER, &[0x21]));
+    let outputs = [flawed, md(&[2, 1], 6)];
+    device(Role::IntTransit, None, &[came.clone(), came], &outputs).breaks(IntReserved, "bits");
+}
+
+#[test]
+fn a_sink_discards_what_follows_an_unknown_protocol() {
+    let delivered = plain().raw(12, &[0, 4]);
+    let inputs = [gre(0x18, 4), mx(&[])];
+    device(Role::IntSink, None, &inputs, &[plain()]).keeps(IntGreProtocol);
+    device(Role::IntSink, None, &inputs, &[delivered, plain()]).breaks(IntGreProtocol, "forwarded");
+}
+
+#[test]
 fn a_sink_restores_the_packet() {
     for came in [md(&[1], 7), mx(&[]), v1(), v05(), added_udp()] {
         sink(came.clone(), plain()).keeps(IntSinkRestores);

@@ -106,7 +106,8 @@ fn checksums_are_right_or_absent() {
         good.clone().raw(CHECKSUM, &[1, 2]),
         "is 0x0102",
     );
-    tells(IntChecksum, v05().raw(CHECKSUM, &[1, 2]), good.raw(IP_CHECKSUM, &[0, 0]), "ip.checksum");
+    seen(&[good.clone(), v05().raw(CHECKSUM, &[1, 2])]).keeps(IntChecksum);
+    tells(IntChecksum, good.clone(), good.raw(IP_CHECKSUM, &[0, 0]), "ip.checksum");
     tells(IntUdpHeader, added_udp(), added_udp().with(0, &[]), "udp.checksum");
     tells(IntUdpHeader, added_udp(), added_udp().raw(34, &[1, 1]), "udp.srcport is 257");
 }
@@ -126,7 +127,7 @@ fn version_0_5_counts_and_has_a_tail() {
         "above the Max",
     );
     tells(IntV05Counts, v05(), v05().with(HEADER + 3, &[2]), "2 hops of 1 words");
-    tells(IntV05Tail, v05().with(38, &[0, 56]), v05().with(STACK, &[6]), "p4int.tail.proto is 6");
+    tells(IntV05Tail, v05().with(38, &[0, 56]), v05().with(STACK, &[1]), "p4int.tail.proto is 1");
     tells(IntV05Tail, v05(), v05().with(STACK + 2, &[8]), "p4int.tail.port is 8");
 }
 

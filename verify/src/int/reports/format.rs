@@ -168,7 +168,8 @@ fn judge_contents(sheet: &mut Sheet, bench: &mut Bench<'_>, report: &Report<'_>,
         sheet.require(charge, ds_bits & !wanted == 0, text);
         sheet.expect(charge, "p4report.domain", [asked.domain(), domain].map(Hex));
     }
-    if let Some(asked) = asked.filter(|asked| asked.form == Form::Mx && asked.stack_words() > 0) {
+    if let Some(asked) = asked.filter(|asked| asked.form == Form::Mx && asked.ds_instruction() != 0)
+    {
         judge_source_data(
             sheet,
             bench,
