@@ -78,7 +78,7 @@ fn legal_trees_pass_node_by_node_and_as_a_fabric() {
         }
         for switch in 0..tree.switches {
             let report = tree.judge_mirror(switch);
-            let is_clean = impair.is_empty() && loss.is_none();
+            let is_clean = impair.is_empty() && loss.is_none() && keys.contains("loopback: false");
             let is_fine = report.findings.is_empty()
                 && (!is_clean || work == ORDERED[2] || report.rule(Rule::BatchValue).checked > 0);
             assert!(is_fine, "run {seed}, mirror of {switch}\n{}", tree.explain(&report));

@@ -37,6 +37,8 @@ pub(super) struct Glimpse {
     pub is_encoding: bool,
     /// It answers this node's partial, so nothing of its own name need come of it.
     pub is_answer: bool,
+    /// It is on its way down a tree, with D=1 and L=1.
+    pub comes_down: bool,
     /// Of what a forward leaves as it is.
     pub print: u64,
     pub is_damaged: bool,
@@ -132,6 +134,7 @@ impl<'a> Lens<'a> {
             header: Header::default(),
             is_encoding: false,
             is_answer: false,
+            comes_down: false,
             print: 0,
             is_damaged: false,
             src: nobody,

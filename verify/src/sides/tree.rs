@@ -26,6 +26,7 @@ impl<'a> TreeLens<'a> {
     }
 
     pub fn adjust(&mut self, glimpse: &mut Glimpse, operation: Option<Operation>) {
+        glimpse.comes_down = glimpse.header.done && glimpse.header.loopback;
         let Key::Sinc(name @ Name { source: None, .. }) = glimpse.key else { return };
         let Remit::Node(node) = self.setup.remit(Some(self.node), name.group, operation) else {
             return;

@@ -35,6 +35,12 @@ impl Coverage {
         if self.counts.sinc == [0, 0] {
             return limits;
         }
+        if self.counts.came_down_twice > 0 {
+            let reason = "a result with L=1 was seen twice, and a node of a tree may have made it or \
+                          passed it on; say which way is in with --view or the setup's `capture`";
+            let limit = Limit::gap(true, true, reason.into());
+            return vec![limit.voiding(&rules_of(premises.options.role)).decisive(true)];
+        }
         if !premises.setup.capture.all_ports {
             match self.one_side(premises) {
                 Some(limit) => return vec![limit],

@@ -72,6 +72,8 @@ struct Counts {
     passed_transit: u64,
     /// Other packets that were sent again, where only their order tells the copies from forwards.
     repeated_transit: u64,
+    /// Names in which a packet on its way down a tree was seen twice, with no direction.
+    came_down_twice: u64,
     doubles: u64,
     echoes: [u64; 2],
     repeats: u64,
@@ -198,6 +200,14 @@ impl Coverage {
     /// `members` are sorted by source.
     fn add_name(&mut self, members: &[Member], terms: &Terms, points: &Points<'_>) {
         let Key::Sinc(name) = members[0].glimpse.key else { return };
+        let is_twice = |pair: &[Member]| {
+            let (first, second) = (&pair[0].glimpse, &pair[1].glimpse);
+            first.comes_down
+                && first.print == second.print
+                && !(first.has_switch_mac || points.side(first.point).0.is_some())
+        };
+        let is_in_tree = members.iter().any(|member| member.glimpse.comes_down);
+        self.counts.came_down_twice += u64::from(is_in_tree && members.windows(2).any(is_twice));
         let (mut sources, mut has_orphan) = (0, false);
         for of_source in members.chunk_by(|a, b| a.glimpse.header.source == b.glimpse.header.source)
         {
