@@ -138,7 +138,13 @@ impl Host {
         }
     }
 
-    fn enqueue(&mut self, plan: &Plan, (flow, via): (&FlowKey, Option<usize>), mut bytes: Vec<u8>, is_control: bool) {
+    fn enqueue(
+        &mut self,
+        plan: &Plan,
+        (flow, via): (&FlowKey, Option<usize>),
+        mut bytes: Vec<u8>,
+        is_control: bool,
+    ) {
         let (phase, hash) = (plan.phase_at(self.now), flow.digest(self.salt));
         let path_to = |to| plan.paths(phase, (self.node, to), hash);
         let path = via.and_then(path_to).or_else(|| path_to(plan.owner(flow.dst)?));
