@@ -1,7 +1,7 @@
 version: 1
 id: int-sink-reports
 title: Each stack is reported, in a well-formed report
-rules: [report.missing, report.header, report.length, report.type, report.md-length, report.reserved, report.md-bits, report.inner, report.tracked]
+rules: [report.missing, report.header, report.length, report.type, report.reserved, report.inner, report.tracked]
 section: Telemetry Report 2.0 §3.3
 level: must
 role: int-sink

@@ -1,7 +1,7 @@
 version: 1
 id: int-transit-reserved-instruction
 title: A reserved instruction gets all ones, or nothing is pushed
-rules: [int.padding]
+rules: [int.unchanged]
 section: INT 2.1 §5.8
 level: must
 role: int-transit

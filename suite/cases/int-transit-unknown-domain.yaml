@@ -1,7 +1,7 @@
 version: 1
 id: int-transit-unknown-domain
 title: An unknown domain's words are all ones, or nothing is pushed
-rules: [int.padding, int.unchanged]
+rules: [int.unchanged]
 section: INT 2.1 §5.8
 level: must
 role: int-transit

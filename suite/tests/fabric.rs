@@ -164,10 +164,10 @@ fn int_cases_follow_the_code_points_and_the_lab() {
 
 #[test]
 fn every_rule_of_a_device_has_a_case() {
-    // Only a device that sends reports of an older version can break it, and no setup asks for
-    // those. Any case with reports catches it.
-    let unprovoked = Rule::ReportOldHeader;
+    // A legal node need never meet these: it may push nothing in place of padding, and sends no
+    // report of an older version. So no case can demand them, though cases catch their faults.
+    let avoidable = [&Rule::IntPadding, &Rule::ReportOldHeader];
     let is_named = |rule: &Rule| SUITE.cases().iter().any(|case| case.rules().contains(rule));
     let lacking = Rule::ALL.iter().filter(|rule| rule.is_of_a_fabric() && !is_named(rule));
-    assert_eq!(lacking.collect::<Vec<_>>(), [&unprovoked]);
+    assert_eq!(lacking.collect::<Vec<_>>(), avoidable);
 }
