@@ -35,16 +35,17 @@ fn one_short_spike_raises_neither_an_alarm_nor_a_cost() {
 }
 
 #[test]
-fn a_growing_queue_is_predicted_before_the_threshold_is_reached() {
+fn a_growing_queue_is_predicted_well_before_it_is_congested() {
     let mut rig = Rig::new("{thresholds: [80us], horizon: 400us}");
     rig.hold(10, P1, IDLE);
-    for latency in (0..80_000).step_by(2000) {
+    for latency in (0..160_000).step_by(2000) {
         rig.controller.observe(rig.now, &trail(&[hop(P1, IDLE + latency)]));
         rig.now += INTERVAL / 5;
     }
-    let told = rig.controller.next_notification().unwrap();
-    assert_eq!((told.kind, told.port), (Predicted, P1));
-    assert_eq!(told.to_string(), "port 1/1 is likely to exceed 80us");
+    let [first, second] = [(); 2].map(|()| rig.controller.next_notification().unwrap());
+    assert_eq!((first.kind, second.kind), (Predicted, Congested));
+    assert!(second.time - first.time >= 2 * INTERVAL, "{first:?} {second:?}");
+    assert_eq!(first.to_string(), "port 1/1 is likely to exceed 80us");
 }
 
 #[test]

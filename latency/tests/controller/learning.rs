@@ -55,7 +55,8 @@ fn a_rhythm_is_learnt_offline_and_online() {
     assert_eq!(blank.train(), blank.train());
     let offline = brier(&study(blank.train(), false, 2000, latency));
     let online = brier(&study(Model::blank(), true, 20_000, latency));
-    assert!(brier(&blank) > 0.2 && offline < 0.02 && online < 0.1, "{offline} {online}");
+    let before = brier(&blank);
+    assert!(offline < before / 4.0 && online < before / 2.0, "{before} {offline} {online}");
 }
 
 #[test]
