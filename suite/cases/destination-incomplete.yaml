@@ -12,3 +12,5 @@ scenario:
         rounds: 8
         interval: 0.01 timeout
         impair: {loss: {source: 3, round: [2, 5]}}
+    # It keeps a live tester listening until the destination has given the batch up.
+    - reduce: {start: retain + slack}
