@@ -32,9 +32,26 @@ pub struct Terms<'a> {
 
 /// Does what `sinckit verify FILE` does.
 pub fn judge_file(path: &Path, lab: &Lab) -> anyhow::Result<Status> {
+    run(args_for(path)?, lab)
+}
+
+/// The report that `sinckit verify FILE` would print.
+pub fn report_of(path: &Path, lab: &Lab) -> anyhow::Result<Report> {
+    let args = args_for(path)?;
+    let captures = Captures::of(&args)?;
+    captures.judge(terms(&args, &captures, lab)?)
+}
+
+fn args_for(path: &Path) -> anyhow::Result<Args> {
     let words = [Path::new("verify"), Path::new("--"), path];
     let matches = Args::augment_args(clap::Command::new("verify")).try_get_matches_from(words)?;
-    run(Args::from_arg_matches(&matches)?, lab)
+    Ok(Args::from_arg_matches(&matches)?)
+}
+
+fn terms<'a>(args: &Args, captures: &Captures, lab: &'a Lab) -> anyhow::Result<Terms<'a>> {
+    let (setup, mut options) = (args.setup(&lab.setup), args.options()?);
+    options.files = captures.paths.iter().map(|path| files::name(path)).collect();
+    Ok(Terms { profile: &lab.profile, setup, options, same_ports: args.same_ports })
 }
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
@@ -51,9 +68,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         true => io::stderr().write_all(text.as_bytes()).or(Ok(())),
         false => files::print(text),
     };
-    let (setup, mut options) = (args.setup(&lab.setup), args.options()?);
-    options.files = captures.paths.iter().map(|path| files::name(path)).collect();
-    let terms = Terms { profile: &lab.profile, setup, options, same_ports: args.same_ports };
+    let terms = terms(&args, &captures, lab)?;
     if !args.interfaces.is_empty() {
         let (report, ending) = live::judge(&args, terms, &print)?;
         let status = publish(&report, &args, &print)?;

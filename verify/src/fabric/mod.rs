@@ -56,7 +56,8 @@ impl<'a> Fabric<'a> {
     /// Whether a run is one for this judge, and not for that of one SINC node.
     pub fn is_called_for(setup: &Setup, role: Role, is_two_sided: bool) -> bool {
         let topology = &setup.topology;
-        let has_fabric = topology.device_index().is_some() || !is_two_sided && !topology.links.is_empty();
+        let has_fabric =
+            topology.device_index().is_some() || !is_two_sided && !topology.links.is_empty();
         !Rule::Lost.applies_to(role) && role != Role::Host || role == Role::Switch && has_fabric
     }
 
