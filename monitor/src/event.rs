@@ -21,23 +21,48 @@ pub enum EventKind {
     /// The same stall, with its end.
     Resumed(Box<Stall>),
     /// A sequencer gave one value to two requests.
-    Duplicate { group: u32, key: u32, value: u64, at: Sighting },
+    Duplicate {
+        group: u32,
+        key: u32,
+        value: u64,
+        at: Sighting,
+    },
     /// CC, release and upstream AR; of pauses and CNPs, the first on a port after a quiet time.
     Notification(Box<Notification>),
-    Reroute { flow: FlowKey, from: Vec<String>, to: Vec<String>, at: Sighting },
+    Reroute {
+        flow: FlowKey,
+        from: Vec<String>,
+        to: Vec<String>,
+        at: Sighting,
+    },
     HotSpot(Box<HotSpot>),
     HotSpotCleared(Box<HotSpot>),
     /// A node's first report of a dropped packet after a quiet time.
-    DropReport { node: u32, reason: Option<u8>, flow: Option<FlowKey>, at: Sighting },
+    DropReport {
+        node: u32,
+        reason: Option<u8>,
+        flow: Option<FlowKey>,
+        at: Sighting,
+    },
     /// What the latency controller tells the HPC master.
-    Latency { port: PortKey, state: PortState, probabilities: Vec<f32> },
+    Latency {
+        port: PortKey,
+        state: PortState,
+        notification: Box<sinckit_latency::Notification>,
+    },
     Finding(Box<FindingRow>),
     /// The capture missed frames.
-    Drops { count: u64 },
+    Drops {
+        count: u64,
+    },
     /// A table is full, and begins to forget.
-    Evicting { table: &'static str },
+    Evicting {
+        table: &'static str,
+    },
     /// Events that nobody took in time.
-    Overflow { count: u64 },
+    Overflow {
+        count: u64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -13,8 +13,10 @@ pub struct Fabric {
     pub links: Table<LinkRow>,
     pub paths: Table<PathRow>,
     pub ports: Table<PortRow>,
-    /// The latencies that [`PortRow::predicted`] speaks of.
-    pub thresholds: Vec<Nanos>,
+    /// What [`PortRow::predicted`] speaks of: times, or multiples of a switch's idle latency.
+    pub thresholds: Vec<String>,
+    /// How far ahead it looks.
+    pub horizon: Nanos,
     pub costs: Table<CostRow>,
     /// Hops whose layout is not known, so that they give no figures.
     pub unread_hops: u64,
@@ -91,6 +93,8 @@ pub struct PortRow {
     /// The highest in each step.
     pub latency_history: Vec<f32>,
     pub congested: bool,
+    /// The controller expects it to be slow soon.
+    pub at_risk: bool,
     /// For each of [`Fabric::thresholds`], the probability of exceeding it soon. Empty until the
     /// predictor knows enough.
     pub predicted: Vec<f32>,

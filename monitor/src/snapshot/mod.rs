@@ -19,7 +19,7 @@ use serde::Serialize;
 use sinckit_verify::{Finding, Verdict};
 use sinckit_wire::{Frame, Nanos, Origin};
 
-/// The length of every history. Its last step is the present one, and lasts [`Snapshot::step`].
+/// The steps of every history, oldest first. Each lasts [`Snapshot::step`], and has a count.
 pub const HISTORY: usize = 32;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -82,6 +82,8 @@ pub struct Totals {
     /// Cut by the capture before the end of their headers.
     pub cut: u64,
     pub malformed: u64,
+    /// How much older than a frame before it a frame has been.
+    pub disorder: Nanos,
 }
 
 /// What was forgotten to stay within [`crate::Config::capacity`].

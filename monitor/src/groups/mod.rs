@@ -1,0 +1,351 @@
+//! SINC groups: their batches, sources, locks and sequencers.
+//!
+//! The packets of one name gather in a round. What is seen again at another vantage is the same
+//! packet further on; at the same vantage it is a repeat. Rounds are closed in the order in which
+//! they began, and only then is anyone called missing.
+
+mod closing;
+mod group;
+mod registers;
+mod rounds;
+mod rows;
+mod stalls;
+
+use crate::GroupKind;
+use crate::bounded::Cache;
+use crate::scene::{Scene, Seen};
+use group::{Group, Slot, Source, is_after};
+use registers::Registers;
+use rounds::{Name, Part, Round, Rounds};
+use sinckit_ops::{Mode, Operation, Operator};
+use sinckit_wire::sinc::{HEADER_LEN, Header, Message, Operand};
+use sinckit_wire::{Layer, Nanos};
+use stalls::Stalls;
+
+/// For each unit of capacity: sources, open rounds, and the parts in those.
+const SOURCES: usize = 4;
+const ROUNDS: usize = 4;
+const PARTS: usize = 16;
+
+#[derive(Debug)]
+pub(crate) struct Groups {
+    groups: Cache<u32, Group>,
+    rounds: Rounds,
+    registers: Registers,
+    stalls: Stalls,
+    lives: u32,
+    sources: usize,
+    /// Until a request has right checksums, wrong ones are taken for the capture's doing.
+    has_sound_requests: bool,
+    has_results: bool,
+    evicted_sources: u64,
+    evicted_batches: u64,
+}
+
+/// The SINC packet at hand.
+struct Sinc<'a> {
+    seen: &'a Seen<'a>,
+    header: Header,
+    name: Name,
+    /// `None` if it is malformed, or the profile lacks its code.
+    operation: Option<Operation>,
+    data: &'a [u8],
+    shape: u64,
+}
+
+impl Groups {
+    pub fn new(capacity: usize, rows: usize) -> Self {
+        Self {
+            groups: Cache::new(capacity),
+            rounds: Rounds::default(),
+            registers: Registers::new(capacity),
+            stalls: Stalls::new(rows),
+            lives: 0,
+            sources: 0,
+            has_sound_requests: false,
+            has_results: false,
+            evicted_sources: 0,
+            evicted_batches: 0,
+        }
+    }
+
+    #[inline]
+    pub fn packet(&mut self, seen: &Seen<'_>, layer: &Layer, scene: &mut Scene) {
+        let (bytes, profile) = (seen.frame.bytes, &scene.profile.sinc);
+        let message = Message::of(layer, bytes);
+        if message.bytes.len() < HEADER_LEN {
+            return;
+        }
+        let own = message.header();
+        let header = seen.packet.sinc_copy().map_or(own, |copy| Message::of(copy, bytes).header());
+        let layout = message.layout(&Header { offset: own.offset, ..header }, profile).ok();
+        let data_start = layout.map_or(message.wire_len, |layout| layout.data_start);
+        let is_batch = profile.operations.get(header.op).map(|op| op.operator().mode());
+        let source = (is_batch != Some(Mode::Batch)).then_some(header.source);
+        let len = (message.wire_len - data_start) as u64;
+        let sinc = Sinc {
+            seen,
+            header,
+            name: Name::new(header.group, header.seq, source),
+            operation: layout.and_then(|layout| layout.operation),
+            data: message.bytes.get(data_start..).unwrap_or_default(),
+            shape: len << 33
+                | u64::from(header.loopback) << 32
+                | u64::from(header.sources) << 16
+                | u64::from(header.op),
+        };
+        if header.done { self.result(&sinc, scene) } else { self.request(&sinc, scene) }
+    }
+
+    /// A group is made only for a packet whose header can be trusted.
+    #[inline]
+    fn enter(&mut self, sinc: &Sinc<'_>) -> &mut Group {
+        let make = || {
+            self.lives = self.lives.wrapping_add(1);
+            Group::new(self.lives)
+        };
+        self.groups.entry_evicting(sinc.header.group, make, |old| self.sources -= old.sources.len())
+    }
+
+    #[inline]
+    fn request(&mut self, sinc: &Sinc<'_>, scene: &mut Scene) {
+        let Sinc { seen, header, name, .. } = *sinc;
+        let is_damaged = seen.packet.is_damaged(seen.frame.bytes) && {
+            let known = self.groups.get(&header.group).and_then(|group| group.slot(header.source));
+            if self.has_sound_requests && known.is_none() {
+                return;
+            }
+            true
+        };
+        self.has_sound_requests |= !is_damaged;
+        let is_damaged = is_damaged && self.has_sound_requests;
+        let has_room = self.sources < SOURCES * scene.config.capacity;
+        let known = self.enter(sinc).slot(header.source);
+        let Some(group) = self.groups.get_mut(&header.group) else { return };
+        let slot = match known {
+            Some(slot) => slot,
+            None if has_room => {
+                self.sources += 1;
+                let source = newcomer(sinc, group, self.rounds.get(name), scene);
+                group.admit(source)
+            }
+            None => {
+                (group.is_blind, self.evicted_sources) = (true, self.evicted_sources + 1);
+                return;
+            }
+        };
+        let place = self.rounds.find(name).unwrap_or_else(|| {
+            let is_revisit = match name.is_batch() {
+                true => group.has_closed(header.seq),
+                false => group.sources[usize::from(slot)].last_request == Some(header.seq),
+            };
+            self.rounds.open(sinc.round(group, is_revisit))
+        });
+        let round = self.rounds.at(place);
+        if round.life != group.life {
+            return;
+        }
+        let source = &mut group.sources[usize::from(slot)];
+        let is_ahead = name.is_batch() && source.furthest.is_none_or(|at| is_after(header.seq, at));
+        // A packet that is beyond all of its source's sound ones can only be here as a damaged one.
+        let earlier = match is_ahead && usize::from(round.present) == round.parts.len() {
+            true => None,
+            false => round.parts.iter().rposition(|part| part.slot == slot),
+        };
+        let mut part = sinc.part(slot, is_damaged);
+        part.is_doubted = round.is_revisit && !is_ahead;
+        match earlier {
+            Some(at) if is_damaged || !round.parts[at].is_damaged => {
+                return again(round, at, group, seen, scene.profile.sinc.timeout.0);
+            }
+            Some(at) => round.parts[at] = part,
+            None => {
+                round.parts.push(part);
+                self.rounds.parts += 1;
+            }
+        }
+        if is_damaged {
+            return;
+        }
+        if is_ahead {
+            source.furthest = Some(header.seq);
+        }
+        if let Some((stall, _)) =
+            source.owes.take_if(|owed| owed.1 == header.seq && name.is_batch())
+        {
+            self.stalls.came_late(stall, header.source, seen.at);
+        }
+        count(self.rounds.at(place), &part, group, sinc, scene);
+    }
+
+    #[inline]
+    fn result(&mut self, sinc: &Sinc<'_>, scene: &mut Scene) {
+        let Sinc { seen, header, name, .. } = *sinc;
+        let place = match self.rounds.find(name) {
+            Some(place) if self.rounds.at(place).result.is_some() => return,
+            _ if self.has_sound_requests && seen.packet.is_damaged(seen.frame.bytes) => return,
+            Some(place) => place,
+            None => {
+                let group = self.enter(sinc);
+                let asker = group.slot(header.source).map(|slot| &group.sources[usize::from(slot)]);
+                let is_revisit = match name.is_batch() {
+                    true => group.has_closed(header.seq),
+                    false => asker.is_some_and(|asker| asker.last_request == Some(header.seq)),
+                };
+                let round = sinc.round(group, is_revisit);
+                self.rounds.open(round)
+            }
+        };
+        let round = self.rounds.at(place);
+        let group = self.groups.get_mut(&header.group).filter(|group| group.life == round.life);
+        let Some(group) = group else { return };
+        (round.result, self.has_results) = (Some(seen.at), true);
+        group.has_results[usize::from(round.loopback)] = true;
+        if round.is_revisit {
+            return;
+        }
+        sinc.describe(group);
+        (group.batches.open, group.batches.done) = (group.batches.open - 1, group.batches.done + 1);
+        if round.present > 0 {
+            group.latency.record(seen.at.time - round.latest);
+        }
+        let Some(operation) = sinc.operation.filter(|_| !name.is_batch()) else { return };
+        group.ends += u32::from(operation.operator() == Operator::End);
+        let order = scene.profile.sinc.byte_order;
+        if let Some(old) = Operand::Result.read(operation, order, sinc.data)
+            && let Some((key, atomic)) = Operand::request(operation, order, sinc.data)
+            && let Some(element) = operation.element()
+        {
+            let step = registers::Step { header, at: seen.at, key, element, atomic, old };
+            self.registers.apply(&step, group, &mut self.stalls, scene);
+        }
+    }
+}
+
+impl Sinc<'_> {
+    #[inline]
+    fn round(&self, group: &mut Group, is_revisit: bool) -> Round {
+        group.batches.open += u64::from(!is_revisit);
+        Round {
+            name: self.name,
+            life: group.life,
+            began: self.seen.at,
+            parts: Vec::new(),
+            expected: if self.name.is_batch() { self.header.sources } else { 1 },
+            present: 0,
+            loopback: self.header.loopback,
+            is_revisit,
+            is_reuse: false,
+            is_declined: self.operation.is_none(),
+            was_released: false,
+            latest: self.seen.at.time,
+            result: None,
+        }
+    }
+
+    #[inline]
+    fn part(&self, slot: Slot, is_damaged: bool) -> Part {
+        let Seen { at, vantage, .. } = *self.seen;
+        let (shape, resent, is_doubted) = (self.shape, at.time, false);
+        Part { at, shape, resent, vantage, slot, sightings: 1, repeats: 0, is_damaged, is_doubted }
+    }
+
+    #[inline]
+    fn describe(&self, group: &mut Group) {
+        let kind = match self.operation.map(Operation::operator) {
+            None | Some(Operator::Start | Operator::End) => GroupKind::Other,
+            Some(Operator::FetchAdd) if group.kind != GroupKind::Lock => GroupKind::Sequencer,
+            Some(Operator::Cas | Operator::FetchAdd) => GroupKind::Lock,
+            Some(_) => GroupKind::Batch,
+        };
+        if kind != GroupKind::Other || group.kind == GroupKind::Other {
+            (group.kind, group.op, group.expected) = (kind, self.header.op, self.header.sources);
+        }
+        (group.last, group.last_seq) = (self.seen.at, self.header.seq);
+    }
+}
+
+/// Without a setup, a tree's node shows itself by sending, from another place, with the address
+/// and port of a contribution to the same batch.
+#[cold]
+fn newcomer(sinc: &Sinc<'_>, group: &Group, round: Option<&Round>, scene: &Scene) -> Source {
+    let Sinc { seen, header, .. } = *sinc;
+    let layers = seen.packet.layers();
+    let ip = layers.iter().rposition(|layer| layer.kind.is_ip());
+    let flow = ip.and_then(|ip| scene.fields.flow(&layers[ip..], seen.frame.bytes));
+    let mut source = Source::new(header.source, seen);
+    (source.address, source.src_port) =
+        flow.map_or((None, 0), |flow| (Some(flow.src), flow.src_port));
+    let borrows = |part: &Part| {
+        let other = &group.sources[usize::from(part.slot)];
+        (other.address, other.src_port) == (source.address, source.src_port)
+            && (source.address.is_some() || other.mac == source.mac)
+            && part.vantage != seen.vantage
+    };
+    source.is_node = match scene.setup.groups.get(&header.group) {
+        Some(listed) if !listed.tree.is_empty() => {
+            listed.tree.values().any(|node| node.id == Some(header.source))
+        }
+        Some(listed) if listed.sources.contains(&header.source) => false,
+        _ => round.is_some_and(|round| round.life == group.life && round.parts.iter().any(borrows)),
+    };
+    source
+}
+
+/// A source's first sound packet in a round.
+#[inline]
+fn count(round: &mut Round, part: &Part, group: &mut Group, sinc: &Sinc<'_>, scene: &Scene) {
+    let (source, at) = (&mut group.sources[usize::from(part.slot)], sinc.seen.at);
+    (source.last, source.last_seq) = (at, sinc.header.seq);
+    if source.is_node {
+        return;
+    }
+    if round.name.is_batch() {
+        group.contributors += u32::from(!std::mem::replace(&mut source.contributes, true));
+        source.lag += ((at.time - round.began.time).max(0) - source.lag) / 8;
+    } else {
+        source.last_request = Some(sinc.header.seq);
+    }
+    (round.present, round.latest) = (round.present.saturating_add(1), at.time.max(round.latest));
+    if part.is_doubted {
+        group.repeats += 1;
+    } else {
+        (source.requests, group.requests) = (source.requests + 1, group.requests + 1);
+        group.series.add(&scene.clock, 1);
+        sinc.describe(group);
+    }
+    let everyone = group.contributors.min(round.expected.into());
+    if round.is_revisit && round.name.is_batch() && u32::from(round.present) >= everyone {
+        (round.is_revisit, round.is_reuse) = (false, true);
+        *if round.result.is_some() { &mut group.batches.done } else { &mut group.batches.open } +=
+            1;
+        for part in round.parts.iter().filter(|part| part.is_doubted && !part.is_damaged) {
+            let source = &mut group.sources[usize::from(part.slot)];
+            if !source.is_node {
+                source.requests += 1;
+                (group.repeats, group.requests) = (group.repeats - 1, group.requests + 1);
+                group.series.add(&scene.clock, 1);
+            }
+        }
+        sinc.describe(group);
+    }
+    if round.name.is_batch() && round.present == round.expected {
+        group.spread.record(round.latest - round.began.time);
+    }
+}
+
+/// A packet that was seen before.
+#[inline]
+fn again(round: &mut Round, place: usize, group: &mut Group, seen: &Seen<'_>, timeout: Nanos) {
+    let (part, time) = (&mut round.parts[place], seen.at.time);
+    let source = &mut group.sources[usize::from(part.slot)];
+    if part.vantage == seen.vantage {
+        (part.repeats, part.resent) = (part.repeats.saturating_add(1), time);
+        (source.last, group.repeats) = (seen.at, group.repeats + u64::from(!source.is_node));
+        return;
+    }
+    part.sightings = part.sightings.saturating_add(u8::from(part.repeats == 0));
+    // The copy of a repeat follows it at once; one that was held comes with the timeout.
+    let has_waited = time - part.resent > timeout / 100;
+    round.was_released |= has_waited && time - round.began.time >= timeout - timeout / 10;
+}

@@ -1,0 +1,346 @@
+//! Joins the rounds that went wrong for one reason into a stall, and puts it in words.
+
+use super::group::Group;
+use super::rounds::Round;
+use crate::bounded::Log;
+use crate::congestion::Signals;
+use crate::scene::Scene;
+use crate::words::{self, count, number, span};
+use crate::{EventKind, NotificationKind, Selector, Sighting, Stall, StallCause, StallEnd};
+use crate::{Suspect, Table};
+use sinckit_wire::Nanos;
+use smallvec::SmallVec;
+
+/// What became of a stall's first round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Ending {
+    #[default]
+    Unknown,
+    Done,
+    TimedOut,
+    FellBack,
+    /// The capture ends after this wait.
+    Cut(Nanos),
+}
+
+/// What is wrong with one round.
+#[derive(Debug, Default)]
+pub(super) struct Trouble {
+    pub cause: StallCause,
+    /// Each with its packet, unless that is what is missing.
+    pub suspects: SmallVec<[(u16, Option<Sighting>); 4]>,
+    pub unnamed: u16,
+    pub waited: Nanos,
+    pub ending: Ending,
+    /// The missing packets may have been sent before the capture began.
+    pub is_doubted: bool,
+}
+
+#[derive(Debug)]
+struct Record {
+    stall: Stall,
+    last_seq: u32,
+    is_batch: bool,
+    ending: Ending,
+    /// No other source of the group was seen on the first suspect's port.
+    has_own_port: bool,
+    /// The key of a lock that is held.
+    lock: Option<u32>,
+}
+
+#[derive(Debug)]
+pub(super) struct Stalls {
+    log: Log<Record>,
+    doubted: Vec<Record>,
+    rows: usize,
+}
+
+impl Stalls {
+    pub fn new(rows: usize) -> Self {
+        Self { log: Log::new(rows), doubted: Vec::new(), rows }
+    }
+
+    pub fn table(&self) -> Table<Stall> {
+        self.log.table(Record::row)
+    }
+
+    pub fn add(
+        &mut self,
+        trouble: &Trouble,
+        round: &Round,
+        group: &mut Group,
+        scene: &mut Scene,
+        signals: &Signals,
+    ) {
+        let (id, seq) = (round.name.group(), round.name.seq());
+        let ongoing = match trouble.is_doubted {
+            true => self.doubted.iter_mut().find(|record| record.stall.group == id),
+            false => group.stall.and_then(|stall| self.log.get_mut(stall)),
+        };
+        let mut is_new = true;
+        if let Some(record) = ongoing.filter(|record| trouble.is_doubted || record.takes(trouble)) {
+            (record.stall.batches, record.last_seq, is_new) =
+                (record.stall.batches + 1, seq, false);
+        }
+        if is_new {
+            let record = Record::new(trouble, round, group, scene, signals);
+            if !trouble.is_doubted {
+                group.stall = Some(self.begin(record, group, scene));
+            } else if self.doubted.len() < self.rows {
+                self.doubted.push(record);
+            }
+        }
+        let absent = trouble.suspects.iter().filter(|suspect| suspect.1.is_none());
+        for (source, _) in absent.filter(|_| !trouble.is_doubted) {
+            let Some(slot) = group.slot(*source) else { continue };
+            let source = &mut group.sources[usize::from(slot)];
+            source.missed += u64::from(!matches!(trouble.ending, Ending::Cut(_)));
+            source.missed_at = Some(round.began.time);
+            if is_new {
+                source.owes = group.stall.map(|stall| (stall, seq));
+            }
+        }
+    }
+
+    fn begin(&mut self, mut record: Record, group: &mut Group, scene: &mut Scene) -> u64 {
+        group.stalls += 1;
+        record.stall.id = self.log.next_id();
+        let id = record.stall.id;
+        scene.tell(|_| EventKind::Stall(Box::new(record.row())));
+        self.log.push(record);
+        id
+    }
+
+    /// `taken` is the result that gave the holder the lock.
+    pub fn lock_held(
+        &mut self,
+        [id, key]: [u32; 2],
+        (source, seq, taken): (u16, u32, Sighting),
+        group: &mut Group,
+        scene: &mut Scene,
+    ) -> u64 {
+        let address = group.slot(source).and_then(|slot| group.sources[usize::from(slot)].address);
+        let (last, last_seq, cause) = (Some(taken), Some(seq), StallCause::LockHeld);
+        let suspects = vec![Suspect { source, address, last, last_seq, ..Suspect::default() }];
+        let stall = Stall { group: id, seq, began: taken, cause, suspects, ..Stall::default() };
+        let record = Record {
+            stall,
+            last_seq: seq,
+            is_batch: false,
+            ending: Ending::Unknown,
+            has_own_port: false,
+            lock: Some(key),
+        };
+        self.begin(record, group, scene)
+    }
+
+    /// Gives the group and the number of batches of each stall that turns out to be real.
+    pub fn settle_doubts(&mut self, is_whole: bool, scene: &mut Scene) -> Vec<(u32, u64)> {
+        let real = std::mem::take(&mut self.doubted).into_iter().filter(|_| is_whole);
+        let settle = |record: Record| {
+            let counted = (record.stall.group, record.stall.batches);
+            self.begin(record, &mut Group::default(), scene);
+            counted
+        };
+        real.map(settle).collect()
+    }
+
+    /// A round went well. A request does not end a stall of batches, nor a batch one of requests.
+    pub fn resume(&mut self, id: u64, round: &Round, group: &mut Group, scene: &mut Scene) {
+        let is_same_kind = |record: &mut Record| record.is_batch == round.name.is_batch();
+        if self.log.get_mut(id).is_none_or(is_same_kind) {
+            group.stall = None;
+            self.end(id, round.name.seq(), round.result.unwrap_or(round.began), scene);
+        }
+    }
+
+    pub fn end(&mut self, id: u64, seq: u32, at: Sighting, scene: &mut Scene) {
+        if let Some(record) = self.log.get_mut(id) {
+            record.stall.end = StallEnd::Resumed { seq, at };
+            scene.tell(|_| EventKind::Resumed(Box::new(record.row())));
+        }
+    }
+
+    /// The missing contribution has come after all.
+    pub fn came_late(&mut self, id: u64, source: u16, at: Sighting) {
+        self.came_back(id, source, at);
+        if let Some(Record { stall, .. }) = self.log.get_mut(id)
+            && stall.suspects.iter().all(|suspect| suspect.then.is_some())
+        {
+            stall.cause = StallCause::Late;
+        }
+    }
+
+    pub fn came_back(&mut self, id: u64, source: u16, at: Sighting) {
+        let suspects = self.log.get_mut(id).into_iter().flat_map(|it| &mut it.stall.suspects);
+        suspects.filter(|suspect| suspect.source == source).for_each(|it| it.then = Some(at));
+    }
+}
+
+impl Record {
+    #[cold]
+    fn new(
+        trouble: &Trouble,
+        round: &Round,
+        group: &Group,
+        scene: &Scene,
+        signals: &Signals,
+    ) -> Self {
+        let find = |id| group.slot(id).map(|slot| &group.sources[usize::from(slot)]);
+        let suspect = |&(id, then): &(u16, Option<Sighting>)| {
+            let Some(source) = find(id) else {
+                return Suspect { source: id, ..Suspect::default() };
+            };
+            let is_quiet = then.is_none() && trouble.cause == StallCause::Silent;
+            let (last, last_seq) = match is_quiet {
+                true => Some((source.last, source.last_seq)),
+                false => source.settled,
+            }
+            .unzip();
+            let around = last.unwrap_or(round.began).time;
+            let is_held_up = !matches!(trouble.cause, StallCause::Mismatch | StallCause::Damaged);
+            let signal = signals.near(source.port, source.mac, source.address, around, scene);
+            let signal = signal.filter(|_| is_held_up);
+            Suspect { source: id, address: source.address, last, last_seq, then, signal }
+        };
+        let first = trouble.suspects.first().and_then(|&(id, _)| find(id));
+        let has_own_port = first.is_some_and(|first| {
+            group.sources.iter().all(|other| other.id == first.id || other.port != first.port)
+        });
+        let stall = Stall {
+            group: round.name.group(),
+            seq: round.name.seq(),
+            batches: 1,
+            began: round.began,
+            cause: trouble.cause,
+            suspects: trouble.suspects.iter().map(suspect).collect(),
+            unnamed: trouble.unnamed,
+            ..Stall::default()
+        };
+        let (last_seq, is_batch, ending) = (stall.seq, round.name.is_batch(), trouble.ending);
+        Self { stall, last_seq, is_batch, ending, has_own_port, lock: None }
+    }
+
+    /// Whether it is more of the same. A source that is late for some batches may skip the next.
+    fn takes(&self, trouble: &Trouble) -> bool {
+        use StallCause::{Late, Silent, Skipped};
+        let is_absence = |cause| matches!(cause, Silent | Late | Skipped);
+        let Stall { cause, suspects, .. } = &self.stall;
+        let is_known = |id: u16| suspects.iter().any(|suspect| suspect.source == id);
+        (*cause == trouble.cause || is_absence(*cause) && is_absence(trouble.cause))
+            && (*cause == StallCause::NoResult || trouble.suspects.iter().all(|it| is_known(it.0)))
+    }
+
+    fn row(&self) -> Stall {
+        let Stall { group, seq, suspects, .. } = &self.stall;
+        let filter = match (self.lock, suspects.first().filter(|_| !self.is_batch)) {
+            (Some(key), _) => format!("sinc.group == {group} && sinc.key == {key}"),
+            (_, Some(Suspect { source, .. })) => {
+                format!("sinc.group == {group} && sinc.seq == {seq} && sinc.source == {source}")
+            }
+            _ => format!("sinc.group == {group} && sinc.seq == {seq}"),
+        };
+        let witnesses = suspects.iter().flat_map(|suspect| {
+            let then = suspect.then.filter(|_| self.stall.cause == StallCause::Skipped);
+            [suspect.last, then, suspect.signal.as_ref().map(|signal| signal.at)]
+        });
+        let selector = Selector::new(filter).with_frames(witnesses.flatten().map(|at| at.origin()));
+        Stall { text: self.sentence(), selector, ..self.stall.clone() }
+    }
+
+    fn sentence(&self) -> String {
+        let Stall { group, seq, batches, end, .. } = self.stall;
+        let place = self.lock.map_or(format!("at SeqNum {seq}"), |key| format!("on lock {key}"));
+        let mut text = format!("group {group} stalled {place}: {}.", self.reason());
+        text += &match self.ending {
+            Ending::Unknown => String::new(),
+            Ending::Done => " The batch was done in the end.".into(),
+            Ending::TimedOut => " The batch timed out.".into(),
+            Ending::FellBack => " The switch passed the packets on uncomputed, as it may.".into(),
+            Ending::Cut(wait) => format!(" The capture ends {} into the wait.", span(wait)),
+        };
+        if batches > 1 {
+            let more =
+                count(batches - 1, if self.is_batch { "more batch" } else { "more request" });
+            text += &format!(" The same held up {more}, up to SeqNum {}.", self.last_seq);
+        }
+        if let StallEnd::Resumed { seq, at } = end {
+            let what = match self.lock {
+                Some(_) => "The lock was released".into(),
+                None => format!("The group went on at SeqNum {seq}"),
+            };
+            text += &format!(" {what}, in frame {}.", number(at.frame));
+        }
+        text
+    }
+
+    fn reason(&self) -> String {
+        let Stall { cause, ref suspects, unnamed, began, .. } = self.stall;
+        let unseen = count(unnamed.into(), "source");
+        let Some((first, others)) = suspects.split_first() else {
+            return match (cause, unnamed) {
+                (StallCause::NoResult, 0) => "every source contributed, but no result came".into(),
+                (StallCause::NoResult, _) => format!(
+                    "no result came, although the sources in sight contributed; the capture does \
+                     not show the other {unseen}"
+                ),
+                _ => format!(
+                    "it lacks {unseen} that the capture never shows; a setup would name any"
+                ),
+            };
+        };
+        let frame = |at: Option<Sighting>| format!("frame {}", number(at.map_or(0, |at| at.frame)));
+        let (who, last, then) =
+            (format!("source {}", first.source), frame(first.last), frame(first.then));
+        let signal = self.signal(first);
+        let mut text = match cause {
+            StallCause::Silent if first.last.is_none() => format!("{who} was never seen"),
+            StallCause::Silent => format!("{who} was last seen in {last}{signal}"),
+            StallCause::Skipped if first.last.is_none() => {
+                format!(
+                    "{who} began with a later SeqNum, so its contribution was lost or never sent"
+                )
+            }
+            StallCause::Skipped => format!(
+                "{who}'s contribution was lost or never sent; it went on to later ones, and its \
+                 last before was in {last}{signal}"
+            ),
+            StallCause::Late => {
+                let wait = span(first.then.map_or(0, |at| at.time - began.time));
+                let before = (!signal.is_empty())
+                    .then(|| format!("; its last before was in {last}{signal}"));
+                format!("{who} came {wait} late, in {then}{}", before.unwrap_or_default())
+            }
+            StallCause::Mismatch => format!(
+                "{who}'s contribution in {then} differs from the others in operation, source \
+                 count, L or length"
+            ),
+            StallCause::Damaged => {
+                format!("{who}'s packet in {then} has a wrong checksum or length")
+            }
+            StallCause::NoResult => format!("{who}'s request in {then} got no result"),
+            StallCause::LockHeld => {
+                format!("{who} took it in {last}, and kept it while others asked")
+            }
+        };
+        if !others.is_empty() {
+            text += &format!("; likewise {}", words::sources(others.iter().map(|it| it.source)));
+        }
+        text
+    }
+
+    /// ", 40 µs after a PFC pause on its port"
+    fn signal(&self, suspect: &Suspect) -> String {
+        let Some((signal, last)) = suspect.signal.as_ref().zip(suspect.last) else {
+            return String::new();
+        };
+        let place = match signal.kind {
+            NotificationKind::Pause if self.has_own_port => "on its port",
+            NotificationKind::Pause => "on the interface where it was seen",
+            _ => "to it",
+        };
+        let order = if signal.at.time <= last.time { "after" } else { "before" };
+        let gap = span(last.time - signal.at.time);
+        format!(", {gap} {order} a {} {place} (frame {})", signal.kind, number(signal.at.frame))
+    }
+}
