@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod progress;
+mod watch;
 
 use clap::Parser;
 use commands::Command;

@@ -2,8 +2,8 @@
 
 use crate::problem::{Problem, Result};
 use crate::workload::Site;
-use sinckit_wire::units::{MICROSECOND, Rate, SECOND};
 use sinckit_wire::Nanos;
+use sinckit_wire::units::{MICROSECOND, Rate, SECOND};
 
 /// 2026-01-01 00:00:00 UTC.
 const EPOCH: Nanos = 1_767_225_600 * SECOND;

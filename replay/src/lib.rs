@@ -19,7 +19,7 @@ mod write;
 
 pub use error::Error;
 pub use gauge::Gauge;
-pub use link::{Interface, Interrupt, Listener, Listening, SendPath, Sender, now};
+pub use link::{Collector, Interface, Interrupt, Listener, Listening, SendPath, Sender, now};
 pub use marks::Marks;
 pub use output::Output;
 pub use play::{Audience, Pace, Played, Player, Playing, Reel, Selector};

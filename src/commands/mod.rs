@@ -6,8 +6,10 @@ mod capture;
 mod decode;
 mod diff;
 mod dissector;
+mod explain;
 mod filter;
 mod generate;
+mod latency;
 mod placement;
 mod profile;
 mod replay;
@@ -15,7 +17,10 @@ mod rewrite;
 mod sim;
 mod switch;
 mod test;
+mod top;
 mod verify;
+
+pub use replay::find_interfaces;
 
 use crate::{Lab, Status};
 
@@ -27,6 +32,8 @@ pub enum Command {
     Switch(switch::Args),
     /// Judge what came out of a switch against what went in
     Verify(verify::Args),
+    /// Say in plain words what is in a capture, and what went wrong first
+    Explain(explain::Args),
     /// Send captures on interfaces, with their timing or at a rate
     Replay(replay::Args),
     /// Record interfaces into one capture
@@ -45,6 +52,10 @@ pub enum Command {
     Bench(bench::Args),
     /// Simulate a fabric, and record its links
     Sim(sim::Args),
+    /// Train a model that predicts latency from INT, or score one
+    Latency(latency::Args),
+    /// Show groups, congestion, the fabric and findings on a live screen
+    Top(top::Args),
     /// Print a profile
     Profile(profile::Args),
 }
@@ -55,6 +66,7 @@ impl Command {
             Self::Gen(args) => generate::run(args, lab),
             Self::Switch(args) => switch::run(args, lab),
             Self::Verify(args) => verify::run(args, lab),
+            Self::Explain(args) => explain::run(args, lab),
             Self::Replay(args) => replay::run(args, lab),
             Self::Capture(args) => capture::run(args, lab),
             Self::Decode(args) => decode::run(args, lab),
@@ -64,6 +76,8 @@ impl Command {
             Self::Test(args) => test::run(args, lab),
             Self::Bench(args) => bench::run(args, lab),
             Self::Sim(args) => sim::run(args, lab),
+            Self::Latency(args) => latency::run(args, lab),
+            Self::Top(args) => top::run(args, lab),
             Self::Profile(args) => profile::run(args, lab),
         }
     }

@@ -1,5 +1,6 @@
 //! Frames in and out of network interfaces.
 
+mod collector;
 mod interface;
 mod interrupt;
 #[cfg(feature = "libpcap")]
@@ -11,6 +12,7 @@ mod outlet;
 mod sender;
 mod tap;
 
+pub use collector::Collector;
 pub use interface::Interface;
 pub use interrupt::Interrupt;
 #[cfg(target_os = "linux")]

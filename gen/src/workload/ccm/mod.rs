@@ -116,7 +116,11 @@ pub(crate) fn plan_flow<'a>(keys: &script::Flow, site: &mut Site<'_>) -> Result<
     Ok(plan)
 }
 
-fn duration(site: &Site<'_>, given: Option<Time>, count: Option<NonZeroU64>) -> Result<Option<Nanos>> {
+fn duration(
+    site: &Site<'_>,
+    given: Option<Time>,
+    count: Option<NonZeroU64>,
+) -> Result<Option<Nanos>> {
     forbid(&site.path, &[("count", given.and(count).is_some())], "does not go with `duration`")?;
     given.map(|time| site.time(time, "duration")).transpose()
 }

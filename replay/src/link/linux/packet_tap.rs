@@ -18,8 +18,6 @@ use std::os::fd::AsRawFd;
 use std::ptr;
 use std::time::{Duration, Instant};
 
-/// Of the kernel's queue, which charges about 800 bytes for the shortest frame.
-const QUEUE_BYTES: c_int = 128 << 20;
 /// Asking the card costs far more than asking the socket.
 const CARD_ASKED_EVERY: Duration = Duration::from_millis(5);
 
@@ -36,9 +34,7 @@ impl PacketTap {
         let socket = Socket::open(libc::AF_PACKET, libc::SOCK_RAW)?;
         socket.set(libc::SOL_SOCKET, libc::SO_TIMESTAMPNS, 1)?;
         socket.set(libc::SOL_PACKET, libc::PACKET_AUXDATA, 1)?;
-        // Without CAP_NET_ADMIN, net.core.rmem_max caps the queue.
-        (socket.set(libc::SOL_SOCKET, libc::SO_RCVBUFFORCE, QUEUE_BYTES))
-            .or_else(|_| socket.set(libc::SOL_SOCKET, libc::SO_RCVBUF, QUEUE_BYTES))?;
+        socket.enlarge_queue()?;
         // The loopback interface shows each frame twice, leaving and arriving.
         if !listening.outgoing || interface.is_loopback {
             socket.set(libc::SOL_PACKET, libc::PACKET_IGNORE_OUTGOING, 1)?;

@@ -9,6 +9,9 @@ use std::mem::zeroed;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::{io, ptr};
 
+/// Of the kernel's queue, which charges about 800 bytes for the shortest frame.
+const QUEUE_BYTES: c_int = 128 << 20;
+
 #[derive(Debug)]
 pub struct Socket(OwnedFd);
 
@@ -82,8 +85,28 @@ impl Socket {
         Ok(bytes)
     }
 
+    pub fn enlarge_queue(&self) -> io::Result<()> {
+        // Without CAP_NET_ADMIN, net.core.rmem_max caps the queue.
+        (self.set(libc::SOL_SOCKET, libc::SO_RCVBUFFORCE, QUEUE_BYTES))
+            .or_else(|_| self.set(libc::SOL_SOCKET, libc::SO_RCVBUF, QUEUE_BYTES))
+    }
+
+    /// What found the queue full, since the socket was opened.
+    pub fn drops(&self) -> io::Result<u32> {
+        const DROPS: usize = libc::SK_MEMINFO_DROPS as usize;
+        // SAFETY: any bytes are valid numbers.
+        let counts: [u32; DROPS + 1] = unsafe { self.get(libc::SOL_SOCKET, libc::SO_MEMINFO) }?;
+        Ok(counts[DROPS])
+    }
+
     pub fn into_file(self) -> std::fs::File {
         self.0.into()
+    }
+}
+
+impl From<OwnedFd> for Socket {
+    fn from(descriptor: OwnedFd) -> Self {
+        Self(descriptor)
     }
 }
 

@@ -1,0 +1,212 @@
+//! Where frames come from: files, the simulator, interfaces, or a collector of reports.
+
+use super::feed::{Feed, Outlet};
+use crate::commands::find_interfaces;
+use crate::files;
+use anyhow::anyhow;
+use sinckit_replay::{Collector, Interrupt, Listener, Listening, Marks, Reader, now};
+use sinckit_sim::{Options, Scenario, Simulation};
+use sinckit_wire::units::MILLISECOND;
+use sinckit_wire::{Frame, Item, Merge, Nanos, Port, Setup, Source};
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// How often a live capture hands on what it has.
+const ROUND: Nanos = 20 * MILLISECOND;
+/// The kernel stamps a frame a moment before we can read it.
+const DELIVERY: Nanos = 20 * MILLISECOND;
+
+#[derive(Clone)]
+pub enum Supply {
+    Files(Vec<PathBuf>),
+    Simulation(Arc<Scenario>),
+    Interfaces(Vec<String>),
+    /// With the port that its frames are addressed to.
+    Collector(SocketAddr, u16),
+}
+
+/// What a first pass over a recording tells.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    pub frames: u64,
+    /// The first frame's time, and the latest.
+    pub times: Option<(Nanos, Nanos)>,
+    /// A pcapng may admit to them only at its end.
+    pub drops: u64,
+    pub marks: Marks,
+    /// A simulation's own.
+    pub setup: Option<Setup>,
+}
+
+impl Survey {
+    fn count(&mut self, frame: &Frame<'_>) {
+        let (first, latest) = self.times.unwrap_or((frame.time, frame.time));
+        (self.frames, self.times) = (self.frames + 1, Some((first, latest.max(frame.time))));
+    }
+}
+
+impl Supply {
+    pub fn is_live(&self) -> bool {
+        matches!(self, Self::Interfaces(_) | Self::Collector(..))
+    }
+
+    /// Whether it can be read again.
+    pub fn is_recorded(&self) -> bool {
+        match self {
+            Self::Files(paths) => !paths.iter().any(|path| files::is_stream(path)),
+            _ => !self.is_live(),
+        }
+    }
+
+    pub fn open(&self) -> anyhow::Result<Feed> {
+        let supply = self.clone();
+        Feed::start(self.is_live(), move |outlet| match supply {
+            Self::Files(paths) => read(&paths, outlet),
+            Self::Simulation(scenario) => simulate(&scenario, outlet).map(|()| Vec::new()),
+            Self::Interfaces(names) => listen(&names, outlet).map(|()| Vec::new()),
+            Self::Collector(address, port) => collect(address, port, outlet).map(|()| Vec::new()),
+        })
+    }
+
+    /// `None` for what can be read only once.
+    pub fn survey(&self, interrupt: &Interrupt) -> anyhow::Result<Option<Survey>> {
+        let mut survey = Survey::default();
+        match self {
+            Self::Files(paths) if self.is_recorded() => {
+                let mut merged = open_all(paths)?;
+                // The frames before a damaged place are still shown, and then the error.
+                while !interrupt.is_raised() && merged.advance().unwrap_or(false) {
+                    match merged.item() {
+                        Item::Frame(frame) => survey.count(&frame),
+                        Item::Drops { count, .. } => {
+                            survey.drops = survey.drops.saturating_add(count)
+                        }
+                    }
+                }
+                let all = |has: fn(Marks) -> bool| {
+                    merged.lanes().iter().all(|it| has(it.summary().marks))
+                };
+                survey.marks.complete = all(|marks| marks.complete);
+                survey.marks.switch_directions = all(|marks| marks.switch_directions);
+                survey.marks.excerpt = !all(|marks| !marks.excerpt);
+            }
+            Self::Simulation(scenario) => {
+                let outcome = simulation(scenario)?.run(&mut |frame| {
+                    survey.count(frame);
+                    if interrupt.is_raised() {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                });
+                survey.marks.complete = outcome.summary.is_complete();
+                survey.setup = Some(outcome.setup);
+            }
+            _ => return Ok(None),
+        }
+        Ok(Some(survey))
+    }
+}
+
+fn open_all(paths: &[PathBuf]) -> anyhow::Result<Merge<Reader>> {
+    let readers = paths.iter().zip(0..).map(|(path, index)| Reader::open(path, index));
+    Ok(Merge::new(readers.collect::<Result<_, _>>()?))
+}
+
+/// Each interface of each file becomes a port.
+fn read(paths: &[PathBuf], outlet: &mut Outlet) -> anyhow::Result<Vec<String>> {
+    let mut merged = open_all(paths)?;
+    outlet.opened();
+    let mut ports: HashMap<(usize, Port), Port> = HashMap::new();
+    let mut latest = None;
+    let is_piped = paths.iter().any(|path| files::is_stream(path));
+    while merged.advance()? {
+        let (lane, reader) = (merged.lane(), &merged.lanes()[merged.lane()]);
+        let mut flow = match merged.item() {
+            Item::Drops { count, .. } => outlet.drops(count),
+            Item::Frame(frame) => {
+                let (place, next) = ((lane, frame.port), ports.len() as Port);
+                let known = latest.filter(|(known, _)| *known == place).map(|(_, port)| port);
+                let port = known.unwrap_or_else(|| {
+                    *ports.entry(place).or_insert_with(|| {
+                        let port = if paths.len() == 1 { frame.port } else { next };
+                        let name = reader.summary().interfaces.get(frame.port as usize);
+                        let name = name.filter(|name| !name.is_empty()).cloned();
+                        outlet.describe(port, &name.unwrap_or_else(|| files::name(&paths[lane])));
+                        port
+                    })
+                });
+                latest = Some((place, port));
+                outlet.frame(&Frame { port, ..frame })
+            }
+        };
+        if is_piped && flow.is_continue() && reader.may_wait() {
+            flow = outlet.flush(None);
+        }
+        if flow.is_break() {
+            break;
+        }
+    }
+    Ok(merged.lanes().iter().filter_map(|reader| reader.summary().cut.clone()).collect())
+}
+
+fn simulation(scenario: &Scenario) -> anyhow::Result<Simulation> {
+    Simulation::new(scenario, &Options::default()).map_err(|why| anyhow!(why))
+}
+
+fn simulate(scenario: &Scenario, outlet: &mut Outlet) -> anyhow::Result<()> {
+    let simulation = simulation(scenario)?;
+    outlet.opened();
+    simulation.interfaces().iter().zip(0..).for_each(|(name, port)| outlet.describe(port, name));
+    simulation.run(&mut |frame| outlet.new_frame(frame));
+    Ok(())
+}
+
+fn listen(names: &[String], outlet: &mut Outlet) -> anyhow::Result<()> {
+    let interfaces = find_interfaces(&names.iter().collect::<Vec<_>>())?;
+    let mut listener = Listener::open(&interfaces, &Listening::default())?;
+    outlet.opened();
+    names.iter().zip(0..).for_each(|(name, port)| outlet.describe(port, name));
+    let mut dropped = 0;
+    in_rounds(outlet, |until, outlet| {
+        let mut reached = until;
+        while let Some(frame) = listener.next(until)? {
+            reached = frame.time;
+            if outlet.new_frame(&frame).is_break() || reached >= until {
+                break;
+            }
+        }
+        let all = (0..names.len()).map(|port| listener.drops(port as Port)).sum();
+        let reached = if reached < until { now().min(until) } else { until };
+        Ok((reached, all - std::mem::replace(&mut dropped, all)))
+    })
+}
+
+fn collect(address: SocketAddr, port: u16, outlet: &mut Outlet) -> anyhow::Result<()> {
+    let mut collector = Collector::bind(address, port)?;
+    outlet.opened();
+    outlet.describe(0, &format!("udp {}", collector.address()));
+    in_rounds(outlet, |until, outlet| {
+        while let Some(frame) = collector.next(until)?
+            && outlet.new_frame(&frame).is_continue()
+        {}
+        Ok((now(), collector.take_drops()))
+    })
+}
+
+/// `round` reads until a time, and gives the time that it reached and the new drops.
+fn in_rounds(
+    outlet: &mut Outlet,
+    mut round: impl FnMut(Nanos, &mut Outlet) -> anyhow::Result<(Nanos, u64)>,
+) -> anyhow::Result<()> {
+    let mut reached = now() + DELIVERY;
+    while outlet.flush(Some(reached - DELIVERY)).is_continue() {
+        let drops;
+        (reached, drops) = round(now() + ROUND, outlet)?;
+        let _ = outlet.drops(drops);
+    }
+    Ok(())
+}
