@@ -1,6 +1,8 @@
 //! `sinckit explain`, as its user runs it.
 
 use assert_cmd::Command;
+use sinckit_replay::{Marks, Reader, Writer};
+use sinckit_wire::{Item, Merge, Source};
 use std::path::Path;
 
 fn sinckit(folder: &Path, words: &str) -> Command {
@@ -69,4 +71,45 @@ fn bad_input_is_named() {
         let error = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
         assert!(error.contains(named), "{words}: {error}");
     }
+}
+
+#[test]
+fn a_simulated_fabric_is_explained_with_its_setup_or_without() {
+    let lab = tempfile::tempdir().unwrap();
+    std::fs::write(lab.path().join("s.yaml"), include_str!("../examples/sim/sinc-stall.yaml"))
+        .unwrap();
+    sinckit(lab.path(), "sim s.yaml -o run.pcapng").output().unwrap();
+    for (setup, verdict) in [("", "give their topology"), (" --setup run.setup.yaml", "passes it")]
+    {
+        let text = output(&mut sinckit(lab.path(), &format!("explain run.pcapng{setup}")));
+        for part in [
+            "Group 7 (sum i32, 6 sources): 400 batches done;",
+            "first:\n  group 7 stalled at SeqNum 100: source 3 came",
+            "2. group 8 stalled at SeqNum 250: source 2 was last seen",
+            verdict,
+        ] {
+            assert!(text.contains(part) && !text.contains("was broken"), "{part}\n{text}");
+        }
+    }
+}
+
+#[test]
+fn a_rule_is_told_once_however_often_it_is_broken() {
+    let lab = lab("");
+    output(&mut sinckit(lab.path(), "switch --in in.pcapng -o out.pcapng --fault bit-flip"));
+    let both = ["in.pcapng", "out.pcapng"].map(|name| lab.path().join(name));
+    let readers = both.iter().map(|path| Reader::open(path, 0).unwrap());
+    let mut merged = Merge::new(readers.collect());
+    let mut writer = Writer::create(&lab.path().join("both.pcap")).unwrap();
+    while merged.advance().unwrap() {
+        if let Item::Frame(frame) = merged.item() {
+            writer.write(&frame).unwrap();
+        }
+    }
+    writer.finish(Marks::default()).unwrap();
+    let text = output(&mut sinckit(lab.path(), "explain both.pcap"));
+    assert_eq!(text.matches("batch.value").count(), 1, "{text}");
+    assert!(text.contains("It was broken 6 times in all."), "{text}");
+    let unjudged = output(&mut sinckit(lab.path(), "explain both.pcap --no-verify"));
+    assert!(!unjudged.contains("rule"), "{unjudged}");
 }

@@ -74,7 +74,7 @@ pub(crate) fn why(
     let (no_hops, int_advice) = match totals.int + totals.reports {
         0 => (
             "No INT",
-            "If the fabric signals it by another port or DSCP, give that in a --profile.",
+            "If the fabric signals INT by another port or DSCP, give that in a --profile.",
         ),
         _ => (
             "No hop with a node ID",
@@ -86,7 +86,7 @@ pub(crate) fn why(
             is_empty[0],
             "No SINC",
             format!(
-                "It is looked for on UDP port {}, IP protocol {} and EtherType {:#06x}; a --profile changes those.",
+                "SINC is looked for on UDP port {}, IP protocol {} and EtherType {:#06x}; a --profile changes those.",
                 sinc.udp_port, sinc.ip_protocol, sinc.ether_type
             ),
         ),

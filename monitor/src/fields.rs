@@ -196,6 +196,15 @@ impl Fields {
         })
     }
 
+    /// The PSN or TCP's sequence number, such that both wrap at 32 bits.
+    pub fn position(&self, layers: &[Layer], bytes: &[u8]) -> Option<u32> {
+        layers.iter().find_map(|layer| match layer.kind {
+            LayerKind::Bth => Some((self.psn.get(layer.header(bytes))? as u32) << 8),
+            LayerKind::Tcp => Some(self.tcp_numbers[0].get(layer.header(bytes))? as u32),
+            _ => None,
+        })
+    }
+
     /// Tells the sessions and directions of a mirror apart.
     pub fn erspan(&self, layers: &[Layer], bytes: &[u8]) -> u64 {
         let tell = |layer: &Layer| {

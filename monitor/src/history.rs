@@ -87,6 +87,9 @@ impl<const PEAK: bool> Series<PEAK> {
     #[inline(never)]
     fn by_age(&self, clock: &Clock) -> [f32; HISTORY] {
         let mut aged = [0f32; HISTORY];
+        if self.present == 0 && self.at == Step::default() {
+            return aged;
+        }
         let values = self.past.iter().copied().zip(0..=self.at.index);
         for (value, age) in values.chain([(self.present as f32, 0)]) {
             let index = (self.at.index - age) >> (clock.at.level - self.at.level);

@@ -15,7 +15,6 @@ mod history;
 mod judge;
 mod monitor;
 mod names;
-mod ring;
 mod scene;
 mod selector;
 mod snapshot;

@@ -2,15 +2,12 @@
 
 use crate::bounded::Log;
 use crate::emptiness;
-use crate::ring::Ring;
 use crate::scene::Seen;
 use crate::state::State;
-use crate::{Event, EventKind, Evicted, FindingRow, Findings, Selector, Sieve, Snapshot, Totals};
+use crate::{Event, EventKind, Evicted, FindingRow, Findings, Selector, Snapshot, Totals};
 use sinckit_latency::{Cluster, Controller, Model};
 use sinckit_verify::{Finding, Report, Verdict};
-use sinckit_wire::{Endpoints, Envelope, Frame, FrameBuf, Mac};
-use sinckit_wire::{Nanos, Origin, Packet, Port, Profile, Setup};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use sinckit_wire::{Frame, Nanos, Origin, Packet, Port, Profile, Setup};
 
 const SCHEMA: u32 = 1;
 
@@ -22,8 +19,6 @@ pub struct Config {
     pub capacity: usize,
     /// The most rows of a table in a snapshot.
     pub rows: usize,
-    /// Bytes of recent frames to keep for [`Monitor::frames`].
-    pub ring: usize,
     /// Whether [`Monitor::events`] will be asked.
     pub events: bool,
     /// For the latency controller.
@@ -34,7 +29,7 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         let (cluster, model) = Default::default();
-        Self { capacity: 1 << 16, rows: 256, ring: 0, events: false, cluster, model }
+        Self { capacity: 1 << 16, rows: 256, events: false, cluster, model }
     }
 }
 
@@ -43,7 +38,6 @@ pub struct Monitor {
     state: State,
     /// Their memory serves each frame in turn; the second is for what ERSPAN carries.
     packets: [Packet; 2],
-    ring: Ring,
     findings: Log<FindingRow>,
     verdict: Option<Verdict>,
     is_whole: bool,
@@ -54,10 +48,10 @@ pub struct Monitor {
 impl Monitor {
     pub fn new(profile: &Profile, setup: &Setup, mut config: Config) -> Self {
         config.capacity = config.capacity.clamp(1, 1 << 26);
-        let (ring, findings) = (Ring::new(config.ring), Log::new(config.rows));
+        let findings = Log::new(config.rows);
         let state = State::new(profile, setup, config);
         let (packets, told) = Default::default();
-        Self { state, packets, ring, findings, verdict: None, is_whole: false, told }
+        Self { state, packets, findings, verdict: None, is_whole: false, told }
     }
 
     /// Names a port of the capture. A name that is a link's gives flows their paths.
@@ -69,7 +63,6 @@ impl Monitor {
     #[inline]
     pub fn frame(&mut self, frame: &Frame<'_>) {
         let (state, [outer, inner]) = (&mut self.state, &mut self.packets);
-        self.ring.keep(frame);
         state.advance(frame.time);
         state.scene.names.refresh();
         state.totals.frames += 1;
@@ -83,29 +76,6 @@ impl Monitor {
                 inner.rewalk(&mirrored, &state.scene.profile);
                 state.look(&Seen::new(&mirrored, inner, session, &state.scene.fields));
             }
-        }
-    }
-
-    /// A datagram that a collector of reports received. It becomes a frame to the profile's port
-    /// for reports, so that it can be filtered and saved like any other.
-    pub fn datagram(&mut self, time: Nanos, from: SocketAddr, payload: &[u8]) {
-        let src = from.ip().to_canonical();
-        let dst: IpAddr =
-            if src.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() };
-        let dst_port = self.state.scene.profile.int.report_port;
-        let endpoints = Endpoints { src, dst, src_port: from.port(), dst_port };
-        let envelope = Envelope {
-            src_mac: Mac::default(),
-            dst_mac: Mac::default(),
-            vlans: Vec::new(),
-            endpoints,
-        };
-        match envelope.build(payload) {
-            Ok(bytes) => {
-                let origin = Origin { file: 0, number: self.state.totals.frames + 1 };
-                self.frame(&Frame { origin, ..Frame::ethernet(time, &bytes) });
-            }
-            Err(_) => self.drops(1),
         }
     }
 
@@ -136,6 +106,9 @@ impl Monitor {
     }
 
     pub fn finding(&mut self, finding: Finding) {
+        if self.lacks_map() && !finding.rule.is_of_a_fabric() {
+            return;
+        }
         let frames =
             finding.frames.iter().map(|at| Origin { file: at.file_index, number: at.number });
         let (scene, selector) = (&mut self.state.scene, Selector::of_frames(frames));
@@ -148,6 +121,10 @@ impl Monitor {
     /// Takes the verifier's last word, with the findings that were not given yet.
     pub fn verdict(&mut self, report: &Report) {
         self.verdict = Some(report.verdict);
+        let is_broken = |finding: &Finding| finding.rule.is_of_a_fabric();
+        if self.lacks_map() && !report.findings.iter().any(is_broken) {
+            self.verdict = Some(Verdict::Inconclusive);
+        }
         for finding in &report.findings {
             let is_same = |row: &FindingRow| {
                 (row.finding.rule, &row.finding.frames) == (finding.rule, &finding.frames)
@@ -157,6 +134,11 @@ impl Monitor {
                 self.finding(finding.clone());
             }
         }
+    }
+
+    /// The verifier then takes several switches for one, and what it says of SINC is unsound.
+    fn lacks_map(&self) -> bool {
+        self.state.totals.sinc > 0 && self.state.scene.names.is_unmapped_fabric()
     }
 
     /// Those since the last call.
@@ -196,18 +178,13 @@ impl Monitor {
             stalls: self.state.groups.stalls(),
             congestion,
             fabric,
-            findings: Findings { table: self.findings.table(Clone::clone), verdict: self.verdict },
+            findings: Findings {
+                table: self.findings.table(Clone::clone),
+                verdict: self.verdict,
+                needs_topology: self.lacks_map(),
+            },
             why_empty: emptiness::why(is_empty, totals, &self.state.busy_ports, &scene.profile),
         }
-    }
-
-    /// The newest `most` of the selector's frames that the ring still has, oldest first.
-    pub fn frames(&self, selector: &Selector, most: usize) -> Vec<FrameBuf> {
-        let mut sieve = Sieve::new(selector, &self.state.scene.profile);
-        let selected = self.ring.newest_first().filter(|kept| sieve.matches(&kept.frame()));
-        let mut frames: Vec<FrameBuf> = selected.take(most).cloned().collect();
-        frames.reverse();
-        frames
     }
 
     /// For the whole cost table, advice on placement, and the model as it has been learnt.

@@ -1,5 +1,7 @@
 //! Numbers and lists in sentences.
 
+use crate::{HotSpot, HotSpotKind};
+use sinckit_verify::Finding;
 use sinckit_wire::{Nanos, text};
 use std::fmt::Display;
 
@@ -42,4 +44,22 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 /// "source 3", "sources 1 and 2"
 pub(crate) fn sources(ids: impl ExactSizeIterator<Item = u16>) -> String {
     format!("{} {}", if ids.len() == 1 { "source" } else { "sources" }, list(ids))
+}
+
+/// "incast towards h5"
+pub(crate) fn spot(spot: &HotSpot) -> String {
+    let kind = match spot.kind {
+        HotSpotKind::Incast => "incast",
+        HotSpotKind::InNetwork => "in-network congestion",
+        HotSpotKind::Unknown => "congestion",
+    };
+    match spot.place.split_once(' ') {
+        Some(("towards" | "at", _)) => format!("{kind} {}", spot.place),
+        _ => format!("{kind} on {}", spot.place),
+    }
+}
+
+pub(crate) fn finding(finding: &Finding) -> String {
+    let node = finding.node.as_ref().map_or(String::new(), |node| format!(" by {node}"));
+    format!("the rule {} was broken{node}: {}", finding.rule, finding.message.trim_end_matches('.'))
 }

@@ -10,6 +10,7 @@ mod explain;
 mod filter;
 mod generate;
 mod latency;
+mod monitor;
 mod placement;
 mod profile;
 mod replay;
@@ -56,6 +57,8 @@ pub enum Command {
     Latency(latency::Args),
     /// Show groups, congestion, the fabric and findings on a live screen
     Top(top::Args),
+    /// Watch without a screen: a summary, events, hooks, metrics and placement advice
+    Monitor(monitor::Args),
     /// Print a profile
     Profile(profile::Args),
 }
@@ -78,6 +81,7 @@ impl Command {
             Self::Sim(args) => sim::run(args, lab),
             Self::Latency(args) => latency::run(args, lab),
             Self::Top(args) => top::run(args, lab),
+            Self::Monitor(args) => monitor::run(args, lab),
             Self::Profile(args) => profile::run(args, lab),
         }
     }

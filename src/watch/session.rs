@@ -51,6 +51,7 @@ pub struct Session {
     judging: Option<Judging>,
     /// The verifier was told of every drop in advance.
     knows_drops: bool,
+    is_complete: bool,
     unjudged: Option<u64>,
     batch: Arc<Batch>,
     taken: usize,
@@ -61,10 +62,7 @@ impl Session {
         let feed = plan.supply.open()?;
         let setup = survey.and_then(|survey| survey.setup.as_ref()).unwrap_or(&plan.setup);
         let marks = survey.map(|survey| survey.marks).unwrap_or_default();
-        let mut monitor = Monitor::new(&plan.profile, setup, plan.config.clone());
-        if marks.complete {
-            monitor.mark_complete();
-        }
+        let monitor = Monitor::new(&plan.profile, setup, plan.config.clone());
         let mut terms = Terms::new(&plan.profile, setup, plan.files.clone());
         (terms.complete, terms.switch_directions) = (marks.complete, marks.switch_directions);
         let is_live = plan.supply.is_live();
@@ -80,6 +78,7 @@ impl Session {
             unjudged: plan.verifies.then_some(0),
             judging,
             knows_drops: survey.is_some(),
+            is_complete: marks.complete,
             batch: Arc::default(),
             taken: 0,
         })
@@ -93,6 +92,9 @@ impl Session {
                 Fed::Nothing => return Ok(Progress::Going),
                 Fed::Ended(warnings) => {
                     self.warnings = warnings;
+                    if self.is_complete {
+                        self.monitor.mark_complete();
+                    }
                     return Ok(Progress::Ended);
                 }
             }
@@ -132,6 +134,13 @@ impl Session {
     pub fn finish(&mut self) -> Option<Report> {
         self.monitor.finish();
         self.judging.take().map(|judging| judging.finish(&mut self.monitor))
+    }
+
+    /// Leaves a recording before its end. There is no verdict, which would miss what was not read.
+    pub fn abandon(&mut self) {
+        self.take_findings();
+        self.judging = None;
+        self.monitor.finish();
     }
 
     /// How many frames have been taken.

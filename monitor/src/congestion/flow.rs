@@ -1,5 +1,6 @@
 //! One flow: its rate, its C-tag, and its path.
 
+use super::order::{Order, Passing};
 use crate::history::Series;
 use crate::names::Node;
 use crate::scene::{Home, Scene, Seen};
@@ -20,6 +21,7 @@ pub(super) enum Indicator {
 #[derive(Debug)]
 struct Turn {
     way: [Node; 2],
+    order: Order,
     /// Marked packets that have come to the node, less those that have left it.
     marked: u32,
 }
@@ -41,6 +43,7 @@ pub(super) struct Flow {
     turns: Vec<Turn>,
     /// Node IDs from INT, and whether they are a whole path.
     int_path: (Vec<u32>, bool),
+    int_order: Order,
 }
 
 impl Flow {
@@ -54,15 +57,20 @@ impl Flow {
         scene: &mut Scene,
     ) -> [bool; 2] {
         let (mut is_moved, mut was_marked) = (false, false);
+        let position = scene.fields.position(seen.packet.layers(), seen.frame.bytes);
+        let (packet, hold) = (Passing { time: seen.at.time, position }, scene.profile.ccm.hold.0);
         let has_room = self.turns.len() < MOST_TURNS;
         match self.turns.iter().position(|turn| turn.way[0] == way[0]) {
             Some(at) => {
                 let turn = &mut self.turns[at];
                 was_marked = seen.is_marked && turn.marked > 0;
                 turn.marked -= u32::from(was_marked);
-                is_moved = turn.way[1] != way[1] && turn.way[1] != way[0];
+                let is_first = turn.way[1] == way[0];
+                is_moved = turn.order.moves(turn.way[1] != way[1] && !is_first, packet, hold);
                 let from = (is_moved && scene.config.events).then(|| self.path(scene));
-                self.turns[at].way = way;
+                if is_moved || is_first {
+                    self.turns[at].way = way;
+                }
                 if let Some(from) = from {
                     scene.tell(|scene| EventKind::Reroute {
                         flow: key,
@@ -72,14 +80,20 @@ impl Flow {
                     });
                 }
             }
-            None if has_room => self.turns.push(Turn { way, marked: 0 }),
+            None if has_room => {
+                let mut order = Order::default();
+                order.moves(false, packet, hold);
+                self.turns.push(Turn { way, order, marked: 0 });
+            }
             None => {}
         }
         if seen.is_marked {
             match self.turns.iter_mut().find(|turn| turn.way[0] == way[1]) {
                 Some(next) => next.marked = next.marked.saturating_add(1),
                 // It has yet to show where it sends the flow.
-                None if has_room => self.turns.push(Turn { way: [way[1]; 2], marked: 1 }),
+                None if has_room => {
+                    self.turns.push(Turn { way: [way[1]; 2], order: Order::default(), marked: 1 })
+                }
                 None => {}
             }
         }
@@ -98,17 +112,23 @@ impl Flow {
         key: FlowKey,
         nodes: &[u32],
         is_whole: bool,
-        at: Sighting,
+        (at, position): (Sighting, Option<u32>),
         scene: &mut Scene,
     ) -> bool {
         let (path, was_whole) = &mut self.int_path;
         if nodes == path {
             *was_whole |= is_whole;
         }
-        if path.starts_with(nodes) || !is_whole && (*was_whole || nodes.len() < path.len()) {
+        if !is_whole && (*was_whole || nodes.len() < path.len()) {
             return false;
         }
-        let is_moved = !nodes.starts_with(path) && self.turns.len() < 2;
+        let is_elsewhere = !path.starts_with(nodes) && !nodes.starts_with(path);
+        let (packet, hold) = (Passing { time: at.time, position }, scene.profile.ccm.hold.0);
+        let moves = self.int_order.moves(is_elsewhere, packet, hold);
+        if path.starts_with(nodes) || is_elsewhere && !moves {
+            return false;
+        }
+        let is_moved = moves && self.turns.len() < 2;
         if is_moved {
             self.reroutes += 1;
             scene.tell(|scene| {

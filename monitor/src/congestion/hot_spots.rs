@@ -102,6 +102,10 @@ impl HotSpots {
         }
     }
 
+    pub fn revise(&mut self, place: Place, sign: Sign) {
+        self.spots.get_mut(&place).into_iter().for_each(|spot| spot.sign = sign);
+    }
+
     #[inline]
     pub fn advance(&mut self, scene: &mut Scene) {
         if scene.clock.now > self.next_check {

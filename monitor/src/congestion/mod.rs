@@ -2,6 +2,7 @@
 
 mod flow;
 mod hot_spots;
+mod order;
 mod signals;
 
 pub(crate) use hot_spots::{HotSpots, Place, Sign};
@@ -85,12 +86,12 @@ impl Congestion {
         key: FlowKey,
         nodes: &[u32],
         is_whole: bool,
-        at: Sighting,
+        (at, position): (Sighting, Option<u32>),
         scene: &mut Scene,
     ) {
         let flow = self.flows.entry(key, Flow::default);
         flow.last = at;
-        if flow.follow(key, nodes, is_whole, at, scene) {
+        if flow.follow(key, nodes, is_whole, (at, position), scene) {
             self.reroutes.add(&scene.clock, 1);
         }
     }

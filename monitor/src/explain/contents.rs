@@ -1,20 +1,26 @@
 //! What is in a capture, and what limits it as evidence.
 
 use crate::words::{self, count, list, number, span};
-use crate::{Batches, GroupKind, GroupRow, PathRow, Snapshot, emptiness};
+use crate::{Batches, GroupKind, GroupRow, PathRow, Percentiles, Snapshot, emptiness};
+use sinckit_wire::Nanos;
+use sinckit_wire::units::MILLISECOND;
 use std::cmp::Reverse;
 
 const MOST_GROUPS: usize = 8;
 const MOST_PATHS: usize = 3;
+const MUCH_DISORDER: Nanos = 10 * MILLISECOND;
 
 pub(super) fn sentences(snapshot: &Snapshot) -> Vec<String> {
     let Snapshot { totals, groups, why_empty, .. } = snapshot;
     if totals.frames == 0 {
         return vec!["The capture has no frames.".into()];
     }
-    let length = span(snapshot.now - snapshot.start.unwrap_or(snapshot.now));
+    let length = match snapshot.now - snapshot.start.unwrap_or(snapshot.now) {
+        ..=0 => String::new(),
+        length => format!(" over {}", span(length)),
+    };
     let (frames, kinds) = (count(totals.frames, "frame"), emptiness::contents(totals));
-    let mut lines = vec![format!("The capture has {frames} over {length}: {kinds}.")];
+    let mut lines = vec![format!("The capture has {frames}{length}: {kinds}.")];
     let mut shown: Vec<&GroupRow> = groups.rows.iter().collect();
     shown.sort_by_key(|group| Reverse((group.stalls > 0, group.requests)));
     shown.truncate(MOST_GROUPS);
@@ -41,7 +47,8 @@ fn group(row: &GroupRow) -> String {
         (done, "done"),
         (unanswered, "with no result in sight"),
         (timed_out, "timed out"),
-        (fallen_back, "passed on uncomputed"),
+        // They may be the ones that timed out.
+        (if timed_out == 0 { fallen_back } else { 0 }, "passed on uncomputed"),
         (unseen, "only partly in sight"),
         (open, "open at the end"),
     ];
@@ -57,9 +64,14 @@ fn group(row: &GroupRow) -> String {
         }
         _ => count(seen, "source"),
     };
-    let mut text = format!("Group {} ({}, {sources}): {}", row.group, row.operation, list(endings));
+    let endings = Some(list(endings)).filter(|text| !text.is_empty());
+    let endings = endings.unwrap_or_else(|| format!("no {unit}"));
+    let mut text = format!("Group {} ({}, {sources}): {endings}", row.group, row.operation);
+    if timed_out > 0 && fallen_back > 0 {
+        text += &format!("; the switch passed on {} uncomputed", number(fallen_back));
+    }
     if let Some(latency) = row.latency {
-        text += &format!("; a result takes {}, at most {}", span(latency.p50), span(latency.max));
+        text += &format!("; a result takes {}", typical(latency));
     }
     if row.repeats > 0 {
         text += &format!("; {}", count(row.repeats, "repeat"));
@@ -74,6 +86,13 @@ fn group(row: &GroupRow) -> String {
         text += &format!("; the sequencer is at {}, with {}", only.value, count(only.gaps, "gap"));
     }
     text + "."
+}
+
+fn typical(spans: Percentiles) -> String {
+    match [span(spans.p50), span(spans.max)] {
+        [median, most] if median == most => most,
+        [median, most] => format!("{median} (median), at most {most}"),
+    }
 }
 
 fn congestion(snapshot: &Snapshot) -> Option<String> {
@@ -102,21 +121,35 @@ fn fabric(snapshot: &Snapshot) -> Vec<String> {
     let mut paths: Vec<&PathRow> = fabric.paths.rows.iter().collect();
     paths.sort_by_key(|path| Reverse(path.packets));
     lines.extend(paths.iter().take(MOST_PATHS).map(|path| {
-        let latency = path.latency.map_or(String::new(), |latency| {
-            format!("; its hops take {}, at most {}", span(latency.p50), span(latency.max))
-        });
+        let latency = path
+            .latency
+            .map_or(String::new(), |latency| format!("; its hops take {}", typical(latency)));
         format!("Path {}: {}{latency}.", path.names.join(" → "), count(path.packets, "packet"))
     }));
     lines
 }
 
+/// Each is `None` if nothing was lost that way.
+pub(super) fn losses(snapshot: &Snapshot) -> [Option<String>; 2] {
+    let evicted = list(snapshot.evicted.list().into_iter().map(|it| count(it.0, it.1)));
+    [
+        (snapshot.totals.drops > 0).then(|| {
+            let drops = count(snapshot.totals.drops, "frame");
+            format!("The capture dropped {drops}, so a packet that it lacks may have been sent.")
+        }),
+        (!evicted.is_empty()).then(|| format!("To bound its memory, sinckit evicted {evicted}.")),
+    ]
+}
+
 pub(super) fn notes(snapshot: &Snapshot) -> Vec<String> {
     let Snapshot { totals, fabric, .. } = snapshot;
-    let evicted = list(snapshot.evicted.list().into_iter().map(|it| count(it.0, it.1)));
     let notes = [
-        (totals.drops > 0).then(|| {
-            let drops = count(totals.drops, "frame");
-            format!("The capture dropped {drops}, so a packet that it lacks may have been sent.")
+        (snapshot.findings.needs_topology && snapshot.findings.verdict.is_some()).then(|| {
+            "SINC crosses several switches here; to have it judged, give their topology in a --setup.".into()
+        }),
+        (snapshot.stalls.total > 0 && totals.disorder > MUCH_DISORDER).then(|| {
+            let disorder = span(totals.disorder);
+            format!("Frames are up to {disorder} out of order, which can look like a stall; `reordercap` sorts them.")
         }),
         (totals.cut > 0)
             .then(|| format!("The capture cut the headers of {}.", count(totals.cut, "frame"))),
@@ -128,7 +161,6 @@ pub(super) fn notes(snapshot: &Snapshot) -> Vec<String> {
             let hops = count(fabric.unread_hops, "INT hop");
             format!("Of {hops} only the node is known; give their layout in a --profile.")
         }),
-        (!evicted.is_empty()).then(|| format!("To bound its memory, it forgot {evicted}.")),
     ];
     let open = snapshot.groups.rows.iter().filter(|row| row.batches.open > 0 && !row.stalled);
     let waiting = open.filter(|row| row.kind == GroupKind::Batch).take(MOST_GROUPS).filter_map(|row| {
@@ -139,5 +171,5 @@ pub(super) fn notes(snapshot: &Snapshot) -> Vec<String> {
             format!("The capture ends as group {group} waits for {sources} at SeqNum {seq}, too soon to call it a stall.")
         })
     });
-    notes.into_iter().flatten().chain(waiting).collect()
+    losses(snapshot).into_iter().chain(notes).flatten().chain(waiting).collect()
 }

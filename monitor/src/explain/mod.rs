@@ -1,9 +1,10 @@
 //! A capture in a few sentences: what is in it, and what went wrong first.
 
 mod contents;
+mod summary;
 mod troubles;
 
-use crate::words::{count, number};
+use crate::words::count;
 use crate::{Config, Monitor, Selector};
 use serde::Serialize;
 use sinckit_verify::{Report, Verdict};
@@ -31,6 +32,8 @@ pub struct Explanation {
     pub verdict: Option<Verdict>,
     /// What limits the evidence.
     pub notes: Vec<String>,
+    #[serde(skip)]
+    needs_topology: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -101,6 +104,7 @@ impl Explainer {
             self.monitor.mark_complete();
         }
         self.monitor.finish();
+        report.into_iter().for_each(|report| self.monitor.verdict(report));
         self.read_events();
         let snapshot = self.monitor.snapshot();
         let troubles = self.firsts.troubles(&snapshot, report);
@@ -110,14 +114,15 @@ impl Explainer {
             contents: contents::sentences(&snapshot),
             total_troubles: troubles.len() as u64 + left_out,
             troubles,
-            verdict: report.map(|report| report.verdict),
+            verdict: snapshot.findings.verdict,
             notes: contents::notes(&snapshot),
+            needs_topology: snapshot.findings.needs_topology,
         }
     }
 
     fn read_events(&mut self) {
         self.unread = 0;
-        self.monitor.events().into_iter().for_each(|event| self.firsts.take(event.kind));
+        self.monitor.events().iter().for_each(|event| self.firsts.take(&event.kind));
     }
 }
 
@@ -126,13 +131,15 @@ impl fmt::Display for Explanation {
         for (index, sentence) in self.contents.iter().enumerate() {
             writeln!(f, "{}{}", if index == 0 { "" } else { "  " }, text::printable(sentence))?;
         }
+        let has_passed = self.verdict == Some(Verdict::Pass);
         match self.troubles.split_first() {
-            None => writeln!(f, "\nThe capture shows no stall, broken rule or congestion.")?,
+            None if has_passed => {
+                writeln!(f, "\nThe capture shows no stall, broken rule or congestion.")?
+            }
+            None => writeln!(f, "\nThe capture shows no stall or congestion.")?,
             Some((first, later)) => {
                 let heading = match first.kind {
-                    TroubleKind::Congestion => {
-                        "Nothing stalled or broke a rule. The first congestion"
-                    }
+                    TroubleKind::Congestion => "Nothing stalled. The first congestion",
                     _ => "What went wrong first",
                 };
                 writeln!(f, "\n{heading}:\n  {}", text::printable(&first.text))?;
@@ -140,20 +147,22 @@ impl fmt::Display for Explanation {
                 if !later.is_empty() {
                     writeln!(f, "\nAlso:")?;
                 }
-                for (trouble, place) in later.iter().take(MOST_SHOWN).zip(2..) {
-                    let frame =
-                        trouble.frame.map(|frame| format!("From frame {}: ", number(frame)));
-                    let (frame, text) = (frame.unwrap_or_default(), text::printable(&trouble.text));
-                    writeln!(f, "  {place}. {frame}{text}")?;
+                let mut shown: Vec<_> = (2..).zip(later).collect();
+                shown.sort_by_key(|(_, trouble)| trouble.mildness());
+                shown.truncate(MOST_SHOWN);
+                shown.sort_by_key(|(place, _)| *place);
+                for (place, trouble) in shown {
+                    writeln!(f, "  {place}. {}", text::printable(&trouble.text))?;
                 }
                 if let more @ 1.. = self.total_troubles.saturating_sub(1 + MOST_SHOWN as u64) {
-                    writeln!(f, "  And {}.", count(more, "other"))?;
+                    writeln!(f, "  And {}; --json has more.", count(more, "other"))?;
                 }
             }
         }
         let verdict = self.verdict.map(|verdict| match verdict {
             Verdict::Pass => "The verifier passes it.",
             Verdict::Fail => "The verifier fails it; `sinckit verify` gives every finding.",
+            Verdict::Inconclusive if self.needs_topology => "The verifier reaches no verdict.",
             Verdict::Inconclusive => "The verifier reaches no verdict; `sinckit verify` says why.",
         });
         if verdict.is_some() || !self.notes.is_empty() {

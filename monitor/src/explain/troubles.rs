@@ -2,10 +2,11 @@
 
 use super::{Trouble, TroubleKind};
 use crate::words::{self, count, number, span};
-use crate::{EventKind, GroupKind, GroupRow, HotSpot, HotSpotKind, NotificationKind};
-use crate::{Selector, Sighting, Snapshot, Stall};
+use crate::{EventKind, GroupKind, GroupRow, HotSpot, NotificationKind};
+use crate::{Selector, Snapshot, Stall, StallCause, StallEnd};
 use sinckit_verify::{Finding, Report};
 use sinckit_wire::Origin;
+use std::collections::HashSet;
 
 /// The first of each kind of event that a snapshot does not keep.
 #[derive(Debug, Default)]
@@ -16,73 +17,53 @@ impl Trouble {
         Self { kind, frame, text, stall: None, selector }
     }
 
-    fn at(kind: TroubleKind, at: Sighting, text: String) -> Self {
-        let text = format!("{text}, in frame {}.", number(at.frame));
-        Self::new(kind, Some(at.frame), text, Selector::of_frames([at.origin()]))
+    /// Where not all can be shown, the mildest are left out.
+    pub(super) fn mildness(&self) -> u8 {
+        match (&self.stall, self.kind) {
+            (Some(stall), _) => mildness(stall),
+            (_, TroubleKind::Congestion) => 4,
+            _ => 1,
+        }
     }
 }
 
 impl Firsts {
-    pub fn take(&mut self, event: EventKind) {
+    pub fn take(&mut self, event: &EventKind) {
         use TroubleKind::*;
         let [duplicate, drop, pause, cnp, reroute] = &mut self.0;
-        match event {
-            EventKind::Duplicate { group, key, value, at } if duplicate.is_none() => {
-                let text = format!(
-                    "the sequencer {key} of group {group} gave the value {value} a second time"
-                );
-                let filter = format!(
+        let (first, kind, at) = match event {
+            EventKind::Duplicate { at, .. } => (duplicate, Duplicate, at),
+            EventKind::DropReport { at, .. } => (drop, Drop, at),
+            EventKind::Reroute { at, .. } => (reroute, Congestion, at),
+            EventKind::Notification(signal) => match signal.kind {
+                NotificationKind::Pause => (pause, Congestion, &signal.at),
+                NotificationKind::Cnp => (cnp, Congestion, &signal.at),
+                _ => return,
+            },
+            _ => return,
+        };
+        first.get_or_insert_with(|| {
+            let selector = match event {
+                EventKind::Duplicate { group, key, value, .. } => Selector::new(format!(
                     "sinc.group == {group} && sinc.key == {key} && sinc.result == {value} && sinc.done == 1"
-                );
-                *duplicate = Some(Trouble {
-                    selector: Selector::new(filter),
-                    ..Trouble::at(Duplicate, at, text)
-                });
-            }
-            EventKind::DropReport { node, reason, flow, at } if drop.is_none() => {
-                let flow = flow.map_or(String::new(), |flow| format!(" of {flow}"));
-                let reason = reason.map_or(String::new(), |code| format!(" for reason {code}"));
-                let text =
-                    format!("node {node} first reported that it dropped a packet{flow}{reason}");
-                *drop = Some(Trouble {
-                    selector: Selector::new("p4report.d == 1"),
-                    ..Trouble::at(Drop, at, text)
-                });
-            }
-            EventKind::Notification(signal) => {
-                let (first, place) = match signal.kind {
-                    NotificationKind::Pause => (pause, "on"),
-                    NotificationKind::Cnp => (cnp, "to"),
-                    _ => return,
-                };
-                first.get_or_insert_with(|| {
-                    let text = format!(
-                        "{} sent the first {} {place} {}",
-                        signal.from, signal.kind, signal.to
-                    );
-                    Trouble::at(Congestion, signal.at, text)
-                });
-            }
-            EventKind::Reroute { flow, from, to, at } if reroute.is_none() => {
-                let (from, to) = (from.join(" → "), to.join(" → "));
-                let trouble = Trouble::at(
-                    Congestion,
-                    at,
-                    format!("the flow {flow} left the path {from} for {to}"),
-                );
-                *reroute = Some(Trouble {
-                    selector: Selector::new(crate::selector::flow(&flow)),
-                    ..trouble
-                });
-            }
-            _ => {}
-        }
+                )),
+                EventKind::DropReport { .. } => Selector::new("p4report.d == 1"),
+                EventKind::Reroute { flow, .. } => Selector::new(crate::selector::flow(flow)),
+                _ => Selector::of_frames([at.origin()]),
+            };
+            let text = format!("{event}, in frame {}.", number(at.frame));
+            Trouble::new(kind, Some(at.frame), text, selector)
+        });
     }
 
     pub fn troubles(self, snapshot: &Snapshot, report: Option<&Report>) -> Vec<Trouble> {
-        let findings = report.into_iter().flat_map(|report| &report.findings);
+        let violations = |first: &Finding| {
+            let results = report.into_iter().flat_map(|report| &report.rules);
+            results.filter(|result| result.id == first.rule).map(|it| it.violations).sum()
+        };
+        let findings = firsts_of_rules(snapshot).map(|first| finding(first, violations(first)));
         let mut troubles: Vec<Trouble> = (snapshot.stalls.rows.iter().map(stall))
-            .chain(findings.map(finding))
+            .chain(findings)
             .chain(snapshot.groups.rows.iter().filter_map(missing_sources))
             .chain(snapshot.congestion.hot_spots.rows.iter().map(hot_spot))
             .chain(self.0.into_iter().flatten())
@@ -93,26 +74,39 @@ impl Firsts {
     }
 }
 
+/// A batch that was only late is milder than one that failed, and so is a stall that ended.
+pub(super) fn mildness(stall: &Stall) -> u8 {
+    2 * u8::from(stall.cause == StallCause::Late) + u8::from(stall.end != StallEnd::Ongoing)
+}
+
+/// The first finding of each rule.
+pub(super) fn firsts_of_rules(snapshot: &Snapshot) -> impl Iterator<Item = &Finding> {
+    let mut rules = HashSet::new();
+    let findings = snapshot.findings.table.rows.iter().map(|row| &row.finding);
+    findings.filter(move |finding| rules.insert(finding.rule.id()))
+}
+
 fn stall(stall: &Stall) -> Trouble {
     let Stall { began, text, selector, .. } = stall.clone();
     let trouble = Trouble::new(TroubleKind::Stall, Some(began.frame), text, selector);
     Trouble { stall: Some(stall.clone()), ..trouble }
 }
 
-fn finding(finding: &Finding) -> Trouble {
-    let node = finding.node.as_ref().map_or(String::new(), |node| format!(" by {node}"));
-    let text = format!(
-        "the rule {} was broken{node}: {}.",
-        finding.rule,
-        finding.message.trim_end_matches('.')
-    );
+fn finding(finding: &Finding, violations: u64) -> Trouble {
+    let mut text = words::finding(finding) + ".";
+    if let Some(at) = finding.frames.first() {
+        text += &format!(" See frame {}.", number(at.number));
+    }
+    if violations > 1 {
+        text += &format!(" It was broken {} in all.", count(violations, "time"));
+    }
     let frames = finding.frames.iter().map(|at| Origin { file: at.file_index, number: at.number });
     let first = finding.frames.iter().map(|at| at.number).min();
     Trouble::new(TroubleKind::Finding, first, text, Selector::of_frames(frames))
 }
 
 /// The capture cannot tell a source that never sends from one that it does not cover.
-fn missing_sources(row: &GroupRow) -> Option<Trouble> {
+pub(super) fn missing_sources(row: &GroupRow) -> Option<Trouble> {
     let ids = |is_seen: bool| -> Vec<u16> {
         let sources = row.sources.rows.iter().filter(|source| source.last.is_some() == is_seen);
         sources.map(|source| source.source).collect()
@@ -140,17 +134,12 @@ fn missing_sources(row: &GroupRow) -> Option<Trouble> {
     Some(Trouble::new(TroubleKind::MissingSources, None, text, row.selector.clone()))
 }
 
-fn hot_spot(spot: &HotSpot) -> Trouble {
-    let kind = match spot.kind {
-        HotSpotKind::Incast => "incast",
-        HotSpotKind::InNetwork => "in-network congestion",
-        HotSpotKind::Unknown => "congestion",
+pub(super) fn hot_spot(spot: &HotSpot) -> Trouble {
+    let (senders, frame) = (count(spot.senders.into(), "sender"), number(spot.first.frame));
+    let when = match spot.duration {
+        0 => format!("in frame {frame}"),
+        length => format!("over {} from frame {frame}", span(length)),
     };
-    let place = match spot.place.split_once(' ') {
-        Some(("towards" | "at", _)) => spot.place.clone(),
-        _ => format!("on {}", spot.place),
-    };
-    let (senders, length) = (count(spot.senders.into(), "sender"), span(spot.duration));
-    let text = format!("{kind} {place}, met by {senders} over {length}: {}.", spot.evidence);
+    let text = format!("{}, met by {senders} {when}: {}.", words::spot(spot), spot.evidence);
     Trouble::new(TroubleKind::Congestion, Some(spot.first.frame), text, spot.selector.clone())
 }

@@ -104,6 +104,9 @@ impl Fabric {
                 let (place, sign) = match port.towards {
                     Some(_) => (Place::Port(key), Sign::QueueBetweenSwitches),
                     None if behind > 0 => (Place::Port(key), Sign::QueueBetweenSwitches),
+                    None if port.is_edge && is_postcard => {
+                        (Place::Port(key), Sign::QueueTowardsHost)
+                    }
                     None if port.is_edge || is_whole => {
                         (Place::Host(flow.dst), Sign::QueueTowardsHost)
                     }
@@ -116,12 +119,14 @@ impl Fabric {
             Some(flow) if is_postcard => {
                 let (ttl, mark) = identify(layers, bytes, scene);
                 let mark = foldhash::fast::FixedState::default().hash_one((flow, mark));
+                let at = (at, scene.fields.position(layers, bytes));
                 self.postcards.add(mark, flow, (ttl, trail.hops[0]), trail.dropped, at);
             }
             _ => {
                 let nodes = self.map.route(trail.hops.iter(), reading(0), is_whole, at);
                 if let Some((flow, nodes)) = flow.zip(nodes) {
-                    congestion.path(flow, &nodes, is_whole, at, scene);
+                    let position = scene.fields.position(layers, bytes);
+                    congestion.path(flow, &nodes, is_whole, (at, position), scene);
                 }
             }
         }
@@ -164,8 +169,21 @@ impl Fabric {
             if let Some(nodes) =
                 nodes.filter(|_| stretch.len() == journey.hops.len() && !journey.is_dropped)
             {
-                congestion.path(journey.flow, &nodes, false, journey.at, scene);
+                congestion.path(journey.flow, &nodes, false, (journey.at, journey.position), scene);
             }
+        }
+        // A long queue is seen before the journey that shows what is behind its port.
+        let is_through = journey.hops.len() > 1 && !journey.is_dropped;
+        for ((_, hop), behind) in journey.hops.iter().zip((0..journey.hops.len()).rev()) {
+            let Some(key) = map::egress(hop) else { continue };
+            let Some(port) = self.map.ports.get_mut(&key) else { continue };
+            port.is_edge |= is_through && behind == 0;
+            let sign = match port.towards {
+                Some(_) => Sign::QueueBetweenSwitches,
+                None if port.is_edge => Sign::QueueTowardsHost,
+                None => continue,
+            };
+            congestion.hot_spots.revise(Place::Port(key), sign);
         }
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Journey {
     mark: u64,
     pub flow: FlowKey,
     pub at: Sighting,
+    /// In its flow.
+    pub position: Option<u32>,
     /// With the TTL that each saw, in the order of the path.
     pub hops: SmallVec<[(u8, Hop); 3]>,
     pub is_dropped: bool,
@@ -38,7 +40,7 @@ impl Postcards {
         flow: FlowKey,
         (ttl, hop): (u8, Hop),
         is_dropped: bool,
-        at: Sighting,
+        (at, position): (Sighting, Option<u32>),
     ) {
         let known = self.index.get(&mark).map(|number| number.wrapping_sub(self.ended) as usize);
         // A node that reports again has seen another packet that looks the same.
@@ -53,7 +55,7 @@ impl Postcards {
         }
         self.index.insert(mark, self.ended.wrapping_add(self.journeys.len() as u32));
         let hops = [(ttl, hop)].into_iter().collect();
-        self.journeys.push_back(Journey { mark, flow, at, hops, is_dropped });
+        self.journeys.push_back(Journey { mark, flow, at, position, hops, is_dropped });
     }
 
     /// The oldest, if its time is up or more than `most` wait.

@@ -30,7 +30,11 @@ impl Fabric {
                 rows,
                 |link| link.packets,
                 |&[from, to], link| {
-                    let filter = format!("{} && {}", selector::port(from), selector::node(to.node));
+                    // A postcard does not name the next node.
+                    let filter = match self.has_stacks {
+                        true => format!("{} && {}", selector::port(from), selector::node(to.node)),
+                        false => selector::port(from),
+                    };
                     LinkRow { from, to, packets: link.packets, selector: Selector::new(filter) }
                 },
             ),

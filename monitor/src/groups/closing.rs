@@ -2,7 +2,7 @@
 
 use super::group::{Group, Source, is_after};
 use super::rounds::{Part, Round};
-use super::stalls::{Ending, Trouble};
+use super::stalls::{Ending, Stalls, Trouble};
 use super::{Groups, PARTS, ROUNDS};
 use crate::StallCause;
 use crate::congestion::Signals;
@@ -16,6 +16,9 @@ const MOST_SUSPECTS: usize = 64;
 /// must rest on so many batches.
 const UNUSUAL: Nanos = 20;
 const ENOUGH_BATCHES: u64 = 8;
+
+/// A file may be so many times as far out of order as it has been.
+const DISORDER: Nanos = 2;
 
 /// Why a round is closed now.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +34,7 @@ impl Groups {
     #[inline]
     pub fn advance(&mut self, scene: &mut Scene, signals: &Signals) {
         let (sinc, capacity) = (&scene.profile.sinc, scene.config.capacity);
-        let done_before = scene.clock.now - scene.clock.disorder - sinc.timeout.0;
+        let done_before = scene.clock.now - DISORDER * scene.clock.disorder - sinc.timeout.0;
         let any_before = done_before - sinc.slack.0;
         loop {
             let is_crowded =
@@ -43,6 +46,9 @@ impl Groups {
                 return;
             };
             let occasion = if is_due(&round) { Occasion::Due } else { Occasion::Crowded };
+            if occasion == Occasion::Due {
+                self.rounds.judged_until = self.rounds.judged_until.max(done_before);
+            }
             self.close(round, occasion, scene, signals);
         }
     }
@@ -54,6 +60,7 @@ impl Groups {
             let occasion = if is_whole || has_timed_out { Occasion::Due } else { Occasion::Cut };
             self.close(round, occasion, scene, signals);
         }
+        self.rounds.judged_until = 0;
         for stall in self.stalls.settle_doubts(is_whole, scene) {
             if let Some(group) = self.groups.get_mut(&stall.0) {
                 let batches = stall.1.min(group.batches.unseen);
@@ -67,9 +74,12 @@ impl Groups {
     #[inline]
     fn close(&mut self, round: Round, occasion: Occasion, scene: &mut Scene, signals: &Signals) {
         let group = self.groups.get_mut(&round.name.group());
-        if let Some(group) = group.filter(|group| group.life == round.life && !round.is_revisit) {
-            let is_unusual = is_unusual(round.latest - round.began.time, group, scene);
-            let mut went_well = round.result.is_some() && !is_unusual;
+        let mut group = group.filter(|group| group.life == round.life);
+        if let Some(group) = group.take_if(|_| round.is_revisit) {
+            note_stragglers(&round, group, &mut self.stalls);
+        }
+        if let Some(group) = group {
+            let mut went_well = round.result.is_some() && !has_waited_long(&round, group, scene);
             if !went_well {
                 let closing = Closing { round: &round, occasion, has_results: self.has_results };
                 let (trouble, is_sound) = closing.judge(group, scene);
@@ -85,12 +95,16 @@ impl Groups {
             for part in round.parts.iter().filter(|part| !part.is_damaged) {
                 let source = &mut group.sources[usize::from(part.slot)];
                 let is_beyond = |owed: &mut (u64, u32)| is_after(round.name.seq(), owed.1);
-                if let Some((stall, _)) = source.owes.take_if(is_beyond) {
+                if let Some(owed @ (stall, _)) = source.owes.take_if(is_beyond) {
+                    source.skipped = Some(owed);
                     self.stalls.came_back(stall, source.id, part.at);
                 }
                 source.settled = Some((part.at, round.name.seq()));
                 if round.result.is_some() && went_well {
-                    (source.usual_sightings, source.is_answered) = (part.sightings, true);
+                    source.is_answered = true;
+                    if !round.is_control {
+                        source.usual_sightings = part.sightings;
+                    }
                 }
             }
             if round.name.is_batch() && round.present > 0 {
@@ -107,8 +121,23 @@ impl Groups {
     }
 }
 
+/// The round came after its name was closed, and has turned out to be no new batch.
+fn note_stragglers(round: &Round, group: &mut Group, stalls: &mut Stalls) {
+    for part in round.parts.iter().filter(|part| round.name.is_batch() && !part.is_damaged) {
+        let source = &mut group.sources[usize::from(part.slot)];
+        if let Some((stall, _)) = source.skipped.take_if(|owed| owed.1 == round.name.seq()) {
+            stalls.came_late(stall, source.id, part.at);
+        }
+    }
+}
+
 #[inline]
-fn is_unusual(wait: Nanos, group: &Group, scene: &Scene) -> bool {
+fn has_waited_long(round: &Round, group: &Group, scene: &Scene) -> bool {
+    round.waited_long.unwrap_or_else(|| is_unusual(round.latest - round.began.time, group, scene))
+}
+
+#[inline]
+pub(super) fn is_unusual(wait: Nanos, group: &Group, scene: &Scene) -> bool {
     let timeout = scene.profile.sinc.timeout.0;
     wait > timeout
         || wait > timeout / 50
@@ -140,13 +169,14 @@ impl Closing<'_> {
             Occasion::Crowded if !is_complete => None,
             _ => self.blame(group, scene, has_fallen_back || shows_results),
         };
-        let has_dropped = scene.last_drop.is_some_and(|time| time >= round.began.time - timeout);
+        let has_gaps = round.is_belated
+            || scene.last_drop.is_some_and(|time| time >= round.began.time - timeout);
         let waited = if is_complete { round.latest } else { scene.clock.now } - round.began.time;
         trouble.take_if(|trouble| match trouble.cause {
             StallCause::Late | StallCause::Mismatch | StallCause::Damaged => false,
-            StallCause::NoResult => occasion != Occasion::Due || has_fallen_back || has_dropped,
+            StallCause::NoResult => occasion != Occasion::Due || has_fallen_back || has_gaps,
             _ if has_fallen_back => false,
-            _ => has_dropped || occasion == Occasion::Cut && !is_unusual(waited, group, scene),
+            _ => has_gaps || occasion == Occasion::Cut && !is_unusual(waited, group, scene),
         });
         let is_absent = |trouble: &Trouble| match trouble.cause {
             StallCause::NoResult => false,
@@ -166,6 +196,11 @@ impl Closing<'_> {
         let has_timed_out = trouble.as_ref().is_some_and(is_absent) && !is_doubted;
         let stays_open =
             occasion == Occasion::Cut && !has_fallen_back && (shows_results || !is_complete);
+        let has_all_in_sight = u32::from(round.present) >= group.contributors;
+        let is_sound = is_done || (is_complete || has_all_in_sight) && !stays_open;
+        if round.is_control {
+            return (trouble, is_sound);
+        }
         let batches = &mut group.batches;
         batches.fallen_back += u64::from(has_fallen_back);
         batches.timed_out += u64::from(has_timed_out && !stays_open);
@@ -175,8 +210,7 @@ impl Closing<'_> {
                 *if is_complete { &mut batches.unanswered } else { &mut batches.unseen } += 1;
             }
         }
-        let has_all_in_sight = u32::from(round.present) >= group.contributors;
-        (trouble, is_done || (is_complete || has_all_in_sight) && !stays_open)
+        (trouble, is_sound)
     }
 
     fn senders<'g>(&self, group: &'g Group) -> impl Iterator<Item = (&Part, &'g Source)> {
@@ -227,9 +261,11 @@ impl Closing<'_> {
             let shape = self.common_shape(group);
             let mut damaged = self.senders(group).filter(|(part, _)| part.is_damaged);
             let mut odd = self.senders(group).filter(|(part, _)| part.shape != shape);
+            let difference =
+                self.senders(group).map(|of| of.0.shape ^ shape).find(|&bits| bits != 0);
             let flaw = of(StallCause::Damaged, &mut damaged);
             if let Some(flaw) = flaw.or_else(|| of(StallCause::Mismatch, &mut odd)) {
-                return Some(flaw);
+                return Some(Trouble { difference: difference.unwrap_or(0), ..flaw });
             }
         }
         if round.result.is_none()
@@ -241,7 +277,7 @@ impl Closing<'_> {
         let waited = round.latest - round.began.time;
         let mut late =
             self.senders(group).filter(|of| of.0.at.time - round.began.time > waited / 2);
-        if is_unusual(waited, group, scene) {
+        if has_waited_long(round, group, scene) {
             return of(StallCause::Late, &mut late);
         }
         let suspects = self.senders(group).filter(|_| !round.name.is_batch());

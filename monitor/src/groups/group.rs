@@ -114,6 +114,8 @@ pub(super) struct Source {
     pub usual_sightings: u8,
     /// The stall in which it is a suspect and has not been heard since, and that SeqNum.
     pub owes: Option<(u64, u32)>,
+    /// The same, once it has been heard in a later batch: the contribution may yet come.
+    pub skipped: Option<(u64, u32)>,
     /// A batch that began at this time timed out without it.
     pub missed_at: Option<Nanos>,
     /// Scratch: it is in the batch that is being closed.

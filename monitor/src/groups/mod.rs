@@ -82,17 +82,13 @@ impl Groups {
         let data_start = layout.map_or(message.wire_len, |layout| layout.data_start);
         let is_batch = profile.operations.get(header.op).map(|op| op.operator().mode());
         let source = (is_batch != Some(Mode::Batch)).then_some(header.source);
-        let len = (message.wire_len - data_start) as u64;
         let sinc = Sinc {
             seen,
             header,
             name: Name::new(header.group, header.seq, source),
             operation: layout.and_then(|layout| layout.operation),
             data: message.bytes.get(data_start..).unwrap_or_default(),
-            shape: len << 33
-                | u64::from(header.loopback) << 32
-                | u64::from(header.sources) << 16
-                | u64::from(header.op),
+            shape: Part::shape(&header, message.wire_len - data_start),
         };
         if header.done { self.result(&sinc, scene) } else { self.request(&sinc, scene) }
     }
@@ -205,9 +201,12 @@ impl Groups {
             return;
         }
         sinc.describe(group);
-        (group.batches.open, group.batches.done) = (group.batches.open - 1, group.batches.done + 1);
-        if round.present > 0 {
-            group.latency.record(seen.at.time - round.latest);
+        if !round.is_control {
+            group.batches.open -= 1;
+            group.batches.done += 1;
+            if round.present > 0 {
+                group.latency.record(seen.at.time - round.latest);
+            }
         }
         let Some(operation) = sinc.operation.filter(|_| !name.is_batch()) else { return };
         group.ends += u32::from(operation.operator() == Operator::End);
@@ -225,7 +224,9 @@ impl Groups {
 impl Sinc<'_> {
     #[inline]
     fn round(&self, group: &mut Group, is_revisit: bool) -> Round {
-        group.batches.open += u64::from(!is_revisit);
+        let operator = self.operation.map(Operation::operator);
+        let is_control = matches!(operator, Some(Operator::Start | Operator::End));
+        group.batches.open += u64::from(!is_revisit && !is_control);
         Round {
             name: self.name,
             life: group.life,
@@ -236,8 +237,11 @@ impl Sinc<'_> {
             loopback: self.header.loopback,
             is_revisit,
             is_reuse: false,
+            is_belated: false,
+            is_control,
             is_declined: self.operation.is_none(),
             was_released: false,
+            waited_long: None,
             latest: self.seen.at.time,
             result: None,
         }
@@ -330,7 +334,9 @@ fn count(round: &mut Round, part: &Part, group: &mut Group, sinc: &Sinc<'_>, sce
         sinc.describe(group);
     }
     if round.name.is_batch() && round.present == round.expected {
-        group.spread.record(round.latest - round.began.time);
+        let wait = round.latest - round.began.time;
+        round.waited_long = Some(closing::is_unusual(wait, group, scene));
+        group.spread.record(wait);
     }
 }
 

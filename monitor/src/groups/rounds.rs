@@ -1,9 +1,10 @@
 //! The batches and requests that are still waited for, oldest first.
 
 use super::group::Slot;
-use crate::Sighting;
+use crate::{Sighting, words};
 use foldhash::HashMap;
 use sinckit_wire::Nanos;
+use sinckit_wire::sinc::Header;
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +48,27 @@ pub(super) struct Part {
     pub is_doubted: bool,
 }
 
+impl Part {
+    #[inline]
+    pub fn shape(header: &Header, len: usize) -> u64 {
+        (len as u64) << 33
+            | u64::from(header.loopback) << 32
+            | u64::from(header.sources) << 16
+            | u64::from(header.op)
+    }
+
+    /// Names the fields that these bits of a shape belong to.
+    pub fn differences(bits: u64) -> String {
+        let fields = [
+            (0xFFFF, "its operation"),
+            (0xFFFF << 16, "its source count"),
+            (1 << 32, "its L flag"),
+            (u64::MAX << 33, "its length"),
+        ];
+        words::list(fields.into_iter().filter(|field| bits & field.0 != 0).map(|field| field.1))
+    }
+}
+
 /// A batch, or one request and its result.
 #[derive(Debug)]
 pub(super) struct Round {
@@ -62,10 +84,16 @@ pub(super) struct Round {
     pub is_revisit: bool,
     /// It was a revisit until every source joined in.
     pub is_reuse: bool,
+    /// It is so far out of order that its other packets may have been closed without it.
+    pub is_belated: bool,
+    /// A `start` or an `end`, which is not counted among the batches.
+    pub is_control: bool,
     /// The switch need not answer it.
     pub is_declined: bool,
     /// A packet that had waited for the timeout was seen to move on.
     pub was_released: bool,
+    /// Decided as its last part comes, since later batches may make a long wait the usual one.
+    pub waited_long: Option<bool>,
     /// When its last sound part came.
     pub latest: Nanos,
     pub result: Option<Sighting>,
@@ -80,6 +108,8 @@ pub(super) struct Rounds {
     spare: Vec<Vec<Part>>,
     /// In all open rounds.
     pub parts: usize,
+    /// Rounds that began before this may have been closed.
+    pub judged_until: Nanos,
 }
 
 impl Rounds {
@@ -99,6 +129,7 @@ impl Rounds {
 
     #[inline]
     pub fn open(&mut self, mut round: Round) -> usize {
+        round.is_belated = round.began.time < self.judged_until;
         round.parts = self.spare.pop().unwrap_or_default();
         self.index.insert(round.name, self.closed.wrapping_add(self.queue.len() as u32));
         self.queue.push_back(round);

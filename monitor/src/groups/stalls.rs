@@ -1,7 +1,7 @@
 //! Joins the rounds that went wrong for one reason into a stall, and puts it in words.
 
 use super::group::Group;
-use super::rounds::Round;
+use super::rounds::{Part, Round};
 use crate::bounded::Log;
 use crate::congestion::Signals;
 use crate::scene::Scene;
@@ -31,6 +31,8 @@ pub(super) struct Trouble {
     pub suspects: SmallVec<[(u16, Option<Sighting>); 4]>,
     pub unnamed: u16,
     pub waited: Nanos,
+    /// The bits in which the first suspect's shape differs from the others'.
+    pub difference: u64,
     pub ending: Ending,
     /// The missing packets may have been sent before the capture began.
     pub is_doubted: bool,
@@ -46,6 +48,7 @@ struct Record {
     has_own_port: bool,
     /// The key of a lock that is held.
     lock: Option<u32>,
+    difference: u64,
 }
 
 #[derive(Debug)]
@@ -130,6 +133,7 @@ impl Stalls {
             ending: Ending::Unknown,
             has_own_port: false,
             lock: Some(key),
+            difference: 0,
         };
         self.begin(record, group, scene)
     }
@@ -218,7 +222,15 @@ impl Record {
             ..Stall::default()
         };
         let (last_seq, is_batch, ending) = (stall.seq, round.name.is_batch(), trouble.ending);
-        Self { stall, last_seq, is_batch, ending, has_own_port, lock: None }
+        Self {
+            stall,
+            last_seq,
+            is_batch,
+            ending,
+            has_own_port,
+            lock: None,
+            difference: trouble.difference,
+        }
     }
 
     /// Whether it is more of the same. A source that is late for some batches may skip the next.
@@ -256,7 +268,7 @@ impl Record {
             Ending::Unknown => String::new(),
             Ending::Done => " The batch was done in the end.".into(),
             Ending::TimedOut => " The batch timed out.".into(),
-            Ending::FellBack => " The switch passed the packets on uncomputed, as it may.".into(),
+            Ending::FellBack => " The switch passed the packets on uncomputed.".into(),
             Ending::Cut(wait) => format!(" The capture ends {} into the wait.", span(wait)),
         };
         if batches > 1 {
@@ -285,7 +297,7 @@ impl Record {
                      not show the other {unseen}"
                 ),
                 _ => format!(
-                    "it lacks {unseen} that the capture never shows; a setup would name any"
+                    "the batch lacks {unseen} that the capture never shows; a --setup names the members"
                 ),
             };
         };
@@ -303,18 +315,18 @@ impl Record {
             }
             StallCause::Skipped => format!(
                 "{who}'s contribution was lost or never sent; it went on to later ones, and its \
-                 last before was in {last}{signal}"
+                 packet before was {last}{signal}"
             ),
             StallCause::Late => {
                 let wait = span(first.then.map_or(0, |at| at.time - began.time));
-                let before = (!signal.is_empty())
-                    .then(|| format!("; its last before was in {last}{signal}"));
+                let before =
+                    (!signal.is_empty()).then(|| format!("; its packet before was {last}{signal}"));
                 format!("{who} came {wait} late, in {then}{}", before.unwrap_or_default())
             }
-            StallCause::Mismatch => format!(
-                "{who}'s contribution in {then} differs from the others in operation, source \
-                 count, L or length"
-            ),
+            StallCause::Mismatch => {
+                let fields = Part::differences(self.difference);
+                format!("{who}'s contribution in {then} differs from the others in {fields}")
+            }
             StallCause::Damaged => {
                 format!("{who}'s packet in {then} has a wrong checksum or length")
             }

@@ -1,7 +1,7 @@
 //! Flows, notifications and hot spots in simulated fabrics.
 
 use crate::lab::*;
-use sinckit_monitor::{EventKind, FlowRow, HotSpotKind, Snapshot};
+use sinckit_monitor::{EventKind, FlowRow, HotSpotKind, Selector, Snapshot};
 use sinckit_sim::Recording;
 use sinckit_wire::{FrameBuf, LayerKind, Packet, Profile, Setup};
 
@@ -69,9 +69,12 @@ traffic: [incast: {{from: [h2, h3, h4], to: h1, bytes: 400kB}}]"
         let at_senders = |link: &str| link.contains('h') && !link.contains("h1");
         let sum =
             |figure: fn(&FlowRow) -> u64| congestion.flows.rows.iter().map(figure).sum::<u64>();
+        // Upstream AR goes from a spine to a leaf, and the others on to a sender.
+        let upstream = Selector::parse("ccm.notify.type == 3", &Profile::default()).unwrap();
+        let upstream = selected(&upstream, &recording.frames).len() as u64;
         assert_eq!(
             sum(|it| it.notifications),
-            count_on(&recording, at_senders, LayerKind::CcmNotification)
+            count_on(&recording, at_senders, LayerKind::CcmNotification) + upstream
         );
         let cnps = congestion.timeline.cnp.iter().sum::<f32>() as u64;
         assert_eq!(cnps, count_on(&recording, at_senders, LayerKind::Cnp), "{mode}");
@@ -91,4 +94,13 @@ traffic: [flow: {from: h1, to: h2, bytes: 100kB}]",
     assert!(
         snapshot.congestion.flows.rows.iter().any(|it| it.path.len() == 5 && it.cc == Some(false))
     );
+}
+
+#[test]
+fn packets_that_still_leave_the_old_queue_are_no_reroutes() {
+    let recording = simulate(include_str!("../../../examples/sim/sinc-stall.yaml"));
+    let (snapshot, _) = watch_fabric(&recording, &recording.setup);
+    let reroutes: u64 = snapshot.congestion.flows.rows.iter().map(|it| it.reroutes).sum();
+    assert!(reroutes > 0);
+    assert_eq!(reroutes, recording.summary.total.moves);
 }

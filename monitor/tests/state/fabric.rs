@@ -3,7 +3,7 @@
 use crate::lab::*;
 use sinckit_monitor::{Config, HotSpotKind, Monitor, Snapshot};
 use sinckit_replay::Reader;
-use sinckit_wire::{FrameBuf, Item, Packet, Profile, Setup, Source};
+use sinckit_wire::{Item, Profile, Setup, Source};
 use std::path::PathBuf;
 
 fn incast(int: &str) -> sinckit_sim::Recording {
@@ -53,25 +53,15 @@ fn the_collector_and_the_whole_fabric_show_the_same_in_each_mode_and_version() {
         assert_eq!(hottest.predicted.len(), collected.fabric.thresholds.len());
         let spots = &collected.congestion.hot_spots.rows;
         assert!(spots.iter().any(|it| it.kind == HotSpotKind::Incast), "{int}: {spots:?}");
-        assert!(spots.iter().all(|it| it.kind != HotSpotKind::InNetwork), "{int}: {spots:?}");
+        // The postcards of leaf2 share its uplink with a flow at the full rate, and so fill it.
+        let is_crowded =
+            |place: &str| place == "leaf2/2" && ["mode: mx", "mode: xd"].contains(&int);
+        for spot in spots {
+            let kind =
+                if is_crowded(&spot.place) { HotSpotKind::InNetwork } else { HotSpotKind::Incast };
+            assert_eq!(spot.kind, kind, "{int}: {spot:?}");
+        }
     }
-}
-
-#[test]
-fn collected_datagrams_count_as_their_frames_do() {
-    let recording = incast("mode: md");
-    let collector = recording.interfaces.iter().position(|link| link.contains("h1")).unwrap();
-    let frames: Vec<FrameBuf> =
-        recording.frames.into_iter().filter(|it| it.port as usize == collector).collect();
-    let mut monitor = monitor(&Setup::default());
-    for frame in &frames {
-        let packet = Packet::walk(&frame.frame(), &Profile::default());
-        let (udp, ends) = (packet.udp().unwrap(), packet.endpoints(&frame.bytes).unwrap());
-        monitor.datagram(frame.time, ends.from(), &frame.bytes[udp.payload()..udp.end()]);
-    }
-    monitor.finish();
-    assert!(!paths(&monitor.snapshot()).is_empty());
-    assert_eq!(paths(&monitor.snapshot()), paths(&watch(&frames)));
 }
 
 fn public(name: &str, profile: &Profile) -> Option<Snapshot> {

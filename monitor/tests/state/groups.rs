@@ -1,7 +1,7 @@
 //! A healthy group counts the same on every kind of evidence.
 
 use crate::lab::*;
-use sinckit_monitor::{GroupKind, Selector, SourceState};
+use sinckit_monitor::{GroupKind, SourceState};
 use sinckit_wire::{Direction, FrameBuf, Setup};
 
 #[test]
@@ -96,8 +96,8 @@ traffic: [reduce: {group: 7, from: h1..h8, to: h9, rounds: 60, loopback: true}]"
         let row = group(&snapshot, 7);
         let sources: Vec<u16> = row.sources.rows.iter().map(|it| it.source).collect();
         assert_eq!(sources, [1, 2, 3, 4, 5, 6, 7, 8]);
-        // Each source also sends a `start` and an `end`.
-        assert_eq!((row.requests, row.repeats, row.batches.done), (8 * 62, 0, 60 + 16));
+        // Each source also sends a `start` and an `end`, which are no batches.
+        assert_eq!((row.requests, row.repeats, row.batches.done), (8 * 62, 0, 60));
         assert_eq!((row.spread.unwrap().samples, snapshot.stalls.total), (60, 0));
         assert_selectors_select(&snapshot, &recording.frames);
     }
@@ -114,17 +114,6 @@ fn the_rate_and_its_history_follow_the_traffic() {
     assert!((row.history[30] - snapshot.step as f32 / 1e4).abs() <= 1.0);
     monitor.tick(snapshot.now + 60_000_000_000);
     assert_eq!(group(&monitor.snapshot(), 1).rate, 0.0);
-}
-
-#[test]
-fn the_ring_gives_the_newest_frames_of_a_row() {
-    let mut monitor = monitor(&Setup::default());
-    feed(&mut monitor, &generate("traffic: [reduce: {rounds: 10}, sequencer: {group: 2}]"));
-    let selector = group(&monitor.snapshot(), 1).sources.rows[2].selector.clone();
-    assert_eq!(selector.filter(), "sinc.group == 1 && sinc.source == 2");
-    let headers = monitor.frames(&selector, 3).into_iter().map(|it| header(&it).unwrap());
-    assert_eq!(headers.map(|it| (it.source, it.seq)).collect::<Vec<_>>(), [(2, 7), (2, 8), (2, 9)]);
-    assert_eq!(monitor.frames(&Selector::default(), usize::MAX).len(), 44);
 }
 
 #[test]

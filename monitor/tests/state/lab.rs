@@ -75,7 +75,7 @@ pub fn without(scenario: &str, is_lost: impl Fn(&Header) -> bool) -> Vec<FrameBu
 
 pub fn monitor(setup: &Setup) -> Monitor {
     let mut config = Config::default();
-    (config.events, config.ring) = (true, 64 << 20);
+    config.events = true;
     Monitor::new(&Profile::default(), setup, config)
 }
 

@@ -104,20 +104,31 @@ fn a_straggler_is_late_whether_or_not_the_switch_waits() {
 }
 
 #[test]
+fn a_straggler_that_stays_late_is_named_from_its_first_batch() {
+    let mut inputs = generate(&REDUCE.replace("20kpps", "200kpps"));
+    for frame in &mut inputs {
+        let is_late = header(frame).is_some_and(|it| it.source == 2 && it.seq >= 4040);
+        frame.time += i64::from(is_late) * MILLISECOND;
+    }
+    let snapshot = watch(&capture(&numbered(inputs), Tap::Ports));
+    assert_eq!(only(&snapshot).1, (4040, StallCause::Late, vec![2]));
+}
+
+#[test]
 fn a_damaged_or_differing_contribution_is_named() {
     let flaws = [
-        ("field: sinc.value", StallCause::Damaged),
-        ("field: sinc.loopback, mend: true", StallCause::Mismatch),
+        ("field: sinc.value", StallCause::Damaged, "has a wrong checksum"),
+        ("field: sinc.loopback, mend: true", StallCause::Mismatch, "the others in its L flag."),
     ];
-    for ((flaw, cause), source) in flaws.into_iter().flat_map(|flaw| [(flaw, 0), (flaw, 2)]) {
+    for ((flaw, cause, words), source) in flaws.into_iter().flat_map(|flaw| [(flaw, 0), (flaw, 2)])
+    {
         let impair = format!("impair: {{corrupt: {{source: {source}, round: 9, {flaw}}}}}");
         let inputs = generate(&REDUCE.replace("rate", &format!("{impair}, rate")));
         for tap in TAPS {
-            assert_eq!(
-                only(&watch(&capture(&inputs, tap))).1,
-                (4009, cause, vec![source]),
-                "{tap:?}"
-            );
+            let snapshot = watch(&capture(&inputs, tap));
+            let (stall, facts) = only(&snapshot);
+            assert_eq!(facts, (4009, cause, vec![source]), "{tap:?}");
+            assert!(stall.text.contains(words), "{}", stall.text);
         }
     }
 }
@@ -165,7 +176,7 @@ fn interfaces_that_are_written_in_turns_make_no_stall() {
     // The first turn is short, and shows that the file is out of order.
     frames.sort_by_key(|it| (((it.time - start) / (40 * MILLISECOND) + 1).ilog2(), it.port));
     let snapshot = watch(&frames);
-    assert_eq!((snapshot.stalls.total, group(&snapshot, 7).requests), (0, 800));
+    assert_eq!((&snapshot.stalls.rows[..], group(&snapshot, 7).requests), (&[][..], 800));
 }
 
 #[test]
