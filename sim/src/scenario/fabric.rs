@@ -11,6 +11,7 @@ use std::net::{IpAddr, Ipv6Addr};
 
 const DEFAULT_RATE: BitRate = BitRate(10_000_000_000);
 const DEFAULT_DELAY: Span = Span(MICROSECOND);
+const DEFAULT_MTU: u32 = 9000;
 /// Each brings new routes.
 const MOST_FAILURES: usize = 256;
 
@@ -103,7 +104,7 @@ impl Fabric {
             let rate = self.host_rate.filter(|_| has_host).or(self.rate);
             link.rate = link.rate.or(rate).or(Some(DEFAULT_RATE));
             link.delay = link.delay.or(self.delay).or(Some(DEFAULT_DELAY));
-            link.mtu = link.mtu.or(self.mtu);
+            link.mtu = link.mtu.or(self.mtu).or(Some(DEFAULT_MTU));
         }
         let (names, mut exceptions) = (Names::new(topology), Vec::new());
         for (pattern, cable) in &self.links {
