@@ -17,6 +17,7 @@ import replaying
 import simulating
 import with_scapy
 from decoding import FRAMES, Decoding
+from monitoring import Monitoring
 from table import Row, judge_ratio, outcome, show, show_heading, timed
 from workloads import HARD_WORKLOADS, SOURCES, WORKLOADS, HardWorkload, Workload
 
@@ -122,7 +123,7 @@ def meant_for(given: int, usual: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sinckit", type=Path, help="the program to measure")
-    parts = ["verify", "decode", "erasure", "replay", "sim"]
+    parts = ["verify", "decode", "erasure", "replay", "sim", "monitor"]
     parser.add_argument("--only", choices=parts, help="one part; verify has gen")
     parser.add_argument("--frames", type=int, default=FRAMES, help="to decode")
     parser.add_argument("--packets", type=int, default=PACKETS, help="into the switch")
@@ -168,6 +169,11 @@ def main() -> None:
         if args.only in (None, "sim"):
             show_heading(f"{simulating.HOSTS:,} simulated hosts, in CPU time, with no capture.")
             for row in simulating.measure(sinckit, Path(folder), args.runs):
+                show(*row)
+            print()
+        if args.only in (None, "monitor"):
+            show_heading(f"{args.packets:,} frames to watch." + meant_for(args.packets, PACKETS))
+            for row in Monitoring(sinckit, Path(folder), args.packets, args.runs).measure():
                 show(*row)
             print()
         if args.only in (None, "decode"):
