@@ -188,7 +188,9 @@ impl<'a> Verifier<'a> {
         if self.now >= self.next_run {
             self.next_run = self.now + self.court.edges.horizon / RUNS;
             self.close_due();
-            self.judge_registers();
+            if self.court.registers.has_enough() {
+                self.judge_registers();
+            }
         }
     }
 
@@ -205,11 +207,19 @@ impl<'a> Verifier<'a> {
         self.transit.expire(*now, &court.edges, &mut court.ledger);
     }
 
+    /// Registers are otherwise judged in chunks, which slow traffic takes long to fill.
+    pub(crate) fn catch_up(&mut self) {
+        if self.now > Nanos::MIN {
+            self.close_due();
+            self.judge_registers();
+        }
+    }
+
     fn judge_registers(&mut self) {
         let Court { registers, edges, ledger, .. } = &mut self.court;
         let known = self.episodes.oldest().unwrap_or(self.now) - self.lag;
         // Near the start, a result without a request may stand for one that went in much earlier.
-        if registers.has_enough() && !edges.is_near_start(known) {
+        if !edges.is_near_start(known) {
             registers.judge(known, ledger);
         }
     }
