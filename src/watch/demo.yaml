@@ -1,5 +1,5 @@
 # What `--demo` shows. Group 7 stalls when h5 falls silent, group 8 has a straggler, h11 suffers an
-# incast, and large flows meet on the spines.
+# incast, large flows meet on the spines, and the switch that serves group 9 skips tickets.
 version: 1
 name: demo
 fabric:
@@ -12,6 +12,7 @@ setup:
     clone: true
     instructions: 0xF080
     reports: {collector: 10.0.0.1}
+faults: {"*": added-twice}
 traffic:
   - reduce: {name: training, group: 7, from: h2..h9, to: h12, rounds: 4000, loopback: true, rate: 200Mbps, silent: {h5: {from: 900}}, patience: 25ms, retry: 8ms}
   - reduce: {name: inference, group: 8, from: h7..h10, to: h12, rounds: 1000, type: f32, rate: 70Mbps, late: {h8: {from: 300, until: 1000, by: 400us}}}

@@ -67,6 +67,7 @@ impl Player {
         if self.survey.is_some() {
             self.rewind();
         }
+        self.has_news = true;
         let mut patience = Duration::ZERO;
         loop {
             match requests.recv_timeout(patience) {

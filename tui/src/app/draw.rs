@@ -6,6 +6,7 @@ use crate::pane::Pane;
 use crate::theme::{self, BAD, GOOD, PLAIN, span};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Span;
 use ratatui::widgets::{Paragraph, Widget, Wrap};
 
 /// In less, only the pane with the focus is shown.
@@ -30,7 +31,7 @@ impl App {
         let has_remarks = panes.iter().flat_map(|pane| &pane.rows).any(|it| !it.detail.is_empty());
         let lines = match &self.outcome {
             Some(_) => (remark.width() as u16 / area.width + 2).min(area.height / 3),
-            None if has_remarks => (area.height / 12).min(2),
+            None if has_remarks => (area.height / 12).min(3),
             None => 0,
         };
         let [status, tabs, body, below, keys] =
@@ -44,7 +45,7 @@ impl App {
             true => panes[focus].draw(self.states.of(panes[focus].id), true, body, buffer),
             false => self.draw_all(&panes, focus, body, buffer),
         }
-        Paragraph::new(remark).wrap(Wrap { trim: true }).render(below, buffer);
+        draw_remark(remark, below, buffer);
         match &self.prompt {
             Some(prompt) => prompt.draw(keys, buffer),
             None => footer::draw(self.scene(), self.view, keys, buffer),
@@ -66,5 +67,16 @@ impl App {
 
     fn drops(&self) -> u64 {
         self.withheld.as_ref().unwrap_or(&self.snapshot).totals.drops
+    }
+}
+
+/// An ellipsis shows that there is more.
+fn draw_remark(remark: Span<'_>, area: Rect, buffer: &mut Buffer) {
+    let paragraph = Paragraph::new(remark).wrap(Wrap { trim: true });
+    let mut rest = Buffer::empty(Rect::new(0, 0, area.width, 1));
+    paragraph.clone().scroll((area.height, 0)).render(rest.area, &mut rest);
+    paragraph.render(area, buffer);
+    if !area.is_empty() && rest.content.iter().any(|cell| cell.symbol() != " ") {
+        buffer[(area.right() - 1, area.bottom() - 1)].set_char('…');
     }
 }

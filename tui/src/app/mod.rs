@@ -81,7 +81,7 @@ impl App {
                 self.playback = playback;
                 *self.withheld.as_mut().unwrap_or(&mut self.snapshot) = snapshot;
                 if !self.is_touched && self.snapshot.totals.frames > 0 {
-                    let mut views = View::ALL[..3].iter().copied();
+                    let mut views = [View::Groups, View::Fabric, View::Congestion].into_iter();
                     self.view = views.find(|it| it.content(&self.snapshot).0).unwrap_or_default();
                 }
             }

@@ -33,7 +33,8 @@ impl Pane {
         }
         state.page = usize::from(inside.height).max(1);
         let latest = self.cursor.min(self.rows.len().saturating_sub(state.page));
-        state.offset = state.offset.max((self.cursor + 1).saturating_sub(state.page)).min(latest);
+        let wanted = if self.leads && !state.is_held() { self.cursor } else { state.offset };
+        state.offset = wanted.max((self.cursor + 1).saturating_sub(state.page)).min(latest);
         for ((place, row), line) in
             self.rows.iter().enumerate().skip(state.offset).zip(inside.rows())
         {

@@ -42,6 +42,8 @@ pub struct Pane {
     why_empty: String,
     /// The cursor rests on the last row.
     follows: bool,
+    /// Until the user moves the cursor, its row is the first on the screen.
+    leads: bool,
 }
 
 impl Row {
@@ -86,6 +88,10 @@ impl Pane {
 
     pub fn following(self) -> Self {
         Self { follows: true, ..self }
+    }
+
+    pub fn leading(self) -> Self {
+        Self { leads: true, ..self }
     }
 
     pub fn current(&self) -> Option<&Row> {

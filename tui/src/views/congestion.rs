@@ -44,7 +44,7 @@ fn flows(scene: Scene<'_>) -> Pane {
         ("Notified", 4),
     ];
     let pane = Pane::of("Flows", &scene.snapshot.congestion.flows, COLUMNS, |row| {
-        let flow = row.flow;
+        let (flow, is_seen) = (row.flow, row.packets > 0);
         let from = match flow.src_port {
             0 => flow.src.to_string(),
             port => std::net::SocketAddr::new(flow.src, port).to_string(),
@@ -52,8 +52,8 @@ fn flows(scene: Scene<'_>) -> Pane {
         let cells = vec![
             Cell::text(from),
             Cell::text(flow.dst.to_string()),
-            Cell::amount(row.rate),
-            Cell::count(row.packets),
+            Cell::maybe(is_seen.then_some(row.rate), Cell::amount),
+            Cell::maybe(is_seen.then_some(row.packets), Cell::count),
             Cell::maybe(row.cc, |is_on| match is_on {
                 true => Cell::figure("on", 1.0).style(WARN),
                 false => Cell::figure("off", 0.0).style(FAINT),
@@ -77,7 +77,10 @@ fn flows(scene: Scene<'_>) -> Pane {
             (row.cnps, "CNP"),
             (row.notifications, "notification"),
         ];
-        let counts = counts.map(|(count, noun)| words::count(count, noun)).join(", ");
+        let counts = match is_seen {
+            true => counts.map(|(count, noun)| words::count(count, noun)).join(", "),
+            false => "only reports or notifications tell of it".into(),
+        };
         Row::new(format!("flow {flow} protocol {}", flow.protocol), &row.selector, cells)
             .detail(format!("{flow}{by}: {counts}."))
             .troubled(row.cc == Some(true))

@@ -13,9 +13,9 @@ pub fn panes(scene: Scene<'_>, states: &mut States) -> Vec<Pane> {
     let fabric = &scene.snapshot.fabric;
     if fabric.nodes.rows.is_empty() {
         let why = scene.why_empty(scene.snapshot.why_empty.fabric.as_deref());
-        return vec![ports(fabric).titled("Fabric").or_else(why)];
+        return vec![ports(scene).titled("Fabric").or_else(why)];
     }
-    [ports(fabric), paths(fabric), costs(fabric)].map(|pane| states.arrange(pane)).into()
+    [ports(scene), paths(fabric), costs(fabric)].map(|pane| states.arrange(pane)).into()
 }
 
 pub fn lay_out(scene: Scene<'_>, panes: &[Pane], area: Rect, buffer: &mut Buffer) -> Vec<Rect> {
@@ -29,7 +29,8 @@ pub fn lay_out(scene: Scene<'_>, panes: &[Pane], area: Rect, buffer: &mut Buffer
     vec![ports, paths, costs]
 }
 
-fn ports(fabric: &Fabric) -> Pane {
+fn ports(scene: Scene<'_>) -> Pane {
+    let fabric = &scene.snapshot.fabric;
     let mut columns = vec![
         ("Port", 0),
         ("To", 4),
@@ -52,24 +53,36 @@ fn ports(fabric: &Fabric) -> Pane {
     let pane = Pane::of("Ports", &fabric.ports, &columns, |port| {
         let next = fabric.nodes.rows.iter().find(|node| Some(node.node) == port.towards);
         let (rank, state, style) = topology::look(port);
+        let age = scene.snapshot.now - port.last.time;
+        let fresh = if age > fabric.horizon { FAINT } else { PLAIN };
         let mut cells = vec![
             Cell::text(&port.name),
             Cell::text(next.map_or("", |node| &node.name)),
             Cell::text(state).style(style).ranked(rank.into()),
-            Cell::maybe(port.queue, Cell::count),
+            Cell::maybe(port.queue, |queue| Cell::count(queue).style(fresh)),
             Cell::sparkline(&port.queue_history, 11, queues),
             Cell::maybe(port.queue_max, Cell::count),
-            Cell::maybe(port.latency, Cell::span),
+            Cell::maybe(port.latency, |latency| Cell::span(latency).style(fresh)),
             Cell::sparkline(&port.latency_history, 11, latencies),
             Cell::maybe(port.latencies, |times| Cell::span(times.p99)),
             Cell::count(port.samples),
         ];
         cells.extend((0..thresholds.len()).map(|at| Cell::maybe(port.predicted.get(at), chance)));
-        Row::new(format!("port {}", port.name), &port.selector, cells).troubled(port.congested)
+        let detail = format!(
+            "The queue and latency of {} are from frame {}, {} ago.",
+            port.name,
+            words::number(port.last.frame),
+            words::span(age)
+        );
+        Row::new(format!("port {}", port.name), &port.selector, cells)
+            .detail(detail)
+            .troubled(port.congested)
     });
     let title = match thresholds.is_empty() {
-        true => "Ports",
-        false => "Ports, and the chance of each latency soon",
+        true => "Ports".into(),
+        false => {
+            format!("Ports, and the chance of each latency in {}", words::span(fabric.horizon))
+        }
     };
     pane.titled(title).or_else("The hops give no figures for any port.")
 }

@@ -13,7 +13,7 @@ use sinckit_verify::Verdict;
 
 pub fn pane(scene: Scene<'_>) -> Pane {
     const COLUMNS: &[(&str, u8)] =
-        &[("Time", 0), ("Rule", 0), ("Level", 0), ("Frame", 0), ("Message", 1)];
+        &[("Known at", 0), ("Rule", 0), ("Level", 0), ("Frame", 0), ("Message", 1)];
     let findings = &scene.snapshot.findings;
     let pane = Pane::of("Findings", &findings.table, COLUMNS, |row| {
         let finding = &row.finding;
@@ -33,11 +33,9 @@ pub fn pane(scene: Scene<'_>) -> Pane {
         (_, Some(_)) => "The verifier has finished without a finding, and without enough evidence \
                          for a pass. `sinckit verify` tells what is missing."
             .into(),
-        (Some(0), None) => {
-            "No rule has been broken so far. A finding shows once the switch can no \
-                            longer put it right."
-                .into()
-        }
+        (Some(0), None) => "No rule has been broken so far. A finding shows once the switch can \
+                            no longer put it right."
+            .into(),
         (Some(unjudged), None) => format!(
             "No rule has been broken so far. The verifier had no time for {}, so a missing packet \
              is no finding.",
@@ -50,7 +48,7 @@ pub fn pane(scene: Scene<'_>) -> Pane {
 
 pub fn lay_out(scene: Scene<'_>, pane: &Pane, area: Rect, buffer: &mut Buffer) -> Vec<Rect> {
     let Some(row) = pane.chosen(&scene.snapshot.findings.table.rows) else { return vec![area] };
-    let [list, below] = stack(area, [pane.height(), 11], 0);
+    let [list, below] = stack(area, [pane.height().min(area.height.saturating_sub(11)), 11], 0);
     let (finding, rule) = (&row.finding, row.finding.rule);
     let frames: Vec<String> =
         finding.frames.iter().map(|frame| format!("{} of {}", frame.number, frame.file)).collect();

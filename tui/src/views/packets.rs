@@ -131,12 +131,12 @@ fn tree(packets: &Packets, frame: &FrameBuf) -> Pane {
             }
             None => Cell::text(line).style(if is_dump { PLAIN } else { ACCENT.bold() }),
         };
-        // The cursor starts at the innermost header, which is the one of interest.
         Row { name: format!("#{number}"), cells: vec![cell], ..Row::default() }
     });
     let mut pane = Pane::new("Fields", &[("", 0)], rows);
+    // The cursor starts at the first header that is of interest.
     let ours = ["SINC", "C-tag", "CCM", "INT", "Notification", "Telemetry", "Report"];
     let first = text.lines().skip(1).position(|line| ours.iter().any(|it| line.starts_with(it)));
     first.into_iter().for_each(|at| pane.rows[at].is_troubled = true);
-    pane.titled(format!("Frame {}", frame.origin.number))
+    pane.leading().titled(format!("Frame {}", frame.origin.number))
 }
