@@ -47,12 +47,20 @@ fn a_tree_gives_the_results_of_one_switch_even_where_a_host_is_late() {
 
 #[test]
 fn legal_trees_pass_node_by_node_and_as_a_fabric() {
-    for_each_seed(60, |seed| {
-        let dice = &mut Dice::new(seed);
-        let profile = dice.pick(&["", "sinc: {overflow: saturate}", "sinc: {rounding: truncate}"]);
-        let mut tree = Tree::random(dice, profile);
-        let work = dice.pick(&[&EXACT[..], &ORDERED].concat());
-        let impair = dice.some(
+    for_each_seed(60, a_legal_tree_passes);
+}
+
+#[test]
+fn a_partial_that_comes_again_with_other_macs_is_no_forward() {
+    [747, 2593, 2749].into_iter().for_each(a_legal_tree_passes);
+}
+
+fn a_legal_tree_passes(seed: u64) {
+    let dice = &mut Dice::new(seed);
+    let profile = dice.pick(&["", "sinc: {overflow: saturate}", "sinc: {rounding: truncate}"]);
+    let mut tree = Tree::random(dice, profile);
+    let work = dice.pick(&[&EXACT[..], &ORDERED].concat());
+    let impair = dice.some(
             2,
             &[
                 "loss: 3%",
@@ -61,33 +69,31 @@ fn legal_trees_pass_node_by_node_and_as_a_fabric() {
                 "duplicate: [{share: 5%}, {share: 20%, delay: 3 timeout}, {share: 20%, delay: 0.3 retain}]",
             ],
         );
-        let keys = format!("loopback: {}, impair: {{{impair}}}", dice.one_in(2));
-        let (scenario, loss) = (scenario(&tree, dice, work, &keys), dice.one_in(3).then_some(12));
-        // The wiring here goes by MACs, and has no room for further frames.
-        let fits = |it: &&Variation| !["routed", "flooding", "chatter"].contains(&it.name);
-        tree.run(&scenario, loss, dice, |_, dice| {
-            let variations =
-                Variation::all().iter().filter(fits).filter(|_| dice.one_in(6)).collect();
-            Behaviour { variations, seed, faults: Vec::new() }
-        });
-        let nodes = (0..tree.switches).chain([tree.destination()]).map(|at| tree.judge_at(at));
-        for (report, at) in nodes.zip(0..) {
-            let is_fine = report.verdict == Verdict::Pass
-                || at == tree.switches && report.findings.is_empty();
-            assert!(is_fine, "run {seed}, node {at}\n{}", tree.explain(&report));
-        }
-        for switch in 0..tree.switches {
-            let report = tree.judge_mirror(switch);
-            let is_clean = impair.is_empty() && loss.is_none() && keys.contains("loopback: false");
-            let is_fine = report.findings.is_empty()
-                && (!is_clean || work == ORDERED[2] || report.rule(Rule::BatchValue).checked > 0);
-            assert!(is_fine, "run {seed}, mirror of {switch}\n{}", tree.explain(&report));
-        }
-        if loss.is_none() {
-            let report = tree.judge_fabric();
-            assert_eq!(report.verdict, Verdict::Pass, "run {seed}\n{}", tree.explain(&report));
-        }
+    let keys = format!("loopback: {}, impair: {{{impair}}}", dice.one_in(2));
+    let (scenario, loss) = (scenario(&tree, dice, work, &keys), dice.one_in(3).then_some(12));
+    // The wiring here goes by MACs, and has no room for further frames.
+    let fits = |it: &&Variation| !["routed", "flooding", "chatter"].contains(&it.name);
+    tree.run(&scenario, loss, dice, |_, dice| {
+        let variations = Variation::all().iter().filter(fits).filter(|_| dice.one_in(6)).collect();
+        Behaviour { variations, seed, faults: Vec::new() }
     });
+    let nodes = (0..tree.switches).chain([tree.destination()]).map(|at| tree.judge_at(at));
+    for (report, at) in nodes.zip(0..) {
+        let is_fine =
+            report.verdict == Verdict::Pass || at == tree.switches && report.findings.is_empty();
+        assert!(is_fine, "run {seed}, node {at}\n{}", tree.explain(&report));
+    }
+    for switch in 0..tree.switches {
+        let report = tree.judge_mirror(switch);
+        let is_clean = impair.is_empty() && loss.is_none() && keys.contains("loopback: false");
+        let is_fine = report.findings.is_empty()
+            && (!is_clean || work == ORDERED[2] || report.rule(Rule::BatchValue).checked > 0);
+        assert!(is_fine, "run {seed}, mirror of {switch}\n{}", tree.explain(&report));
+    }
+    if loss.is_none() {
+        let report = tree.judge_fabric();
+        assert_eq!(report.verdict, Verdict::Pass, "run {seed}\n{}", tree.explain(&report));
+    }
 }
 
 #[test]

@@ -35,6 +35,10 @@ pub(super) struct Glimpse {
     pub header: Header,
     /// One request gets several results.
     pub is_encoding: bool,
+    /// This node's own partial, shown as a result.
+    pub is_partial: bool,
+    /// Of a node of a tree, which may take its MACs from another contribution each time.
+    pub is_of_node: bool,
     /// It answers this node's partial, so nothing of its own name need come of it.
     pub is_answer: bool,
     /// It is on its way down a tree, with D=1 and L=1.
@@ -67,6 +71,12 @@ impl Glimpse {
     #[inline]
     pub fn path(&self) -> (usize, u64) {
         (self.point, self.link)
+    }
+
+    /// What a packet that is sent again has in common with the first.
+    #[inline]
+    pub fn way(&self) -> (usize, Option<u64>, u8) {
+        (self.point, (!self.is_of_node).then_some(self.link), self.rank)
     }
 }
 
@@ -133,6 +143,8 @@ impl<'a> Lens<'a> {
             key: Key::None,
             header: Header::default(),
             is_encoding: false,
+            is_partial: false,
+            is_of_node: false,
             is_answer: false,
             comes_down: false,
             print: 0,

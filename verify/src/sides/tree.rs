@@ -32,6 +32,8 @@ impl<'a> TreeLens<'a> {
             return;
         };
         let header = &mut glimpse.header;
+        let mut nodes = self.setup.groups.get(&name.group).into_iter().flat_map(|it| &it.tree);
+        glimpse.is_of_node = nodes.any(|(_, node)| node.id == Some(header.source));
         let is_own = node.id == Some(header.source);
         header.sources = node.children.len() as u16;
         glimpse.is_answer = is_own && header.done && self.askers.contains(&glimpse.dst);
@@ -40,6 +42,7 @@ impl<'a> TreeLens<'a> {
                 self.askers.insert(glimpse.src);
             }
         } else if is_own && !glimpse.is_answer {
+            glimpse.is_partial = !header.done;
             (header.done, header.loopback) = (true, false);
         } else {
             // No result of this node stands for it.

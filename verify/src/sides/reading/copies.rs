@@ -60,10 +60,10 @@ impl Reading<'_> {
                 copies.iter().take(16).filter(|other| other.glimpse.path() == glimpse.path());
             (is_unknown, Reverse(glimpse.rank), glimpse.time, Reverse(near.count()), copy.serial)
         });
-        let input = input.map(|input| (input.glimpse.path(), input.glimpse.rank));
+        let input = input.map(|input| input.glimpse.way());
         let mut has_forwards = false;
         for copy in copies.iter_mut().filter(|copy| copy.part == Part::Open) {
-            let is_elsewhere = Some((copy.glimpse.path(), copy.glimpse.rank)) != input;
+            let is_elsewhere = Some(copy.glimpse.way()) != input;
             if copy.glimpse.side.map_or(is_elsewhere, |side| side == Side::Out) {
                 copy.part = if input.is_some() { Part::Forward } else { Part::Orphan };
                 has_forwards = input.is_some();

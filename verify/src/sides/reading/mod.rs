@@ -124,6 +124,9 @@ impl Reading<'_> {
                 .or(glimpse.side)
                 .or_else(|| self.habits.side_of(glimpse));
         }
+        if members.iter().any(|member| member.glimpse.is_partial) {
+            self.credit_partials(members);
+        }
         members.sort_unstable_by_key(|Member { glimpse, serial, .. }| {
             (glimpse.header.source, glimpse.is_damaged, glimpse.print, glimpse.time, *serial)
         });
@@ -162,6 +165,26 @@ impl Reading<'_> {
         }
     }
 
+    /// A result bears the source of the packet that brought it about, so that a repeat has its own.
+    /// A partial does not, and gets that of the latest contribution before it.
+    fn credit_partials(&mut self, members: &mut [Member]) {
+        members.sort_unstable_by_key(|member| (member.glimpse.time, member.serial));
+        self.scratch.stack.clear();
+        let mut is_first = true;
+        for at in 0..members.len() {
+            let Glimpse { header, side, is_partial, .. } = members[at].glimpse;
+            if is_partial && let Some(cause) = self.scratch.stack.pop() {
+                let (cause, own) = (members[cause].glimpse.header, &mut members[at].glimpse.header);
+                // With L=1, a child's result stands for its first contribution.
+                if !(std::mem::take(&mut is_first) && cause.loopback) {
+                    (own.source, own.loopback) = (cause.source, cause.loopback);
+                }
+            } else if !header.done && side != Some(Side::Out) {
+                self.scratch.stack.push(at);
+            }
+        }
+    }
+
     /// D=1 marks a result, unless the packet only passes through.
     fn find_results(&self, members: &mut [Member]) {
         let is_request =
@@ -176,10 +199,10 @@ impl Reading<'_> {
             let has_asked = of_source.iter().any(is_request);
             let is_served = of_source.iter().any(is_sound_done);
             for copies in of_source.chunk_by_mut(same_packet) {
-                let Glimpse { header, is_damaged, time, .. } = copies[0].glimpse;
+                let Glimpse { header, is_damaged, is_partial, time, .. } = copies[0].glimpse;
                 let open = copies.iter().filter(|copy| copy.part == Part::Open);
                 let inputs = open.clone().filter(|copy| copy.glimpse.side != Some(Side::Out));
-                let passes = !has_asked && open.count() > 1 && inputs.count() > 0
+                let passes = !(has_asked || is_partial) && open.count() > 1 && inputs.count() > 0
                     || copies.iter().any(|copy| copy.glimpse.side == Some(Side::In));
                 // Damage may have set D in a request.
                 let is_needed = !(if header.loopback { is_served } else { any_is_sound })
