@@ -35,6 +35,8 @@ impl Doubt {
     pub const SIDE: Self = Self(512);
     /// Nothing excused it while the run went on, so nothing later can.
     pub const CONFIRMED: Self = Self(1024);
+    /// In a fabric, a full queue or a failed link may have taken the output.
+    pub const DROPPED: Self = Self(2048);
 
     pub const GAPS: Self = Self(Self::INPUT_GAP.0 | Self::OUTPUT_GAP.0);
     pub const EDGES: Self = Self(Self::INPUT_EDGE.0 | Self::OUTPUT_EDGE.0);
@@ -75,6 +77,8 @@ pub(crate) struct Edges {
     pub overlap: [[Nanos; 2]; 2],
     /// Before this, a frame that was taken for an input may be the output of an earlier one.
     pub sides_known_from: Nanos,
+    /// The first and the last moment, so far, at which a fabric may have dropped outputs.
+    pub lossy: Option<[Nanos; 2]>,
     /// `timeout` + `slack`: the longest that anything is waited for.
     pub horizon: Nanos,
     pub retain: Nanos,
@@ -87,6 +91,7 @@ impl Edges {
             last: [Nanos::MAX; 2],
             overlap: [Overlap::ALL; 2],
             sides_known_from: Nanos::MIN,
+            lossy: None,
             horizon,
             retain,
         }
@@ -108,7 +113,10 @@ impl Edges {
     /// What excuses inputs from `first` to `last` that lack an output.
     pub fn of_missing_output(&self, first: Nanos, last: Nanos) -> Doubt {
         let outside = self.leaves(Side::Out, first, last + self.horizon);
+        let is_lossy =
+            self.lossy.is_some_and(|[from, to]| first <= to && last + self.horizon >= from);
         Doubt::OUTPUT_GAP
+            | Doubt::DROPPED.when(is_lossy)
             | Doubt::OUTPUT_EDGE.when(outside)
             | Doubt::SIDE.when(first < self.sides_known_from)
             | Doubt::OUTPUT_FILE.when(self.leaves_a_file(Side::Out, first, last + self.horizon))

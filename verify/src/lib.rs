@@ -24,6 +24,7 @@ mod options;
 mod placement;
 mod ports;
 mod rebuild;
+mod recent;
 mod register;
 mod report;
 mod roles;

@@ -145,7 +145,7 @@ impl Rates<'_, '_> {
             return false;
         }
         let frames = reserved.samples[1].iter().chain(&plain.samples[0]).copied();
-        let doubt = Doubt::OUTPUT_GAP.when(reserved.fell_back() == 0)
+        let doubt = (Doubt::OUTPUT_GAP | Doubt::DROPPED).when(reserved.fell_back() == 0)
             | Doubt::INPUT_EDGE.when(self.doubtful >= reserved.all());
         self.charge(
             Charge::new(Rule::ReservedIgnored).doubt(doubt),
@@ -177,7 +177,7 @@ impl Rates<'_, '_> {
         } else if performed == 0 && all >= ENOUGH && options.max_loss.0 > 0.0 {
             // Without --max-loss, `sinc.lost` names the cause.
             let charge = Charge::new(Rule::Executes)
-                .doubt(Doubt::OUTPUT_GAP)
+                .doubt(Doubt::OUTPUT_GAP | Doubt::DROPPED)
                 .ours(!operation.operator().is_in_draft());
             let message = format!(
                 "{operation} was never performed: of {all} executable requests, {} never came out",

@@ -1,5 +1,6 @@
 //! The verifier passes every correct simulation, and names each fault and the node that has it.
 
+use crate::{is_one_run, seeds};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use sinckit_model::Fault;
@@ -19,7 +20,7 @@ pub fn verdict(run: &Recording, profile: &Profile) -> Report {
     verdict_on(run, profile, run.summary.is_complete())
 }
 
-fn verdict_on(run: &Recording, profile: &Profile, is_complete: bool) -> Report {
+pub fn verdict_on(run: &Recording, profile: &Profile, is_complete: bool) -> Report {
     let mut options = sinckit_verify::Options::default();
     options.complete = is_complete;
     let mut fabric = Fabric::new(profile, &run.setup, &options);
@@ -116,16 +117,11 @@ fn draw(seed: u64) -> (String, String) {
     (scenario, format!("{figures}, {carrier}"))
 }
 
-/// `SINCKIT_RUNS` asks for more than the usual few.
-fn seeds(usual: u64) -> u64 {
-    std::env::var("SINCKIT_RUNS").map_or(usual, |runs| runs.parse().unwrap())
-}
-
 #[test]
 fn every_correct_simulation_passes() {
     let (mut checked, mut failures) = (BTreeSet::new(), Vec::new());
     // In the last, a flow is moved while its packets are dropped.
-    for seed in (0..seeds(16).max(16)).chain([76]) {
+    for seed in seeds(0, 16).chain([76]) {
         let (scenario, ccm) = draw(seed);
         let profile = profile(&ccm);
         let run = record(&scenario, &profile, &Options::default()).expect(&scenario);
@@ -139,13 +135,14 @@ fn every_correct_simulation_passes() {
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
     let idle =
         Rule::ALL.iter().filter(|rule| rule.id().starts_with("ccm.") && !checked.contains(rule));
-    assert_eq!(idle.collect::<Vec<_>>(), [] as [&Rule; 0]);
+    let idle: Vec<_> = idle.collect();
+    assert!(idle.is_empty() || is_one_run(), "{idle:?}");
 }
 
 #[test]
 fn no_part_of_a_correct_simulation_fails() {
     let mut failures = Vec::new();
-    for seed in 2000..2000 + seeds(12) {
+    for seed in seeds(2000, 12) {
         let ((scenario, ccm), mut dice) = (draw(seed), Dice(ChaCha8Rng::seed_from_u64(!seed)));
         let profile = profile(&ccm);
         let links = dice.pick(&["*", "*", "h*", "*1*", "*2*"]);
@@ -227,7 +224,7 @@ fn no_fault_is_laid_at_another_node() {
         .flat_map(|role| Fault::of(role).iter().map(move |fault| (role, fault)))
         .collect();
     let mut problems = Vec::new();
-    for seed in 1000..1000 + seeds(12) {
+    for seed in seeds(1000, 12) {
         let ((scenario, ccm), (role, fault)) = (draw(seed), faults[seed as usize % faults.len()]);
         let switches = ["edge1", "agg1", "leaf1", "spine2", "a", "d"];
         let shape = ["fat_tree", "leaf_spine", "graph"].iter().position(|it| scenario.contains(it));

@@ -1,6 +1,7 @@
 //! INT in a whole fabric: correct ones pass, and each fault is laid at the switch that has it.
 
-use crate::ccm::{Dice, verdict};
+use crate::ccm::{Dice, verdict, verdict_on};
+use crate::{is_one_run, seeds};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 use sinckit_model::Fault;
@@ -12,13 +13,13 @@ use std::collections::BTreeSet;
 const PROFILE: &str = "int: {probe_marker: 0x1122334455667788}
 ccm: {high: 20kB, low: 6kB, react: 50us, hold: 100us, release: 60us}";
 
-fn run(scenario: &str, options: &Options) -> Report {
-    let profile = Profile::parse("profile", PROFILE.as_bytes()).unwrap();
-    verdict(&record(scenario, &profile, options).expect(scenario), &profile)
+fn profile() -> Profile {
+    Profile::parse("profile", PROFILE.as_bytes()).unwrap()
 }
 
-fn seeds(usual: u64) -> u64 {
-    std::env::var("SINCKIT_RUNS").map_or(usual, |seeds| seeds.parse().unwrap())
+fn run(scenario: &str, options: &Options) -> Report {
+    let profile = profile();
+    verdict(&record(scenario, &profile, options).expect(scenario), &profile)
 }
 
 /// The inside of a setup's `int`.
@@ -115,7 +116,7 @@ fn draw(seed: u64) -> (String, [&'static str; 2]) {
 #[test]
 fn every_correct_simulation_passes() {
     let (mut checked, mut failures) = (BTreeSet::new(), Vec::new());
-    for seed in 0..seeds(40) {
+    for seed in seeds(0, 40) {
         let scenario = draw(seed).0;
         let report = run(&scenario, &Options::default());
         checked.extend(report.rules.iter().filter(|rule| rule.checked > 0).map(|rule| rule.id));
@@ -126,7 +127,7 @@ fn every_correct_simulation_passes() {
     }
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
     for rule in [Rule::IntPush, Rule::IntMtu, Rule::IntSinkDiscards, Rule::ReportMissing] {
-        assert!(checked.contains(&rule), "{rule}");
+        assert!(checked.contains(&rule) || is_one_run(), "{rule}");
     }
 }
 
@@ -200,7 +201,7 @@ fn every_fault_is_laid_at_its_own_switch() {
 #[test]
 fn no_fault_is_laid_at_another_node() {
     let (faults, mut problems) = (faults().collect::<Vec<_>>(), Vec::new());
-    for seed in 1000..1000 + seeds(20) {
+    for seed in seeds(1000, 20) {
         let ((scenario, switches), (role, fault)) =
             (draw(seed), faults[7 * seed as usize % faults.len()]);
         let node = switches[usize::from(role == Role::IntTransit)];
@@ -209,4 +210,21 @@ fn no_fault_is_laid_at_another_node() {
         problems.extend(wrong.map(|it| format!("{} at {node}\n{scenario}\n{it:?}\n", fault.name)));
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+/// The slow spine asks upstream for a flow whose ports it has found behind the shim.
+#[test]
+fn a_switch_may_read_the_ports_behind_int_that_is_malformed() {
+    for (signal, fault) in [("udp", "int-version-0"), ("port", "shim-type-4")] {
+        let scenario = format!(
+            "fabric: {{leaf_spine: {{leaves: 2, spines: 2, hosts: 1}}, links: {{leaf2-*: {{rate: \
+             2Gbps}}}}}}\nsetup: {{int: {{signal: {signal}}}}}\nlimit: 500us\n\
+             traffic: [flow: {{from: h1, to: h2, bytes: 200kB}}]"
+        );
+        let (profile, options) = (profile(), Options::default().fault("leaf1", fault));
+        let report = verdict_on(&record(&scenario, &profile, &options).unwrap(), &profile, true);
+        let blamed: BTreeSet<_> = report.findings.iter().map(|it| it.node.as_deref()).collect();
+        assert_eq!(blamed, [Some("leaf1")].into(), "{fault}: {:?}", report.findings);
+        assert!(format!("{:?}", report.not_judged).contains("hides the ports"), "{fault}");
+    }
 }

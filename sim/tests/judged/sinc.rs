@@ -1,11 +1,12 @@
 //! The verifier passes the trees of every correct simulation, and names each fault and its switch.
 
 use crate::ccm::{Dice, verdict};
+use crate::{is_one_run, seeds};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 use sinckit_model::Fault;
 use sinckit_sim::{Decision, Options, Recording, record};
-use sinckit_verify::Verdict;
+use sinckit_verify::{Finding, Rule, Verdict};
 use sinckit_wire::Profile;
 
 /// Short, so that batches time out.
@@ -83,12 +84,10 @@ fn draw(seed: u64) -> String {
     )
 }
 
-/// `SINCKIT_SEEDS` asks for more than the usual few.
 #[test]
 fn every_correct_simulation_gets_right_answers_and_passes() {
-    let seeds = std::env::var("SINCKIT_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
     let (mut failures, mut decisions, mut dropped) = (Vec::new(), Vec::new(), 0);
-    for seed in 0..seeds {
+    for seed in seeds(0, 40) {
         let (scenario, profile) = (draw(seed), profile());
         let run = record(&scenario, &profile, &Options::default()).expect(&scenario);
         let (report, sinc) = (verdict(&run, &profile), run.summary.sinc.as_ref().unwrap());
@@ -107,7 +106,7 @@ fn every_correct_simulation_gets_right_answers_and_passes() {
     }
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
     let wanted = [Decision::Granted, Decision::Refused, Decision::Rebuilt, Decision::Withdrawn];
-    assert!(dropped > 0 && wanted.iter().all(|it| decisions.contains(it)));
+    assert!(is_one_run() || dropped > 0 && wanted.iter().all(|it| decisions.contains(it)));
 }
 
 /// leaf1 is below the root of the trees, spine1 is their root, and both have registers. The hosts
@@ -127,8 +126,8 @@ traffic:
   - lock: {from: h1..h3, to: h6, rounds: 4, keys: 2, hold: 5us, retry: 20ms}
 ";
 
-/// Under this traffic they only delay a batch, or forward a few requests, which is legal.
-const WITHIN_BOUNDS: [&str; 3] = ["timer-restarts", "small-table", "mostly-fallback"];
+/// Under `BUSY` they only delay a batch, or forward a few requests, which is legal.
+const NEED_A_CROWD: [&str; 3] = ["timer-restarts", "small-table", "mostly-fallback"];
 
 /// In a fabric, they show under another rule than on a switch alone.
 const OTHER_RULES: [(&str, &str); 2] =
@@ -145,7 +144,7 @@ fn every_fault_that_shows_is_laid_at(node: &str) {
     assert_eq!(verdict(&correct, &profile).verdict, Verdict::Pass);
     for fault in Fault::all() {
         let run = record(BUSY, &profile, &Options::default().fault(node, fault.name)).unwrap();
-        if frames(&run).eq(frames(&correct)) || WITHIN_BOUNDS.contains(&fault.name) {
+        if frames(&run).eq(frames(&correct)) {
             continue;
         }
         let findings = verdict(&run, &profile).findings;
@@ -153,7 +152,7 @@ fn every_fault_that_shows_is_laid_at(node: &str) {
         let fits = |id| fault.rules.contains(&id) || OTHER_RULES.contains(&(fault.name, id));
         let is_named = findings.iter().any(|finding| fits(finding.rule.id()));
         caught += usize::from(is_named);
-        if stray.is_some() || !is_named {
+        if stray.is_some() || !is_named && !NEED_A_CROWD.contains(&fault.name) {
             let first = stray.or(findings.first()).map(|it| (it.rule, &it.node, &it.message));
             problems.push(format!("{} {:?}: {first:?}", fault.name, fault.rules));
         }
@@ -169,4 +168,84 @@ fn every_fault_of_a_leaf_is_laid_at_it() {
 #[test]
 fn every_fault_of_a_root_is_laid_at_it() {
     every_fault_that_shows_is_laid_at("spine1");
+}
+
+/// Sources that trickle in for longer than `timeout` + `slack`, a wide window, and many requests
+/// at once.
+fn crowd() -> String {
+    let late = |host| format!("h{host}: {{from: 1, by: {}us}}", 350 * (host % 12));
+    let trickle: Vec<String> = (1..24).map(late).collect();
+    format!(
+        "fabric: {{leaf_spine: {{leaves: 2, spines: 1, hosts: 12}}}}
+setup: {{congestion: {{queue: 100kB}}}}
+sinc: {{nodes: {{leaf1: {{}}, spine1: {{}}}}}}
+traffic:
+  - reduce: {{to: h24, rounds: 1, elements: 1, retry: 20ms, late: {{{}}}}}
+  - reduce: {{from: [h1, h2, h13], to: h24, rounds: 64, window: 64, op: max, elements: 1, \
+    retry: 20ms, late: {{h2: {{from: 1, by: 100us}}}}}}
+  - sequencer: {{from: h1..h11, to: h12, requests: 1, retry: 20ms}}
+  - sequencer: {{from: h13..h23, to: h24, requests: 1, retry: 20ms}}",
+        trickle.join(", ")
+    )
+}
+
+#[test]
+fn the_faults_that_need_a_crowd_are_laid_at_their_switch() {
+    let (scenario, profile) = (crowd(), profile());
+    let judge = |options| verdict(&record(&scenario, &profile, &options).unwrap(), &profile);
+    assert_eq!(judge(Options::default()).verdict, Verdict::Pass);
+    let mut problems = Vec::new();
+    for (node, name) in ["leaf1", "spine1"].iter().flat_map(|&it| NEED_A_CROWD.map(|of| (it, of))) {
+        let findings = judge(Options::default().fault(node, name)).findings;
+        let rules = Fault::named(name).unwrap().rules;
+        let is_right =
+            |it: &Finding| it.node.as_deref() == Some(node) && rules.contains(&it.rule.id());
+        if findings.is_empty() || !findings.iter().all(is_right) {
+            problems.push(format!("{name} at {node}: {findings:?}"));
+        }
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+/// Each stripe's parities join the queue at once, and no other packet shows how deep it is.
+#[test]
+fn a_queue_that_a_switch_fills_with_its_own_results_excuses_a_loss() {
+    let scenario = "fabric: {leaf_spine: {leaves: 1, spines: 1, hosts: 4}}
+setup: {congestion: {queue: 5kB}}
+traffic: [erasure: {to: h4, rounds: 16, window: 16, parities: 3, chunk: 400, op: rs-encode, retry: 20ms}]";
+    let run = record(scenario, &profile(), &Options::default()).unwrap();
+    let report = verdict(&run, &profile());
+    assert!(run.summary.total.dropped > 0 && report.findings.is_empty(), "{:?}", report.findings);
+}
+
+/// Partials leave back to back for more bytes than the queue holds, but none of them waits.
+#[test]
+fn a_busy_link_excuses_no_loss() {
+    let scenario = "fabric: {leaf_spine: {leaves: 2, spines: 1, hosts: 2}}
+setup: {congestion: {queue: 120kB}}
+traffic: [reduce: {to: h4, rounds: 200, window: 200, elements: 256, retry: 20ms}]";
+    let options = Options::default().fault("leaf1", "partial-lost");
+    let findings = verdict(&record(scenario, &profile(), &options).unwrap(), &profile()).findings;
+    assert_eq!(findings.first().map(|it| it.rule), Some(Rule::Lost), "{findings:?}");
+}
+
+/// The task runs long after a spine has died and an incast has overflowed a queue, or long before.
+#[test]
+fn trouble_at_another_time_excuses_no_loss() {
+    for (task, trouble) in [("10ms", "10us"), ("0s", "100ms")] {
+        let scenario = format!(
+            "fabric: {{leaf_spine: {{leaves: 2, spines: 2, hosts: 3}}}}
+setup: {{congestion: {{queue: 20kB}}}}
+failures: [{{node: spine2, at: {trouble}}}]
+traffic:
+  - reduce: {{to: h6, rounds: 10, retry: 20ms, start: {task}}}
+  - incast: {{from: h1..h2, to: h3, bytes: 30kB, start: {trouble}}}"
+        );
+        let options = Options::default().fault("leaf1", "partial-lost");
+        let run = record(&scenario, &profile(), &options).unwrap();
+        let findings = verdict(&run, &profile()).findings;
+        let first = findings.first().map(|it| (it.rule, it.node.as_deref()));
+        assert!(run.summary.total.dropped > 0, "{}", run.summary);
+        assert_eq!(first, Some((Rule::Lost, Some("leaf1"))), "{task}");
+    }
 }

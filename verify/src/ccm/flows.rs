@@ -6,8 +6,9 @@ use super::message::{Indicator, Tag};
 use super::moves::Path;
 use crate::Rule;
 use crate::fabric::{Bench, Crossing, Flow, NodeId, PATIENCE};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use sinckit_wire::{Nanos, Origin};
+use std::net::IpAddr;
 
 const MOST_FLOWS: usize = 1 << 19;
 const MOST_INDICATORS: usize = 16;
@@ -19,8 +20,10 @@ pub(super) type Key = (NodeId, Flow);
 #[derive(Debug, Default)]
 pub(super) struct Flows {
     records: HashMap<Key, Box<Record>>,
+    /// At these switches, the flows between these addresses cannot be told apart.
+    veiled: HashSet<(NodeId, IpAddr, IpAddr)>,
     /// Some flow found no room.
-    pub is_forgetful: bool,
+    is_forgetful: bool,
 }
 
 #[derive(Debug, Default)]
@@ -47,7 +50,13 @@ pub(super) struct Seen {
 
 impl Flows {
     pub fn get(&mut self, key: Key) -> Option<&mut Record> {
-        self.records.get_mut(&key).map(|record| &mut **record)
+        let record = self.records.get_mut(&key)?;
+        (!self.veiled.contains(&pair(key))).then_some(&mut **record)
+    }
+
+    /// Whether no packet that went into the switch can have been of this flow.
+    pub fn never_came(&self, key: Key) -> bool {
+        !(self.is_forgetful || self.records.contains_key(&key) || self.veiled.contains(&pair(key)))
     }
 
     /// A packet goes into a switch.
@@ -58,6 +67,10 @@ impl Flows {
                 bench.not_judged(&Rule::OF_CCM_FLOWS, reason);
             }
             return;
+        }
+        if tag.is_some() && has_hidden_ports(bench, input, key.1) && self.veiled.insert(pair(key)) {
+            let reason = "INT that cannot be read hides the ports of some flows; mend that first";
+            bench.not_judged(&Rule::OF_CCM_FLOWS, reason);
         }
         let record = self.records.entry(key).or_default();
         let (time, origin) = (input.arrives, input.frame.origin);
@@ -79,12 +92,28 @@ impl Flows {
 
     /// Visits the records with an open question, in a fixed order, and forgets the idle ones.
     pub fn sweep(&mut self, now: Nanos, mut visit: impl FnMut(Key, &mut Record)) {
+        for (_, record) in self.records.iter_mut().filter(|it| self.veiled.contains(&pair(*it.0))) {
+            **record = Record { last_seen: record.last_seen, ..Record::default() };
+        }
         let open = self.records.iter_mut().filter(|(_, record)| record.is_open());
         let mut open: Vec<_> = open.collect();
         open.sort_unstable_by_key(|(key, record)| (record.last_seen, **key));
         open.into_iter().for_each(|(&key, record)| visit(key, record));
         self.records.retain(|_, record| record.is_open() || now - record.last_seen < MEMORY);
+        if !self.veiled.is_empty() {
+            let kept = self.records.keys().map(|&key| pair(key));
+            self.veiled = kept.filter(|pair| self.veiled.contains(pair)).collect();
+        }
     }
+}
+
+fn pair((node, flow): Key) -> (NodeId, IpAddr, IpAddr) {
+    (node, flow.src, flow.dst)
+}
+
+/// A switch needs only the shim to find the ports behind INT, so it may read more than the walk.
+fn has_hidden_ports(bench: &Bench<'_>, input: &Crossing, flow: Flow) -> bool {
+    flow.dst_port == bench.profile.int.udp_port || flow.dst_port == 0 && input.has_int()
 }
 
 impl Record {

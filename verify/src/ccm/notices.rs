@@ -32,10 +32,10 @@ pub(super) fn judge(
     let Some(node) = node else {
         return bench.not_judged(&[Rule::CcmUpstreamTarget], super::NEEDS_LINKS);
     };
-    let is_forgetful = flows.is_forgetful;
+    let never_came = flows.never_came((node, notice.flow));
     match flows.get((node, notice.flow)) {
         Some(record) if is_upstream => judge_upstream(bench, node, record, (sent, notice)),
-        None if !is_forgetful => {
+        None if never_came => {
             let is_early = sent.time() - MEMORY < bench.edges.first[0];
             let doubt =
                 bench.edges.of_missing_input(sent.time()) | Doubt::INPUT_EDGE.when(is_early);

@@ -34,7 +34,7 @@ impl<'a> Bench<'a> {
             profile,
             setup,
             options,
-            queues: Queues::new(map.graph.len(), profile.ccm.low.0),
+            queues: Queues::new(map.graph.len(), profile.ccm.low.0, setup.congestion.queue.0),
             map,
             edges: Edges::new(sinc.timeout.0 + sinc.slack.0, sinc.retain.0),
             ledger: Ledger::new(options),

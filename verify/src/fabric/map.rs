@@ -134,11 +134,25 @@ impl Map {
         self.eras(time).count() > 1
     }
 
+    /// When one does.
+    pub(super) fn changes_within(&self, time: RangeInclusive<Nanos>) -> &[Nanos] {
+        let (first, last) = self.eras(time).into_inner();
+        self.changes.get(first..last).unwrap_or_default()
+    }
+
     /// Whether any link is down at some moment of this time.
     pub fn has_failure_in(&self, time: RangeInclusive<Nanos>) -> bool {
         let is_down = |link| !self.topology.is_up(link, *time.start());
         !self.changes.is_empty()
             && (self.changes_in(time.clone()) || (0..self.topology.links.len()).any(is_down))
+    }
+
+    /// Whether a failure has left a switch without a way to some host.
+    pub(super) fn is_cut_off(&mut self, node: NodeId, time: Nanos) -> bool {
+        let era = *self.eras(time..=time).end();
+        self.has_failure_in(time..=time)
+            && (0..self.graph.len())
+                .any(|other| self.is_host(other) && self.next_hops(era, node, other).is_empty())
     }
 
     /// The stretches between two changes that this time touches.

@@ -29,6 +29,10 @@ struct Node<'a> {
     feed: Feed<'a>,
     /// Inputs that are still on their link, in order of arrival.
     in_flight: VecDeque<FrameBuf>,
+    /// Up to when the feed has been told of failures.
+    told_until: Nanos,
+    /// Since the links last changed, whether some host is out of reach.
+    is_cut_off: Option<bool>,
 }
 
 pub(super) fn serves(bench: &Bench<'_>, node: NodeId) -> bool {
@@ -39,24 +43,27 @@ pub(super) fn serves(bench: &Bench<'_>, node: NodeId) -> bool {
 }
 
 impl<'a> SincNodes<'a> {
-    pub fn crossing(&mut self, bench: &Bench<'a>, crossing: &Crossing) {
+    pub fn crossing(&mut self, bench: &mut Bench<'a>, crossing: &Crossing) {
         if !crossing.has_sinc() {
             return;
         }
         self.seen += 1;
-        let is_judged = |end: &End| {
+        let is_judged = |bench: &Bench<'_>, end: &End| {
             bench.options.role == Role::Switch
                 && bench.map.is_judged(end.node)
                 && serves(bench, end.node)
         };
         let receiver = crossing.to.filter(|_| !crossing.is_lost);
         for (side, end) in [(Side::Out, crossing.from), (Side::In, receiver)] {
-            let Some(End { node, port }) = end.filter(is_judged) else { continue };
-            if !bench.map.is_whole(node) {
-                *self.unjudged.entry(node).or_default() += 1;
+            let Some(End { node: id, port }) = end.filter(|end| is_judged(bench, end)) else {
+                continue;
+            };
+            if !bench.map.is_whole(id) {
+                *self.unjudged.entry(id).or_default() += 1;
                 continue;
             }
-            let node = self.nodes.entry(node).or_insert_with(|| Node::new(bench, node));
+            let node = self.nodes.entry(id).or_insert_with(|| Node::new(bench, id));
+            node.tell_of_drops(bench, id, crossing.arrives);
             let frame = FrameBuf { port, ..bare(crossing) };
             node.land(crossing.time());
             if side == Side::Out {
@@ -71,10 +78,11 @@ impl<'a> SincNodes<'a> {
 
     /// The findings that have become certain by `now`. Missing outputs wait for the end, which
     /// tells whether a queue can have dropped them.
-    pub fn confirm(&mut self, bench: &Bench<'_>, now: Nanos, has_drops: bool) -> Vec<Finding> {
+    pub fn confirm(&mut self, bench: &mut Bench<'_>, now: Nanos, has_drops: bool) -> Vec<Finding> {
         let later = [crate::Limit::gap(false, true, String::new())];
         let mut news = Vec::new();
         for (&id, node) in &mut self.nodes {
+            node.tell_of_drops(bench, id, now);
             node.land(now);
             node.feed.tick(now);
             let found = node.feed.confirm(has_drops, &later).into_iter();
@@ -95,18 +103,15 @@ impl<'a> SincNodes<'a> {
             let reason = format!("{name} serves SINC ({frames}); capture all of its links");
             bench.not_judged(&[Rule::BatchValue, Rule::AtomicOrder], reason);
         }
-        let time = bench.edges.first[0]..=bench.edges.last[0];
+        let end = bench.edges.last[0];
         let mut reports = Vec::new();
         for (id, mut node) in self.nodes {
+            node.tell_of_drops(bench, id, end);
             node.land(Nanos::MAX);
-            node.feed.end(*time.end());
-            let (load, name) = (bench.queues.load(id), bench.map.name(id).to_owned());
-            let may_drop = load.was_paused
-                || 2 * load.deepest >= bench.setup.congestion.queue.0
-                || bench.map.has_failure_in(time.clone());
+            node.feed.end(end);
             let mut evidence = evidence.clone();
-            evidence.excused = Doubt::OUTPUT_GAP.when(may_drop);
-            reports.push((name, node.feed.finish(drops, &evidence)));
+            evidence.excused = Doubt::DROPPED.when(node.feed.doubts_outputs());
+            reports.push((bench.map.name(id).to_owned(), node.feed.finish(drops, &evidence)));
         }
         reports
     }
@@ -121,9 +126,29 @@ impl<'a> Node<'a> {
         let clock = Clock::blurred(wait.min(super::PATIENCE));
         let lab = (bench.profile, bench.setup, bench.options);
         let name = bench.setup.topology.nodes.keys().nth(node).map_or("", String::as_str);
-        let feed =
-            Feed::new(lab, clock, bench.edges.first[0].min(bench.edges.first[1])).at_node(name);
-        Self { feed, in_flight: VecDeque::new() }
+        let start = bench.edges.first[0].min(bench.edges.first[1]);
+        let feed = Feed::new(lab, clock, start).at_node(name);
+        let told_until = start.saturating_sub(bench.profile.sinc.slack.0);
+        Self { feed, in_flight: VecDeque::new(), told_until, is_cut_off: None }
+    }
+
+    /// Tells the feed when, up to `now`, the fabric may have taken the node's outputs.
+    fn tell_of_drops(&mut self, bench: &mut Bench<'_>, id: NodeId, now: Nanos) {
+        let (load, map) = (bench.queues.load(id), &mut bench.map);
+        let (since, now) = (self.told_until, now.max(self.told_until));
+        let (changes, slack) = (map.changes_within(since..=now), bench.profile.sinc.slack.0);
+        if let Some((&first, &last)) = changes.first().zip(changes.last()) {
+            // Routes take a while to follow.
+            self.feed.doubt_outputs([first, last.saturating_add(slack)]);
+            self.is_cut_off = None;
+        }
+        self.told_until = now;
+        let is_cut_off = *self.is_cut_off.get_or_insert_with(|| map.is_cut_off(id, now));
+        // A pause can hold an output for any time.
+        if is_cut_off || load.was_paused {
+            self.feed.doubt_outputs([since, now]);
+        }
+        load.full.into_iter().for_each(|time| self.feed.doubt_outputs(time));
     }
 
     fn land(&mut self, now: Nanos) {

@@ -61,7 +61,7 @@ impl<'a> Stream<'a> {
         self.observe(&crossing);
         let crossing = Rc::new(crossing);
         self.bench.queues.pause(&self.bench.map, &crossing);
-        self.sinc.crossing(&self.bench, &crossing);
+        self.sinc.crossing(&mut self.bench, &crossing);
         self.judges.iter_mut().for_each(|judge| judge.crossing(&mut self.bench, &crossing));
         match (crossing.flow, crossing.from.or(crossing.to)) {
             (None, _) => self.first_seen(&crossing),
@@ -144,7 +144,7 @@ impl<'a> Stream<'a> {
             (passage.is_copy, passage.is_ambiguous) = (found.is_copy, found.is_ambiguous);
         }
         if !is_host {
-            let ahead = self.bench.queues.depart(output, passage.input.map(|input| &**input));
+            let ahead = self.bench.queues.depart(map, output, passage.input.map(|input| &**input));
             passage.ahead = ahead.filter(|_| !passage.is_ambiguous);
         }
         match found.is_some() || is_whole {
@@ -164,6 +164,7 @@ impl<'a> Stream<'a> {
         if map.is_host(node) || addressee == Some(node) {
             self.end_at(Some(node), input);
         } else {
+            self.bench.queues.arrive(node, input);
             self.matcher.enter(Some(node), Waiting::new(input, 0));
         }
     }

@@ -2,10 +2,10 @@
 
 use super::header::{Header, half_word};
 use super::post;
-use super::recent::Recent;
 use crate::fabric::{Bench, Crossing, NodeId};
 use crate::finding::Detail;
 use crate::ledger::Charge;
+use crate::recent::Recent;
 use crate::{Rule, Side};
 use sinckit_wire::{LayerKind, Nanos, Origin};
 use std::collections::{BTreeMap, VecDeque};

@@ -93,6 +93,6 @@ pub(super) fn is_watched(bench: &Bench<'_>, crossing: &Crossing) -> bool {
 pub(super) fn may_have_dropped(bench: &Bench<'_>, node: NodeId, time: Nanos) -> bool {
     let (load, slack) = (bench.queues.load(node), bench.profile.sinc.slack.0);
     load.was_paused
-        || 2 * load.deepest >= bench.setup.congestion.queue.0
+        || load.full.is_some_and(|[_, last]| last >= time - slack)
         || bench.map.has_failure_in(time - slack..=time + bench.edges.horizon)
 }

@@ -2,12 +2,12 @@
 
 use super::header::{Form, Header, Signal, WORD, dscp, half_word, signals_int, source_only};
 use super::post::{self, SURE_MTU};
-use super::recent::Recent;
 use super::sheet::{Hex, Sheet, ours};
 use super::step::Step;
 use crate::fabric::{Bench, Crossing, End, Flow, NodeId};
 use crate::finding::Detail;
 use crate::ledger::Charge;
+use crate::recent::Recent;
 use crate::{Rule, Side};
 use sinckit_wire::text::count;
 use sinckit_wire::{IntMode, IntSetup, IntSignal, IntVersion, LayerKind, Nanos, Origin, Profile};

@@ -62,6 +62,16 @@ impl<'a> Feed<'a> {
         self.verifier.court.edges.sides_known_from = time;
     }
 
+    /// A queue or a failure may have taken outputs in this time.
+    pub fn doubt_outputs(&mut self, [from, to]: [Nanos; 2]) {
+        let [first, last] = self.verifier.court.edges.lossy.get_or_insert([from, to]);
+        (*first, *last) = (from.min(*first), to.max(*last));
+    }
+
+    pub fn doubts_outputs(&self) -> bool {
+        self.verifier.court.edges.lossy.is_some()
+    }
+
     /// The time that every file covers.
     pub fn cover(&mut self, [from, to]: [Nanos; 2]) {
         let shifted = [from, to].map(|time| time.saturating_add(self.shift));
@@ -111,6 +121,8 @@ impl<'a> Feed<'a> {
     /// Confirms the violations that nothing so far excuses, so that no later gap can. Gives those
     /// of their findings that are new.
     pub fn confirm(&mut self, has_drops: bool, limits: &[Limit]) -> Vec<Finding> {
+        self.verifier.take(&mut self.intake.parcel);
+        self.verifier.catch_up();
         let (options, observed) = (self.options, &self.intake.observed);
         let has_gaps = has_drops || observed.unreadable != [0; 2] || observed.disorder.is_some();
         let holds = Doubt::GAPS.when(has_gaps)

@@ -1,10 +1,10 @@
 //! The numbers that tell one reporter's datagrams apart.
 
 use super::super::header::{half_word, word};
-use super::super::recent::Recent;
 use super::super::sheet::Sheet;
 use crate::Rule;
 use crate::fabric::{Crossing, NodeId, PATIENCE};
+use crate::recent::Recent;
 use sinckit_wire::{Layer, LayerKind, Nanos};
 use std::collections::VecDeque;
 use std::hash::BuildHasher;

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 /// It keeps between `MOST` and twice as many entries.
 #[derive(Debug)]
-pub(super) struct Recent<K, V, const MOST: usize> {
+pub(crate) struct Recent<K, V, const MOST: usize> {
     young: HashMap<K, V>,
     old: HashMap<K, V>,
 }
