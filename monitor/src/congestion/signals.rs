@@ -16,6 +16,9 @@ pub(super) const QUIET: Nanos = 10 * MILLISECOND;
 const MOST_TARGETS: usize = 4096;
 const MOST_SPELLS: usize = 32;
 
+/// Signals of one kind, from one address to another, about one flow.
+type Stream = (NotificationKind, [IpAddr; 2], Option<FlowKey>);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum End {
     Address(IpAddr),
@@ -49,7 +52,7 @@ struct PortSignals {
 pub(crate) struct Signals {
     recent: VecDeque<Notice>,
     total: u64,
-    streams: Cache<(NotificationKind, [IpAddr; 2], Option<FlowKey>), (Home, u64)>,
+    streams: Cache<Stream, (Home, u64)>,
     spells: Cache<End, VecDeque<Spell>>,
     ports: Cache<Port, PortSignals>,
     /// By kind.
@@ -87,7 +90,7 @@ impl Signals {
     pub(super) fn addressed(
         &mut self,
         seen: &Seen<'_>,
-        (kind, ends, flow): (NotificationKind, [IpAddr; 2], Option<FlowKey>),
+        (kind, ends, flow): Stream,
         scene: &mut Scene,
     ) -> bool {
         let (home, count) = self.streams.entry((kind, ends, flow), Default::default);

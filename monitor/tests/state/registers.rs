@@ -52,7 +52,7 @@ fn a_value_given_twice_is_a_duplicate_but_a_repeated_result_is_not() {
 #[test]
 fn a_request_without_its_result_is_a_stall_unless_none_has_one() {
     let mut frames = capture(&generate(TICKETS), Tap::Mirror);
-    frames.retain(|it| !header(it).is_some_and(|it| (it.done, it.source, it.seq) == (true, 2, 30)));
+    frames.retain(|it| header(it).is_none_or(|it| (it.done, it.source, it.seq) != (true, 2, 30)));
     let stalls = watch(&frames).stalls.rows;
     assert_eq!((stalls.len(), stalls[0].cause), (1, StallCause::NoResult));
     assert_eq!((stalls[0].suspects[0].source, stalls[0].seq), (2, 30));
