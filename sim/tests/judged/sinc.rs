@@ -249,3 +249,22 @@ traffic:
         assert_eq!(first, Some((Rule::Lost, Some("leaf1"))), "{task}");
     }
 }
+
+/// Whatever a faulty switch does to its neighbours, they stay blameless.
+#[test]
+fn no_fault_is_laid_at_another_node() {
+    let (faults, profile, mut problems) = (Fault::all(), profile(), Vec::new());
+    for seed in seeds(1000, 30) {
+        let (scenario, fault) = (draw(seed), &faults[7 * seed as usize % faults.len()]);
+        let correct = record(&scenario, &profile, &Options::default()).unwrap();
+        let tasks = correct.summary.sinc.iter().flat_map(|sinc| &sinc.tasks);
+        let serving: Vec<_> = tasks.flat_map(|it| &it.history).flat_map(|it| &it.nodes).collect();
+        let Some(node) = serving.get(seed as usize % serving.len().max(1)) else { continue };
+        let run = record(&scenario, &profile, &Options::default().fault(node, fault.name)).unwrap();
+        let findings = verdict(&run, &profile).findings;
+        let wrong = findings.iter().find(|finding| finding.node.as_ref() != Some(node));
+        let tell = |it| format!("run {seed}, {} at {node}\n{scenario}\n{it:?}\n", fault.name);
+        problems.extend(wrong.map(tell));
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
