@@ -87,7 +87,7 @@ def predictor(bench: Bench, training_seeds: range, seeds: range) -> tuple[str, s
     unseen = {fabric.name: bench.record(fabric, seeds) for fabric in tenants.UNSEEN}
     model = bench.folder / "model.yaml"
     bench.latency("train", *training, "--from-scratch", "-o", model)
-    sets = [sum(unseen.values(), []), *unseen.values()]
+    sets = [[one for captures in unseen.values() for one in captures], *unseen.values()]
     whole, *parts = bench.pool.map(lambda captures: bench.score(model, captures, training), sets)
     rows = [score_row("**All**", whole["all"])]
     rows += [score_row(f"above {line['threshold']}", line) for line in whole["thresholds"]]

@@ -147,7 +147,7 @@ class Cable:
             yield ("top speed", measure, *shown, *judge(rate / peer, target))
 
         errors = [(*self.errors(ours), *self.errors(theirs)) for _ in range(runs)]
-        medians = [statistics.median(column) / 1000 for column in zip(*errors)]
+        medians: list[float] = [statistics.median(column) / 1000 for column in zip(*errors)]
         measures = ["from the schedule", "error of a gap"]
         for measure, own, peer, target in zip(measures, medians[:2], medians[2:], [100, 2]):
             shown = f"{own:,.2f} us", f"tcpreplay {peer:,.1f} us"

@@ -86,6 +86,6 @@ def with_jobs(fabric: Fabric, seed: int, placement: str) -> Yaml:
         {"name": "solver", "latency_sensitive": True, "bytes": "1kB", **solver},
         {"name": "batch", "bytes": "20kB", **batch},
     ]
-    hosts = {"nodes": f"h4..h{fabric.hosts}", "peers": PEERS}
+    hosts: Yaml = {"nodes": f"h4..h{fabric.hosts}", "peers": PEERS}
     hpc = {**hosts, "placement": placement, "controller": CONTROLLER, "jobs": jobs}
     return scenario(fabric, seed) | {"hpc": hpc}

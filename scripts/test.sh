@@ -9,7 +9,7 @@ need tshark tshark tcprewrite tcpreplay luacheck lua-check shellcheck shellcheck
 need_libpcap
 if [[ $OSTYPE == linux* ]] && unshare --net true 2>/dev/null; then
     PATH=$PATH:/usr/sbin:/sbin
-    need ip iproute2 tcpdump tcpdump ethtool ethtool ovs-vswitchd openvswitch-switch
+    need python3 python3 ip iproute2 tcpdump tcpdump ethtool ethtool ovs-vswitchd openvswitch-switch
 else
     skipped="Skipped the tests on veth pairs: network namespaces cannot be made here (they need Linux, and root)."
 fi
@@ -22,7 +22,7 @@ cargo clippy --workspace --all-targets --locked --features libpcap -- -D warning
 cargo clippy --locked -- -D warnings
 shellcheck .ci/run scripts/*.sh
 luacheck --quiet --config dissector/lua/.luacheckrc dissector/lua
-mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench
+mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench tests/live/*.py
 cargo test --workspace --locked --features libpcap
 set +x
 [[ -z ${skipped:-} ]] || say "$skipped"

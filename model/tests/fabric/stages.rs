@@ -50,10 +50,12 @@ fn an_ingress_stage_can_steer_all_but_the_flows_of_hosts() {
     assert_eq!(ports, [1, 0]);
 }
 
+type Passage = (Hop, Option<DropReason>);
+
 /// Lengthens the first frame and clones it, consumes the third, and sends on what is dropped.
 #[derive(Clone, Default)]
 struct Meddler {
-    hops: Rc<RefCell<Vec<(Hop, Option<DropReason>)>>>,
+    hops: Rc<RefCell<Vec<Passage>>>,
     report: Vec<u8>,
 }
 

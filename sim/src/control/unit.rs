@@ -14,16 +14,16 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-/// The packets of a group that share a path.
+/// The packets of a group that share a path, by where they go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Leg {
     /// A source's individual requests, `start` and `end`.
-    ToRoot(u16),
+    Root(u16),
     /// Contributions or partials.
-    ToParent(u16),
+    Parent(u16),
     /// The results for them, with L=1.
-    ToChild(u16),
-    ToDestination,
+    Child(u16),
+    Destination,
 }
 
 struct Step {
@@ -73,15 +73,15 @@ impl Units {
         offers: &BTreeMap<usize, Advertisement>,
         network: &mut Network,
     ) {
-        let mut paths = vec![(Leg::ToDestination, Rc::<[Lane]>::from(&tree.onward[..]))];
+        let mut paths = vec![(Leg::Destination, Rc::<[Lane]>::from(&tree.onward[..]))];
         for (&source, &sender) in &tree.senders {
             let branch: Rc<[Lane]> = tree.branch(sender).collect();
             paths.push((
-                Leg::ToChild(source),
+                Leg::Child(source),
                 branch.iter().rev().map(|it| it.reversed()).collect(),
             ));
-            paths.push((Leg::ToParent(source), branch));
-            paths.push((Leg::ToRoot(source), tree.path_to_root(sender).collect()));
+            paths.push((Leg::Parent(source), branch));
+            paths.push((Leg::Root(source), tree.path_to_root(sender).collect()));
         }
         let mut entries: BTreeMap<usize, Entry> = BTreeMap::new();
         for (leg, path) in paths {
@@ -152,7 +152,8 @@ impl Unit {
 
 impl Table {
     fn forget_drained(&mut self, now: Nanos) {
-        while let Some((_, group)) = self.draining.pop_front_if(|(time, _)| *time <= now) {
+        while let Some(&(_, group)) = self.draining.front().filter(|(time, _)| *time <= now) {
+            self.draining.pop_front();
             self.groups.remove(&group);
             self.orders.forget(group);
         }
@@ -168,10 +169,10 @@ impl Steering {
     fn next_hop(&self, header: &Header, from: Option<usize>, now: Nanos) -> Option<usize> {
         let operation = self.lab.profile.sinc.operations.get(header.op)?;
         let leg = match (header.done, header.loopback, operation.operator().mode()) {
-            (false, _, Mode::Individual) => Leg::ToRoot(header.source),
-            (false, _, Mode::Batch) => Leg::ToParent(header.source),
-            (true, true, _) => Leg::ToChild(header.source),
-            (true, false, _) => Leg::ToDestination,
+            (false, _, Mode::Individual) => Leg::Root(header.source),
+            (false, _, Mode::Batch) => Leg::Parent(header.source),
+            (true, true, _) => Leg::Child(header.source),
+            (true, false, _) => Leg::Destination,
         };
         let table = self.table.borrow();
         let step = table.groups.get(&header.group)?.steps.get(&leg)?;

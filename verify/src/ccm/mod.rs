@@ -244,7 +244,7 @@ fn is_coordinated(bench: &Bench<'_>) -> bool {
 
 /// With no other word on the nodes, the role says that the capture is of hosts' own links.
 fn is_lone_host(bench: &Bench<'_>) -> bool {
-    bench.options.role == Role::CcmHost && bench.map.graph.len() == 0
+    bench.options.role == Role::CcmHost && bench.map.graph.is_empty()
 }
 
 /// A switch of which the capture shows everything.

@@ -95,7 +95,7 @@ impl<'a> Points<'a> {
                 way.into_iter().for_each(|way| travel(map, crossing, way));
             }
         }
-        self.strays += u64::from(map.graph.len() > 0 && crossing.from.or(crossing.to).is_none());
+        self.strays += u64::from(!map.graph.is_empty() && crossing.from.or(crossing.to).is_none());
     }
 
     /// The nodes with the source and the destination MAC.
@@ -178,7 +178,7 @@ fn travel(map: &Map, crossing: &mut Crossing, [from, to]: [End; 2]) {
     let (link, sent) = (&map.topology.links[index], crossing.time());
     let on_wire = link.rate.map_or(0, |rate| rate.time_for(crossing.frame.wire_len as usize));
     crossing.arrives = sent + on_wire + link.delay.map_or(0, |delay| delay.0);
-    crossing.is_lost = !link.down.is_empty()
-        && !(map.topology.is_up(index, sent) && map.topology.is_up(index, crossing.arrives));
+    let is_down = |time| !map.topology.is_up(index, time);
+    crossing.is_lost = !link.down.is_empty() && (is_down(sent) || is_down(crossing.arrives));
     (crossing.from, crossing.to, crossing.link) = (Some(from), Some(to), Some(index));
 }

@@ -85,7 +85,8 @@ pub(super) fn judge(sheet: &mut Sheet, header: &Header<'_>, sums: Sums, came: Op
         None if sums.is_sound() => sheet.check(&[Rule::IntChecksum]),
         None => {}
         Some(damage) if damage.field() == IP_CHECKSUM => {
-            if came.and_then(|came| came.damage()).is_none_or(is_of_transport) {
+            let came_sound = came.and_then(|came| came.damage()).is_none_or(is_of_transport);
+            if came_sound {
                 sheet.differ(ours(Rule::IntChecksum), mismatch(damage));
             }
         }

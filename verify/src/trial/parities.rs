@@ -69,8 +69,8 @@ impl<'t> Trial<'t, '_> {
             |result: &&Seen| result.is_cut() && self.data_of(result).len() < PARAMETERS_LEN;
         let are_told_apart = !all.iter().any(is_unreadable);
         let parities = self.judge_each_parity(shape, saved.is_some());
-        let data = parities.iter().map(|parity| parity.data.map(fingerprint));
-        let print = data.fold(Some(0u64), |sum, print| Some(sum?.wrapping_add(print?)));
+        let mut data = parities.iter().map(|parity| parity.data.map(fingerprint));
+        let print = data.try_fold(0u64, |sum, print| Some(sum.wrapping_add(print?)));
         let print = print.filter(|_| parities.len() == shape.parities);
         self.fate = print.map_or((Fate::AnsweredUnknown, 0), |print| (Fate::Answered, print));
         if self.members.len() < shape.sources
