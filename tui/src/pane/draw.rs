@@ -39,8 +39,10 @@ impl Pane {
             self.rows.iter().enumerate().skip(state.offset).zip(inside.rows())
         {
             put(row.cells.iter().map(|cell| &cell.line), &widths, line, buffer);
-            if place == self.cursor {
-                buffer.set_style(line, if has_focus { PLAIN.reversed() } else { PLAIN.bold() });
+            match (place == self.cursor, has_focus) {
+                (true, true) => theme::highlight(line, buffer),
+                (true, false) => buffer.set_style(line, PLAIN.bold()),
+                (false, _) => {}
             }
         }
     }
