@@ -141,7 +141,7 @@ class Cable:
         theirs: Command = ["tcpreplay"]
         programs = [theirs, ours, [*ours, "--threads", "2"]]
         rates = [[self.rate(program) for program in programs] for _ in range(runs)]
-        peer, one, two = map(statistics.median, zip(*rates))
+        peer, one, two = (float(statistics.median(column)) for column in zip(*rates))
         for measure, rate, target in [("1 thread", one, 1.4), ("2 threads", two, 2.5)]:
             shown = f"{rate:,.0f} pkt/s", f"tcpreplay {peer:,.0f}"
             yield ("top speed", measure, *shown, *judge(rate / peer, target))

@@ -80,12 +80,12 @@ def scenario(fabric: Fabric, seed: int) -> Yaml:
 
 
 def with_jobs(fabric: Fabric, seed: int, placement: str) -> Yaml:
-    solver = {"count": 2 * MILLISECONDS, "every": "500us", "messages": 50, "gap": "20us"}
-    batch = {"count": MILLISECONDS, "every": "1ms", "messages": 10, "gap": "200us"}
-    jobs = [
+    solver: Yaml = {"count": 2 * MILLISECONDS, "every": "500us", "messages": 50, "gap": "20us"}
+    batch: Yaml = {"count": MILLISECONDS, "every": "1ms", "messages": 10, "gap": "200us"}
+    jobs: list[Yaml] = [
         {"name": "solver", "latency_sensitive": True, "bytes": "1kB", **solver},
         {"name": "batch", "bytes": "20kB", **batch},
     ]
     hosts: Yaml = {"nodes": f"h4..h{fabric.hosts}", "peers": PEERS}
-    hpc = {**hosts, "placement": placement, "controller": CONTROLLER, "jobs": jobs}
+    hpc: Yaml = {**hosts, "placement": placement, "controller": CONTROLLER, "jobs": jobs}
     return scenario(fabric, seed) | {"hpc": hpc}

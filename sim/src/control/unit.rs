@@ -76,10 +76,7 @@ impl Units {
         let mut paths = vec![(Leg::Destination, Rc::<[Lane]>::from(&tree.onward[..]))];
         for (&source, &sender) in &tree.senders {
             let branch: Rc<[Lane]> = tree.branch(sender).collect();
-            paths.push((
-                Leg::Child(source),
-                branch.iter().rev().map(|it| it.reversed()).collect(),
-            ));
+            paths.push((Leg::Child(source), branch.iter().rev().map(|it| it.reversed()).collect()));
             paths.push((Leg::Parent(source), branch));
             paths.push((Leg::Root(source), tree.path_to_root(sender).collect()));
         }

@@ -233,7 +233,10 @@ fn judge_stack(sheet: &mut Sheet, bench: &mut Bench<'_>, header: &Header<'_>) {
         Form::V1 if words >= own && is_whole(words - own + 1) => {
             "Length is one too few, as if it left out the shim, which version 1.0 counts"
         }
-        _ => return _ = sheet.fail(Rule::IntStack, text),
+        _ => {
+            sheet.fail(Rule::IntStack, text);
+            return;
+        }
     };
     sheet.fail(Rule::IntStack, text).into_iter().for_each(|flaw| flaw.because(why));
 }
