@@ -171,6 +171,16 @@ impl Hooks {
         !self.step.is_empty()
     }
 
+    #[inline]
+    pub fn watch_treatments(&self) -> bool {
+        !self.treat.is_empty()
+    }
+
+    #[inline]
+    pub fn watch_tags(&self) -> bool {
+        !self.tag.is_empty()
+    }
+
     pub fn watch_outputs(&self) -> bool {
         !self.output.is_empty()
     }

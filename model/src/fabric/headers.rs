@@ -104,8 +104,13 @@ pub(super) struct Headers {
 
 impl Headers {
     /// There are none of a frame that is not IP, or whose IP header is damaged.
-    #[inline]
     pub fn read(bytes: &[u8], profile: &Profile) -> Option<Self> {
+        Self::read_inline(bytes, profile)
+    }
+
+    /// For the one caller whose time it is worth.
+    #[inline(always)]
+    pub fn read_inline(bytes: &[u8], profile: &Profile) -> Option<Self> {
         let (mut ether_type, mut at, mut tag) = (word(bytes, 12)?, 14, None);
         while ether_type != IPV4 && ether_type != IPV6 {
             if ether_type == profile.ccm.ether_type && tag.is_none() {
@@ -137,17 +142,20 @@ impl Headers {
     }
 
     /// Also gives where the transport starts, unless the packet is a fragment.
-    #[inline]
+    #[inline(always)]
     fn ipv4(bytes: &[u8], ip: usize, profile: &Profile) -> Option<(Self, Option<usize>)> {
         let fixed @ [0x45..=0x4F, ..] = array::<20>(bytes, ip)? else { return None };
         let end = ip + 4 * usize::from(fixed[0] & 15);
-        if fold(sum(bytes.get(ip..end)?)) != u16::MAX {
+        let options = bytes.get(ip + 20..end)?;
+        if fold(sum(&fixed) + if options.is_empty() { 0 } else { sum(options) }) != u16::MAX {
             return None;
         }
         let address = |at| array::<4>(&fixed, at).map(IpAddr::from);
         let flow = (address(12)?, address(16)?, fixed[9]);
         let mut headers = Self::of(ip, word(&fixed, 2)?.into(), fixed[1], fixed[8], flow);
-        headers.tag = option_tag(&bytes[..end], ip + 20, false, profile.ccm.ipv4_option);
+        if !options.is_empty() {
+            headers.tag = option_tag(&bytes[..end], ip + 20, false, profile.ccm.ipv4_option);
+        }
         Some((headers, (word(&fixed, 6)? & 0x3FFF == 0).then_some(end)))
     }
 
@@ -170,7 +178,7 @@ impl Headers {
         Some((headers, Some(at)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_ports(&mut self, bytes: &[u8], at: usize, profile: &Profile) -> Option<()> {
         self.take_ports(bytes, at)?;
         if self.flow.protocol != UDP || self.flow.dst_port != profile.int.udp_port {
@@ -194,7 +202,7 @@ impl Headers {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_ports(&mut self, bytes: &[u8], at: usize) -> Option<()> {
         matches!(self.flow.protocol, TCP | UDP).then_some(())?;
         (self.flow.src_port, self.flow.dst_port) = (word(bytes, at)?, word(bytes, at + 2)?);
@@ -221,7 +229,7 @@ impl Headers {
     }
 
     /// Sets a byte of the IP header, and mends its checksum as RFC 1624 does.
-    #[inline]
+    #[inline(always)]
     fn set(&self, bytes: &mut [u8], at: usize, value: u8) {
         let header = &mut bytes[self.ip..self.ip + 20];
         let word_at = |header: &[u8], at: usize| u16::from_be_bytes([header[at], header[at + 1]]);
@@ -265,13 +273,14 @@ pub(super) fn word(bytes: &[u8], at: usize) -> Option<u16> {
 /// Of whole 16-bit words, for [`fold`].
 #[inline]
 pub(super) fn sum(bytes: &[u8]) -> u64 {
-    bytes.as_chunks().0.iter().map(|&word| u64::from(u16::from_be_bytes(word))).sum()
+    let (pairs, rest) = bytes.as_chunks();
+    let last = word(rest, 0).map_or(0, u64::from);
+    pairs.iter().map(|&pair| u64::from(u32::from_be_bytes(pair))).sum::<u64>() + last
 }
 
 #[inline]
-pub(super) fn fold(mut sum: u64) -> u16 {
-    while sum > 0xFFFF {
-        sum = (sum & 0xFFFF) + (sum >> 16);
-    }
-    sum as u16
+pub(super) fn fold(sum: u64) -> u16 {
+    // An addition to its own rotation carries one half into the other, end around.
+    let half = (sum.wrapping_add(sum.rotate_left(32)) >> 32) as u32;
+    (half.wrapping_add(half.rotate_left(16)) >> 16) as u16
 }

@@ -4,9 +4,12 @@ use super::headers::{MAC_CONTROL, word};
 use super::{Packed, Plan};
 use sinckit_wire::{BitRate, Frame, Nanos, Port};
 use std::collections::VecDeque;
+use std::hint::black_box;
 
 /// For pause times and for a host's pace, on a link that has no rate.
 const NOMINAL_RATE: BitRate = BitRate(100_000_000_000);
+/// About as many as leave in a microsecond at 100 Gbit/s.
+const PREFETCHED_FRAMES: usize = 12;
 const DEFAULT_MTU: u32 = 9000;
 const PAUSE: u16 = 0x0001;
 const PFC: u16 = 0x0101;
@@ -15,7 +18,7 @@ const PAUSE_ADDRESS: [u8; 6] = [0x01, 0x80, 0xC2, 0, 0, 1];
 #[derive(Debug)]
 pub(super) struct Waiting {
     pub bytes: Vec<u8>,
-    /// What a snap length cut off.
+    /// What a snap length cut off, or the zeros that an outline leaves out.
     pub missing: u32,
     pub since: Nanos,
     pub ingress: Option<Port>,
@@ -42,11 +45,12 @@ struct Stored {
     ingress: Option<Port>,
 }
 
+/// What every frame needs comes first, close together.
 #[derive(Debug)]
+#[repr(C)]
 pub(super) struct Line {
-    port: Port,
-    pub link: usize,
     pub rate: Option<BitRate>,
+    port: Port,
     pub mtu: u32,
     pub to_host: bool,
     /// The neighbour's, then this node's.
@@ -55,11 +59,12 @@ pub(super) struct Line {
     priority: u8,
     pub free_at: Nanos,
     pub paused_until: Nanos,
+    depths: [u64; 2],
+    pub link: usize,
     /// Of data, then of control frames.
     queues: [VecDeque<Stored>; 2],
     /// A frame that found the line idle. It leaves at once, so it is not packed.
     passing: Option<Waiting>,
-    depths: [u64; 2],
 }
 
 impl Line {
@@ -102,6 +107,16 @@ impl Line {
         self.depths[usize::from(is_control)]
     }
 
+    /// Brings the next frames of data into the processor's cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        if self.depth() > 0 {
+            for frame in self.queues[0].iter().take(PREFETCHED_FRAMES) {
+                black_box((frame.bytes.outline().0.get(64).copied(), frame.since));
+            }
+        }
+    }
+
     /// Shows each waiting frame of data.
     pub fn read_data(&self, mut read: impl FnMut(&[u8])) {
         self.passing.iter().filter(|frame| !frame.is_control).for_each(|frame| read(&frame.bytes));
@@ -121,7 +136,7 @@ impl Line {
 
     #[inline]
     pub fn push(&mut self, plan: &Plan, frame: Waiting) {
-        if self.depths == [0; 2] && self.open_at() <= frame.since {
+        if self.is_idle(frame.since) {
             self.depths[usize::from(frame.is_control)] = frame.len();
             return self.passing = Some(frame);
         }
@@ -146,6 +161,11 @@ impl Line {
         let stored = Stored { bytes: Packed::new(&frame.bytes), missing, since, ingress };
         plan.recycle(frame.bytes);
         (&mut self.queues[class], stored)
+    }
+
+    #[inline]
+    pub fn is_idle(&self, now: Nanos) -> bool {
+        self.depths == [0; 2] && self.open_at() <= now
     }
 
     /// When data may next leave.
@@ -187,10 +207,9 @@ impl Line {
 
     /// Puts a frame on the wire, which is then busy.
     #[inline]
-    pub fn send(&mut self, frame: &Waiting, time: Nanos, sink: &mut crate::Sink<'_>) {
-        self.free_at = time + self.rate.map_or(0, |rate| rate.time_for(frame.len() as usize));
-        let (wire_len, port) = (frame.len() as u32, self.port);
-        sink(&Frame { wire_len, port, ..Frame::ethernet(time, &frame.bytes) });
+    pub fn send(&mut self, bytes: &[u8], len: u64, time: Nanos, sink: &mut crate::Sink<'_>) {
+        self.free_at = time + self.rate.map_or(0, |rate| rate.time_for(len as usize));
+        sink(&Frame { wire_len: len as u32, port: self.port, ..Frame::ethernet(time, bytes) });
     }
 
     /// A quantum is the time of 512 bits.

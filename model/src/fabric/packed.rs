@@ -1,7 +1,9 @@
 //! A frame at rest, in a queue or on a link.
 
+use sinckit_wire::Frame;
+
 /// It covers a host's headers in any carrier, and the number at the start of its payload.
-const HEAD: usize = 104;
+pub(super) const HEAD: usize = 104;
 /// An ICRC.
 const TAIL: usize = 4;
 static ZEROS: [u8; 1 << 14] = [0; 1 << 14];
@@ -36,21 +38,43 @@ impl Packed {
         Self(Form::Hollow { len: len as u16, ends })
     }
 
+    /// Packs a whole frame, or an outline that [`super::Switch::receive_packed`] has passed on.
+    #[inline]
+    pub fn of(frame: &Frame<'_>) -> Self {
+        match frame.bytes.try_into() {
+            Ok(ends) => Self(Form::Hollow { len: frame.wire_len as u16, ends }),
+            Err(_) => Self::new(frame.bytes),
+        }
+    }
+
+    /// Its outline, which lacks the zeros that are not stored, and its whole length.
+    #[inline]
+    pub(super) fn outline(&self) -> (&[u8], usize) {
+        match &self.0 {
+            Form::Whole(whole) => (whole, whole.len()),
+            Form::Hollow { len, ends } => (&ends[..ends.len().min((*len).into())], (*len).into()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn outline_mut(&mut self) -> &mut [u8] {
+        match &mut self.0 {
+            Form::Whole(whole) => whole,
+            Form::Hollow { len, ends } => &mut ends[..(HEAD + TAIL).min((*len).into())],
+        }
+    }
+
     /// Replaces what `bytes` holds.
     #[inline]
     pub fn unpack(&self, bytes: &mut Vec<u8>) {
         bytes.clear();
-        match &self.0 {
-            Form::Whole(whole) => bytes.extend_from_slice(whole),
-            Form::Hollow { len, ends } => match usize::from(*len).checked_sub(ends.len()) {
-                None => bytes.extend_from_slice(&ends[..usize::from(*len)]),
-                Some(zeros) => {
-                    bytes.extend_from_slice(&ends[..HEAD]);
-                    bytes.extend_from_slice(&ZEROS[..zeros]);
-                    bytes.extend_from_slice(&ends[HEAD..]);
-                }
-            },
+        let (outline, len) = self.outline();
+        if outline.len() == len {
+            return bytes.extend_from_slice(outline);
         }
+        bytes.extend_from_slice(&outline[..HEAD]);
+        bytes.resize(len - TAIL, 0);
+        bytes.extend_from_slice(&outline[HEAD..]);
     }
 }
 

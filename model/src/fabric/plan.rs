@@ -17,7 +17,9 @@ pub struct Plan {
     pub(super) topology: Topology,
     seed: u64,
     graph: Graph,
-    owners: HashMap<IpAddr, usize>,
+    /// Apart, so that a table is small enough to stay in the processor's cache.
+    ipv4_owners: HashMap<u32, u32>,
+    ipv6_owners: HashMap<u128, u32>,
     changes: Vec<Nanos>,
     /// With all links up, and then after each change.
     routes: Vec<OnceCell<Routes>>,
@@ -51,14 +53,23 @@ impl Plan {
                 text::excerpt(graph.name(node))
             ));
         }
-        let owned = |node| graph.addresses(node).iter().map(move |&address| (address, node));
+        let (mut ipv4_owners, mut ipv6_owners) = (HashMap::default(), HashMap::default());
+        for node in 0..graph.len() {
+            for address in graph.addresses(node) {
+                match address {
+                    IpAddr::V4(address) => ipv4_owners.insert(address.to_bits(), node as u32),
+                    IpAddr::V6(address) => ipv6_owners.insert(address.to_bits(), node as u32),
+                };
+            }
+        }
         let changes = setup.topology.changes();
         Ok(Rc::new(Self {
             profile: profile.in_lab(setup),
             congestion: setup.congestion.clone(),
             topology: setup.topology.clone(),
             seed,
-            owners: (0..graph.len()).flat_map(owned).collect(),
+            ipv4_owners,
+            ipv6_owners,
             routes: vec![OnceCell::new(); changes.len() + 1],
             changes,
             graph,
@@ -108,8 +119,17 @@ impl Plan {
     }
 
     #[inline]
+    pub(super) fn is_up(&self, link: usize, time: Nanos) -> bool {
+        self.changes.is_empty() || self.topology.is_up(link, time)
+    }
+
+    #[inline]
     pub(super) fn owner(&self, address: IpAddr) -> Option<usize> {
-        self.owners.get(&address).copied()
+        let node = match address {
+            IpAddr::V4(address) => self.ipv4_owners.get(&address.to_bits()),
+            IpAddr::V6(address) => self.ipv6_owners.get(&address.to_bits()),
+        };
+        node.map(|&node| node as usize)
     }
 
     /// A node's first address of the IP version of `other`.

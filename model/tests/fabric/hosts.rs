@@ -213,3 +213,21 @@ fn other_frames_take_turns_with_the_flows() {
     assert_eq!(out.column("udp.dstport"), [4791, 62000, 4791, 62000, 4791, 4791]);
     assert_eq!(out.values("eth.dst"), [0x0200_0000_FF05]);
 }
+
+#[test]
+fn a_repeat_is_known_until_its_flow_is_forgotten() {
+    let bench = bench();
+    let packet = exchange(&bench, &[flow(7, 100)], |_, _, _| Some(DELAY)).sent.frames.remove(0);
+    let plan = bench.plan();
+    let [near, far] = ["near", "far"].map(|name| plan.graph().index(name).unwrap());
+    let mut host = Host::new(&plan, far, &bench.behaviour);
+    let delivers = |host: &mut Host| {
+        host.receive(&packet.frame(), &mut |_| {});
+        host.next_event().is_some()
+    };
+    assert!(delivers(&mut host));
+    host.forget_flow(near, 8);
+    assert!(!delivers(&mut host));
+    host.forget_flow(near, 7);
+    assert!(delivers(&mut host));
+}

@@ -4,13 +4,14 @@
 //! turn it is goes on for that long, while its state is in the processor's cache.
 
 use super::nodes::Machine;
-use super::wires::Arrivals;
+use super::wires::{Arrivals, Ticket};
 use super::{Call, Network};
 use crate::Ending;
 use crate::driver::Driver;
 use sinckit_model::fabric::HostEvent;
 use sinckit_wire::{Frame, Nanos};
 use std::cmp::Reverse;
+use std::hint::black_box;
 use std::ops::ControlFlow;
 
 /// Long, fast links could otherwise hold more frames than the machine has memory.
@@ -82,16 +83,34 @@ impl Network {
         arrivals: &mut Arrivals,
         drivers: &mut [Box<dyn Driver>],
     ) {
+        // The node's state is on its way from memory while its frames are gathered.
+        black_box(self.stations[node].node().deadline());
         self.wires.gather(node, end, arrivals);
-        for (time, port, packed) in arrivals.iter() {
-            self.serve_deadlines(node, time, drivers);
-            self.now = time;
-            packed.unpack(&mut self.landed);
-            self.wires.bytes_held -= self.landed.len();
-            let frame = Frame { port, ..Frame::ethernet(time, &self.landed) };
-            self.stations[node].node().receive(&frame, &mut |frame| self.wires.carry(node, frame));
-            self.look_after(node, time);
-            self.settle(drivers);
+        if let Machine::Switch(switch) = &mut self.stations[node].machine {
+            if arrivals.iter().len() >= switch.ports() / 4 {
+                switch.prefetch();
+                self.wires.prefetch(node, switch.ports());
+            }
+            // It has no news for drivers, and serves its own deadlines before each frame.
+            for ticket @ Ticket { time, port, .. } in arrivals.iter() {
+                self.now = time;
+                let packed = self.wires.land(ticket);
+                switch
+                    .receive_packed(time, port, packed, &mut |frame| self.wires.carry(node, frame));
+            }
+            self.look_after(node, self.now);
+        } else {
+            for ticket @ Ticket { time, port, .. } in arrivals.iter() {
+                self.serve_deadlines(node, time, drivers);
+                self.now = time;
+                self.wires.land(ticket).unpack(&mut self.landed);
+                let frame = Frame { port, ..Frame::ethernet(time, &self.landed) };
+                self.stations[node]
+                    .node()
+                    .receive(&frame, &mut |frame| self.wires.carry(node, frame));
+                self.look_after(node, time);
+                self.settle(drivers);
+            }
         }
         self.serve_deadlines(node, end - 1, drivers);
         self.reschedule(node);

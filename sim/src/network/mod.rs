@@ -18,7 +18,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::rc::Rc;
 use wires::Wires;
 
-/// It bounds what a node can send in one turn.
+/// It bounds what a node can send in one turn, and fits the 14 bits that arrivals are sorted by.
 const MOST_LOOKAHEAD: Nanos = 10 * MICROSECOND;
 
 /// Of drivers. It goes before what nodes have to do at its moment.
@@ -170,6 +170,13 @@ impl Network {
         self.owners.push(self.driver);
         self.host(host).add_flow(flow(id));
         id
+    }
+
+    /// The receiver is not touched, since its deadline stays.
+    pub fn forget_flow(&mut self, from: usize, to: usize, id: u32) {
+        if let Machine::Host(host) = &mut self.stations[to].machine {
+            host.forget_flow(from, id);
+        }
     }
 
     pub fn wake_at(&mut self, time: Nanos) {

@@ -19,7 +19,7 @@ pub(super) struct Taps {
 impl Taps {
     pub fn hold(&mut self, tap: Tap, frame: &Frame<'_>) {
         self.seen += 1;
-        self.held.insert((frame.time, self.seen), (tap, Packed::new(frame.bytes)));
+        self.held.insert((frame.time, self.seen), (tap, Packed::of(frame)));
     }
 
     /// Hands over the frames up to `time`, before which no node will send any more.

@@ -4,7 +4,9 @@ use super::agenda::Agenda;
 use super::taps::{Tap, Taps};
 use sinckit_model::fabric::Packed;
 use sinckit_wire::{BitRate, Direction, Frame, Graph, Nanos, Port, Topology};
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::hint::black_box;
 use std::ops::Range;
 
 /// A frame is looked at in each turn of its receiver, if it arrives within so many.
@@ -25,28 +27,54 @@ struct Story {
     tap: Option<Tap>,
 }
 
-/// What is on its way to a node, with the time and the port of its arrival.
-#[derive(Clone, Default)]
-struct Inbox {
-    /// In no order, but in one piece of memory.
-    near: Vec<(Nanos, Port, Packed)>,
-    far: BTreeMap<(Nanos, Port), Packed>,
-    first_arrival: Option<Nanos>,
+/// A frame on its way, with the time and the port of its arrival.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ticket {
+    pub time: Nanos,
+    pub port: Port,
+    slot: u32,
 }
 
-/// Frames that have been taken off their links, for one node.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Inbox {
+    first_arrival: Nanos,
+    /// In no order.
+    near: Vec<Ticket>,
+    far: BinaryHeap<Reverse<Ticket>>,
+}
+
+/// The frames that reach a node in its turn, by time and then by port.
 #[derive(Default)]
 pub(super) struct Arrivals {
-    /// By time and port, with the place in `frames`.
-    order: Vec<(Nanos, Port, u32)>,
-    frames: Vec<(Nanos, Port, Packed)>,
+    first: Nanos,
+    /// Each ticket as one number, which sorts quickly: 14 bits of time since the first, 18 of port.
+    order: Vec<u64>,
 }
 
 impl Arrivals {
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = (Nanos, Port, &Packed)> {
-        self.order.iter().map(|&(time, port, at)| (time, port, &self.frames[at as usize].2))
+    fn push(&mut self, Ticket { time, port, slot }: Ticket) {
+        self.order
+            .push(((time - self.first) as u64) << 50 | u64::from(port) << 32 | u64::from(slot));
     }
+
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Ticket> {
+        self.order.iter().map(|&key| Ticket {
+            time: self.first + (key >> 50) as Nanos,
+            port: (key >> 32) as Port % (1 << 18),
+            slot: key as u32,
+        })
+    }
+}
+
+/// Two whole lines of the processor's cache, with `len` in the second.
+#[derive(Default)]
+#[repr(C, align(128))]
+struct Slot {
+    frame: Option<Packed>,
+    len: usize,
 }
 
 pub(super) struct Wires {
@@ -58,6 +86,9 @@ pub(super) struct Wires {
     /// That of each node's port 0.
     first_lanes: Vec<usize>,
     inboxes: Vec<Inbox>,
+    slots: Vec<Slot>,
+    /// The slot that was emptied last is filled first, while it is cached.
+    free: Vec<u32>,
     pub bytes_held: usize,
     pub hops: u64,
     pub lost: u64,
@@ -94,7 +125,16 @@ impl Wires {
             turn: 1,
             lanes,
             first_lanes,
-            inboxes: vec![Inbox::default(); graph.len()],
+            inboxes: vec![
+                Inbox {
+                    first_arrival: Nanos::MAX,
+                    near: Vec::new(),
+                    far: BinaryHeap::new()
+                };
+                graph.len()
+            ],
+            slots: Vec::new(),
+            free: Vec::new(),
             bytes_held: 0,
             hops: 0,
             lost: 0,
@@ -108,14 +148,15 @@ impl Wires {
 
     #[inline]
     pub fn first_arrival(&self, node: usize) -> Nanos {
-        self.inboxes[node].first_arrival.unwrap_or(Nanos::MAX)
+        self.inboxes[node].first_arrival
     }
 
     /// Takes a frame whose first bit leaves `node` at the frame's time.
     #[inline]
     pub fn carry(&mut self, node: usize, frame: &Frame<'_>) {
         let lane = &self.lanes[self.first_lanes[node] + frame.port as usize];
-        let arrival = frame.time + lane.rate.time_for(frame.bytes.len()) + lane.delay;
+        let len = frame.wire_len as usize;
+        let arrival = frame.time + lane.rate.time_for(len) + lane.delay;
         self.hops += 1;
         if let Some(story) = &lane.story {
             story.tap.into_iter().for_each(|tap| self.taps.hold(tap, frame));
@@ -123,36 +164,64 @@ impl Wires {
                 return self.lost += 1;
             }
         }
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.slots.len() as u32 - 1
+        });
+        self.slots[slot as usize] = Slot { frame: Some(Packed::of(frame)), len };
+        self.bytes_held += len;
         let inbox = &mut self.inboxes[lane.to as usize];
-        if inbox.first_arrival.is_none_or(|first| arrival < first) {
-            inbox.first_arrival = Some(arrival);
+        let ticket = Ticket { time: arrival, port: lane.port, slot };
+        match arrival - frame.time <= NEAR_TURNS * self.turn {
+            true => inbox.near.push(ticket),
+            false => inbox.far.push(Reverse(ticket)),
+        }
+        if arrival < inbox.first_arrival {
+            inbox.first_arrival = arrival;
             self.agenda.bring_forward(lane.to as usize, arrival);
         }
-        match arrival - frame.time <= NEAR_TURNS * self.turn {
-            true => inbox.near.push((arrival, lane.port, Packed::new(frame.bytes))),
-            false => drop(inbox.far.insert((arrival, lane.port), Packed::new(frame.bytes))),
-        }
-        self.bytes_held += frame.bytes.len();
     }
 
-    /// Replaces `arrivals` by the frames that reach `node` before `end`.
+    /// Replaces `arrivals` by the frames that reach `node` before `end`. Each is then to [`Self::land`].
     #[inline]
     pub fn gather(&mut self, node: usize, end: Nanos, arrivals: &mut Arrivals) {
-        let Arrivals { order, frames } = arrivals;
-        order.clear();
-        frames.clear();
-        if self.first_arrival(node) >= end {
+        let Inbox { near, far, first_arrival } = &mut self.inboxes[node];
+        arrivals.order.clear();
+        arrivals.first = *first_arrival;
+        if *first_arrival >= end {
             return;
         }
-        let Inbox { near, far, first_arrival } = &mut self.inboxes[node];
-        frames.extend(near.extract_if(.., |frame| frame.0 < end));
-        while let Some(first) = far.first_entry().filter(|first| first.key().0 < end) {
-            let ((time, port), frame) = first.remove_entry();
-            frames.push((time, port, frame));
+        while far.peek().is_some_and(|first| first.0.time < end) {
+            near.extend(far.pop().map(|first| first.0));
         }
-        let first_far = far.first_key_value().map(|(key, _)| key.0);
-        *first_arrival = near.iter().map(|frame| frame.0).chain(first_far).min();
-        order.extend(frames.iter().zip(0..).map(|(frame, at)| (frame.0, frame.1, at)));
-        order.sort_unstable();
+        *first_arrival = far.peek().map_or(Nanos::MAX, |first| first.0.time);
+        near.retain(|&ticket| {
+            match ticket.time < end {
+                true => arrivals.push(ticket),
+                false => *first_arrival = ticket.time.min(*first_arrival),
+            }
+            ticket.time >= end
+        });
+        // In a loop this tight, the processor fetches many of the frames from memory at once.
+        for ticket in arrivals.iter() {
+            let slot = &self.slots[ticket.slot as usize];
+            self.bytes_held -= slot.len;
+            black_box(slot.frame.is_some());
+        }
+        arrivals.order.sort_unstable();
+    }
+
+    /// Brings what a node needs to send on its ports into the processor's cache, all at once.
+    #[inline]
+    pub fn prefetch(&self, node: usize, ports: usize) {
+        for lane in &self.lanes[self.first_lanes[node]..][..ports] {
+            black_box(self.inboxes[lane.to as usize].first_arrival);
+        }
+    }
+
+    #[inline]
+    pub fn land(&mut self, ticket: Ticket) -> Packed {
+        self.free.push(ticket.slot);
+        self.slots[ticket.slot as usize].frame.take().expect("a ticket is used once")
     }
 }

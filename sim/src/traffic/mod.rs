@@ -69,6 +69,7 @@ struct Rank {
 
 struct Open {
     rank: usize,
+    receiver: usize,
     round: u32,
     start: Nanos,
     is_delivered: bool,
@@ -126,8 +127,9 @@ impl Traffic {
                 (flow.rate, flow.source_port) = (work.rate, work.source_port);
                 flow
             });
-            self.open
-                .insert(id, Open { rank: index, round: self.round, start, is_delivered: false });
+            let open =
+                Open { rank: index, receiver, round: self.round, start, is_delivered: false };
+            self.open.insert(id, open);
             self.ranks[index].started += 1;
         }
     }
@@ -170,7 +172,7 @@ impl Driver for Traffic {
         (0..self.ranks.len()).for_each(|rank| self.advance(network, rank));
     }
 
-    fn host_event(&mut self, network: &mut Network, _host: usize, event: &HostEvent) {
+    fn host_event(&mut self, network: &mut Network, host: usize, event: &HostEvent) {
         match *event {
             HostEvent::Delivered { id, time, packets, reordered, .. } => {
                 let Some(open) = self.open.get_mut(&id).filter(|open| !open.is_delivered) else {
@@ -185,7 +187,12 @@ impl Driver for Traffic {
             HostEvent::Acknowledged { id, retransmitted, cnps, .. } => {
                 self.transfers.retransmitted += retransmitted;
                 self.transfers.cnps += cnps;
-                if let Some(open) = self.open.remove(&id).filter(|open| open.round == self.round) {
+                let Some(open) = self.open.remove(&id) else { return };
+                // A repeat may still be on its way, and has to be known as one.
+                if retransmitted == 0 {
+                    network.forget_flow(host, open.receiver, id);
+                }
+                if open.round == self.round {
                     self.ranks[open.rank].acknowledged += 1;
                     self.advance(network, open.rank);
                 }

@@ -21,6 +21,7 @@ use receiver::{Connection, Receiver};
 use roce::Bth;
 use sender::Sender;
 use sinckit_wire::{Frame, LinkType, Nanos, Port, Role};
+use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::rc::Rc;
@@ -35,7 +36,8 @@ pub struct Host {
     node: usize,
     salt: u64,
     now: Nanos,
-    ports: Vec<HostPort>,
+    /// Most hosts have one.
+    ports: SmallVec<[HostPort; 1]>,
     timers: BinaryHeap<Reverse<(Nanos, Timer)>>,
     /// By queue pair.
     senders: HashMap<u32, Sender>,
@@ -48,7 +50,7 @@ pub struct Host {
     swept_at: Nanos,
     events: VecDeque<HostEvent>,
     application: Option<Box<dyn Node>>,
-    hooks: Hooks,
+    hooks: Box<Hooks>,
 }
 
 struct HostPort {
@@ -97,7 +99,7 @@ impl Host {
             swept_at: 0,
             events: VecDeque::new(),
             application: None,
-            hooks: decisions::design(plan, Role::CcmHost, behaviour).0,
+            hooks: decisions::design(plan, Role::CcmHost, behaviour).0.into(),
         }
     }
 
@@ -171,8 +173,7 @@ impl Host {
             return true;
         }
         let headers = Headers::read(frame.bytes, &plan.profile);
-        let is_ours =
-            |headers: &Headers| plan.graph().addresses(self.node).contains(&headers.flow.dst);
+        let is_ours = |headers: &Headers| plan.owner(headers.flow.dst) == Some(self.node);
         let Some(headers) = headers.filter(is_ours) else { return false };
         if headers.udp_to(plan.profile.ccm.notify_port, frame.bytes).is_some() {
             self.heed(Notice::read(frame, &headers, &plan.profile));
@@ -182,7 +183,10 @@ impl Host {
         let Some((bth, body)) = payload.and_then(Bth::read) else { return false };
         match bth.opcode {
             ..=roce::SEND_ONLY => self.take_data(plan, &headers, bth, body),
-            roce::ACKNOWLEDGE => _ = self.take_ack(plan, bth, body),
+            roce::ACKNOWLEDGE => {
+                self.take_ack(plan, bth, body);
+                self.drop_void_timers();
+            }
             roce::CNP => _ = self.take_cnp(plan, bth),
             roce::READ_REQUEST => {
                 self.answer_read(plan, roce::way_back(&headers.flow), (bth, body), self.now);
@@ -205,6 +209,23 @@ impl Host {
         }
     }
 
+    /// Does one thing that is due.
+    fn act(&mut self, plan: &Plan, sink: &mut Sink<'_>) {
+        let now = self.now;
+        if let Some(port) = self.ports.iter().position(|port| port.due() <= now) {
+            self.transmit(plan, port as Port, sink);
+        } else if let Some(&Reverse((_, timer))) = self.timers.peek().filter(|one| one.0.0 <= now) {
+            self.timers.pop();
+            match timer {
+                Timer::Silence(queue_pair, _) => self.time_out(plan, queue_pair),
+                Timer::Gap(connection) => self.ask_again(plan, connection),
+            }
+            self.drop_void_timers();
+        } else {
+            self.run_application(plan, |application, sink| application.expire(now, sink));
+        }
+    }
+
     fn transmit(&mut self, plan: &Plan, index: Port, sink: &mut Sink<'_>) {
         let (now, port) = (self.now, &mut self.ports[index as usize]);
         let is_line_due = port.line.due().is_some_and(|due| due <= now);
@@ -216,23 +237,21 @@ impl Host {
         if !frame.is_control {
             port.is_flows_turn = from_line;
         }
-        if plan.topology.is_up(port.line.link, now) {
-            port.line.send(&frame, now, sink);
+        if plan.is_up(port.line.link, now) {
+            port.line.send(&frame.bytes, frame.len(), now, sink);
         }
         plan.recycle(frame.bytes);
     }
 
-    /// Drops the first timers while they are void, so that a host that is done has no deadline.
-    #[inline]
-    fn first_timer(&mut self) -> Option<(Nanos, Timer)> {
-        loop {
-            let Reverse((due, timer)) = *self.timers.peek()?;
+    /// Keeps the first timer a valid one, so that a host that is done has no deadline.
+    fn drop_void_timers(&mut self) {
+        while let Some(&Reverse((due, timer))) = self.timers.peek() {
             let is_valid = match timer {
                 Timer::Silence(queue_pair, ticket) => self.holds(queue_pair, ticket),
                 Timer::Gap(connection) => self.awaits_gap(&connection, due),
             };
             if is_valid {
-                return Some((due, timer));
+                return;
             }
             self.timers.pop();
         }
@@ -255,27 +274,16 @@ impl Node for Host {
     fn deadline(&self) -> Option<Nanos> {
         let timer = self.timers.peek().map(|timer| timer.0.0);
         let application = self.application.as_ref().and_then(|application| application.deadline());
-        let due = self.ports.iter().map(HostPort::due).chain(timer).chain(application).min()?;
+        let others = timer.unwrap_or(Nanos::MAX).min(application.unwrap_or(Nanos::MAX));
+        let due = self.ports.iter().map(HostPort::due).fold(others, Nanos::min);
         (due != Nanos::MAX).then_some(due.max(self.now))
     }
 
+    #[inline]
     fn expire(&mut self, now: Nanos, sink: &mut Sink<'_>) {
-        loop {
-            let timer = self.first_timer();
-            let Some(due) = self.deadline().filter(|&due| due <= now.max(self.now)) else { break };
-            let plan = &*Rc::clone(&self.plan);
+        while let Some(due) = self.deadline().filter(|&due| due <= now.max(self.now)) {
             self.now = due;
-            if let Some(port) = self.ports.iter().position(|port| port.due() <= due) {
-                self.transmit(plan, port as Port, sink);
-            } else if let Some((_, timer)) = timer.filter(|&(time, _)| time <= due) {
-                self.timers.pop();
-                match timer {
-                    Timer::Silence(queue_pair, _) => self.time_out(plan, queue_pair),
-                    Timer::Gap(connection) => self.ask_again(plan, connection),
-                }
-            } else {
-                self.run_application(plan, |application, sink| application.expire(due, sink));
-            }
+            self.act(&Rc::clone(&self.plan), sink);
         }
         self.now = self.now.max(now);
     }

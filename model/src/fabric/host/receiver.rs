@@ -42,6 +42,7 @@ impl Host {
         if now - self.swept_at >= linger {
             self.receivers.retain(|_, receiver| now - receiver.seen_at < linger);
             self.swept_at = now;
+            self.drop_void_timers();
         }
         let connection = (headers.flow.src, bth.queue_pair);
         let receiver = self.receivers.entry(connection).or_insert_with(|| Receiver::new(headers));
@@ -51,7 +52,7 @@ impl Host {
         if wants_cnp {
             receiver.next_cnp_at = now + setup.cnp_interval.0;
         }
-        let before = receiver.expected;
+        let (before, was_asking) = (receiver.expected, receiver.asks_at.is_some());
         receiver.place(bth, body.len(), setup.window.0.div_ceil(setup.payload.0.max(1)));
         let Receiver { back, expected, bytes, reordered, .. } = *receiver;
         let is_delivered = expected > before && receiver.packets == Some(expected);
@@ -59,6 +60,9 @@ impl Host {
             let due = now + (setup.patience.0 << receiver.asked.min(MOST_DOUBLINGS));
             receiver.asks_at = Some(due);
             self.timers.push(Reverse((due, Timer::Gap(connection))));
+        }
+        if was_asking {
+            self.drop_void_timers();
         }
         if is_delivered && let Some(id) = bth.queue_pair.checked_sub(FIRST_QUEUE_PAIR) {
             let (time, packets) = (now, expected);
@@ -73,6 +77,13 @@ impl Host {
             let psn = (expected as u32).wrapping_sub(1);
             let ack = Bth { opcode: roce::ACKNOWLEDGE, psn, ..answer };
             self.answer(plan, &back, ack, &[roce::ACK, 0, 0, 0]);
+        }
+    }
+
+    /// Frees what is kept of a flow from the node `from`, of which no further packet will come.
+    pub fn forget_flow(&mut self, from: usize, id: u32) {
+        for &address in self.plan.graph().addresses(from) {
+            self.receivers.remove(&(address, FIRST_QUEUE_PAIR.wrapping_add(id)));
         }
     }
 

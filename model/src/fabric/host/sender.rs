@@ -23,8 +23,13 @@ pub(super) struct Sender {
     id: u32,
     key: FlowKey,
     target: usize,
+    /// Where it leaves until a link changes.
+    port: Option<Port>,
+    port_until: Nanos,
     bytes: u64,
     packets: u64,
+    /// In packets.
+    window: u64,
     /// The PSN of the RDMA READ that it answers. Nothing acknowledges such a flow.
     read: Option<u32>,
     /// Packets: the next to send, the first never sent, and the first not acknowledged.
@@ -76,8 +81,11 @@ impl Host {
             id: flow.id,
             key,
             target: plan.owner(key.dst).filter(|&target| target != self.node)?,
+            port: None,
+            port_until: Nanos::MIN,
             bytes: flow.bytes,
             packets: flow.bytes.div_ceil(plan.congestion.host.payload.0.max(1)).max(1),
+            window: plan.congestion.host.window.0.div_ceil(plan.congestion.host.payload.0.max(1)),
             read: None,
             next: 0,
             fresh: 0,
@@ -104,8 +112,13 @@ impl Host {
         sender.ticket = self.tickets;
         let time = sender.may_send_at.max(self.now);
         let way = (self.node, sender.target);
-        let path = plan.paths(plan.phase_at(time), way, sender.key.digest(self.salt));
-        let port = path.map(|(_, port)| port).filter(|_| sender.next < sender.limit(plan));
+        if sender.port_until <= time {
+            let phase = plan.phase_at(time);
+            sender.port =
+                plan.paths(phase, way, sender.key.digest(self.salt)).map(|(_, port)| port);
+            sender.port_until = phase.end;
+        }
+        let port = sender.port.filter(|_| sender.next < sender.limit());
         sender.is_waiting = port.is_none();
         let entry = |time| Reverse((time, sender.ticket, queue_pair));
         match port {
@@ -127,7 +140,7 @@ impl Host {
         let Reverse((_, ticket, queue_pair)) = self.ports[port as usize].turns.pop()?;
         let sender = self.senders.get_mut(&queue_pair).filter(|one| one.ticket == ticket)?;
         let (line, now) = (&self.ports[port as usize].line, self.now);
-        if sender.next >= sender.limit(plan) || !plan.topology.is_up(line.link, now) {
+        if sender.next >= sender.limit() || !plan.is_up(line.link, now) {
             self.schedule(plan, queue_pair);
             return None;
         }
@@ -195,10 +208,8 @@ impl Host {
 impl Sender {
     /// The first packet that it may not send yet.
     #[inline]
-    fn limit(&self, plan: &Plan) -> u64 {
-        let host = &plan.congestion.host;
-        let window = host.window.0.div_ceil(host.payload.0.max(1));
-        self.packets.min(self.acknowledged + window)
+    fn limit(&self) -> u64 {
+        self.packets.min(self.acknowledged + self.window)
     }
 
     /// The payload starts with `serial`, by which the receiver tells reordering from a repeat.
@@ -218,7 +229,7 @@ impl Sender {
         let len = full.min(self.bytes - index * full) as usize;
         let padded = len.next_multiple_of(4);
         let wants_ack = self.read.is_none()
-            && (self.next.is_multiple_of(ACK_EVERY) || self.next == self.limit(plan));
+            && (self.next.is_multiple_of(ACK_EVERY) || self.next == self.limit());
         let psn = self.read.unwrap_or(0).wrapping_add(index as u32);
         Bth { opcode, pad: (padded - len) as u8, queue_pair, wants_ack, psn }.write(bytes);
         if self.read.is_some() && opcode != RESPONSE_MIDDLE {

@@ -40,16 +40,16 @@ impl Switch {
             if due > now {
                 if due < self.port(port).wakes_at {
                     self.port(port).wakes_at = due;
-                    self.set_timer(due, Timer::Send, port);
+                    self.timers.set(due, Timer::Send, port);
                 }
                 return;
             }
             let Some(mut frame) = self.dequeue(plan, port, now) else { return };
             if is_pause(&frame.bytes) {
-                self.port(port).line.send(&frame, now, sink);
+                self.port(port).line.send(&frame.bytes, frame.len(), now, sink);
             } else if self.egress.is_none() || self.pass_stage(plan, port, &mut frame, now) {
                 self.counters.forwarded += 1;
-                self.port(port).line.send(&frame, now, sink);
+                self.port(port).line.send(&frame.bytes, frame.len(), now, sink);
             }
             plan.recycle(frame.bytes);
         }

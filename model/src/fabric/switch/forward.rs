@@ -10,11 +10,18 @@ use std::net::IpAddr;
 
 pub(super) struct Arrival<'a> {
     pub frame: &'a Frame<'a>,
-    pub headers: Headers,
+    pub headers: &'a Headers,
     /// None for a frame of the switch's own.
     pub ingress: Option<Port>,
     /// The node that it is for.
     pub target: Option<usize>,
+}
+
+/// How an admitted packet goes on.
+pub(super) struct Passage {
+    pub decision: Decision,
+    is_in_transit: bool,
+    pub is_control: bool,
 }
 
 impl Switch {
@@ -26,7 +33,7 @@ impl Switch {
         ingress: Option<Port>,
         target: Option<usize>,
     ) {
-        let Some(headers) = Headers::read(frame.bytes, &plan.profile) else {
+        let Some(headers) = &Headers::read(frame.bytes, &plan.profile) else {
             self.counters.dropped += 1;
             return;
         };
@@ -34,9 +41,22 @@ impl Switch {
         self.forward(plan, &Arrival { frame, headers, ingress, target });
     }
 
-    #[inline]
     pub(super) fn forward(&mut self, plan: &Plan, arrival: &Arrival<'_>) {
-        let Arrival { frame, ref headers, ingress, target } = *arrival;
+        let Some(passage) = self.admit(plan, arrival) else { return };
+        let Arrival { frame, headers, ingress, .. } = *arrival;
+        let mut bytes = plan.copy(frame.bytes);
+        self.rewrite(plan, headers, &passage, &mut bytes);
+        headers.tag.inspect(|tag| self.hooks.tag(tag, &mut bytes));
+        let (missing, is_control) =
+            (frame.wire_len.saturating_sub(frame.bytes.len() as u32), passage.is_control);
+        let waiting = Waiting { bytes, missing, since: frame.time, ingress, is_control };
+        self.enqueue(plan, passage.decision.port, waiting);
+    }
+
+    /// Chooses the port, or drops the packet.
+    #[inline(always)]
+    pub(super) fn admit(&mut self, plan: &Plan, arrival: &Arrival<'_>) -> Option<Passage> {
+        let Arrival { frame, headers, ingress, target } = *arrival;
         let is_control = headers.dscp == CONTROL_DSCP;
         let hash = headers.flow.digest(self.salt);
         let paths = target.and_then(|target| plan.paths(self.phase, (self.node, target), hash));
@@ -60,26 +80,40 @@ impl Switch {
         if !self.has_room(plan, ingress, port, is_control, len as u64) {
             return self.refuse(arrival, Some(port), DropReason::QueueFull);
         }
-        let mut bytes = plan.copy(frame.bytes);
-        self.port(port).line.address(&mut bytes);
-        if is_in_transit {
-            headers.lower_hops(&mut bytes);
+        Some(Passage { decision, is_in_transit, is_control })
+    }
+
+    #[inline(always)]
+    pub(super) fn rewrite(
+        &mut self,
+        plan: &Plan,
+        headers: &Headers,
+        passage: &Passage,
+        bytes: &mut [u8],
+    ) {
+        let Decision { port, marks, writes_indicator } = passage.decision;
+        self.port(port).line.address(bytes);
+        if passage.is_in_transit {
+            headers.lower_hops(bytes);
         }
-        if decision.marks && headers.ecn != 0 && headers.ecn != CE {
-            headers.mark(&mut bytes);
+        if marks && headers.ecn != 0 && headers.ecn != CE {
+            headers.mark(bytes);
             self.counters.marked += 1;
         }
-        if let Some(tag) = &headers.tag {
-            if decision.writes_indicator && plan.congestion.mode == CongestionMode::Coordinated {
-                self.write_indicator(plan, tag, &mut bytes);
-            }
-            self.hooks.tag(tag, &mut bytes);
+        if let Some(tag) = &headers.tag
+            && writes_indicator
+            && plan.congestion.mode == CongestionMode::Coordinated
+        {
+            self.write_indicator(plan, tag, bytes);
         }
-        let missing = (len - frame.bytes.len()) as u32;
-        let waiting = Waiting { bytes, missing, since: frame.time, ingress, is_control };
-        self.count_in(plan, &waiting);
-        self.port(port).line.push(plan, waiting);
-        self.note_growth(plan, port, frame.time);
+    }
+
+    #[inline]
+    pub(super) fn enqueue(&mut self, plan: &Plan, port: Port, frame: Waiting) {
+        let now = frame.since;
+        self.count_in(plan, &frame);
+        self.port(port).line.push(plan, frame);
+        self.note_growth(plan, port, now);
         self.ready.push(port);
     }
 
@@ -99,11 +133,18 @@ impl Switch {
         }
     }
 
+    /// Drops the packet, so there is no passage.
     #[cold]
-    fn refuse(&mut self, arrival: &Arrival<'_>, port: Option<Port>, reason: DropReason) {
+    fn refuse(
+        &mut self,
+        arrival: &Arrival<'_>,
+        port: Option<Port>,
+        reason: DropReason,
+    ) -> Option<Passage> {
         let (frame, is_control) = (arrival.frame, arrival.headers.dscp == CONTROL_DSCP);
         let hop = self.hop(arrival.ingress, port, is_control, [frame.time; 2]);
         self.report_drop(&hop, frame.bytes, reason);
+        None
     }
 
     pub(super) fn report_drop(&mut self, hop: &Hop, bytes: &[u8], reason: DropReason) {

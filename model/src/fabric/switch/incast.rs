@@ -33,7 +33,7 @@ impl Switch {
         if own.is_congested && own.line.depth() < self.ccm.low.0 {
             (own.is_congested, own.changed_at) = (false, now);
             if !own.notified.is_empty() {
-                self.set_timer(now + self.ccm.release.0, Timer::Release, port);
+                self.timers.set(now + self.ccm.release.0, Timer::Release, port);
             }
         }
     }
@@ -58,7 +58,7 @@ impl Switch {
             own.notified.iter().partition(|&(_, &last)| now - last >= hold);
         own.notified = later;
         if let Some(&first) = own.notified.values().min() {
-            self.set_timer(first + hold, Timer::Release, port);
+            self.timers.set(first + hold, Timer::Release, port);
         }
         for flow in due.into_keys() {
             self.notify(plan, Notice::new(Kind::Release, flow.src, flow));

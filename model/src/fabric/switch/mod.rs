@@ -3,8 +3,10 @@
 mod egress;
 mod forward;
 mod incast;
+mod outline;
 mod pause;
 mod steer;
+mod timers;
 
 use super::headers::{Headers, ROCE_PORT};
 use super::line::{Line, is_pause};
@@ -16,9 +18,9 @@ use crate::design::Hooks;
 use crate::{Behaviour, Node, Sink};
 use forward::Arrival;
 use sinckit_wire::{CcmProfile, Frame, LinkType, Nanos, Port, Role};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::hint::black_box;
 use std::rc::Rc;
+use timers::{Timer, Timers};
 
 /// Routes IP packets between the nodes of its topology, and drops all else.
 pub struct Switch {
@@ -28,7 +30,7 @@ pub struct Switch {
     phase: Phase,
     ports: Vec<SwitchPort>,
     /// A timer that is no longer needed does nothing.
-    timers: BinaryHeap<Reverse<(Nanos, Timer, Port)>>,
+    timers: Timers,
     /// The ports that may have something new to send.
     ready: Vec<Port>,
     /// The bytes in all queues, and those of them that came through no port.
@@ -43,23 +45,18 @@ pub struct Switch {
     counters: Counters,
 }
 
+/// What every frame needs comes first, in two lines of the processor's cache.
+#[repr(C, align(128))]
 struct SwitchPort {
-    line: Line,
+    intake: pause::Intake,
     /// The earliest `Timer::Send` that is set.
     wakes_at: Nanos,
     is_congested: bool,
+    utilisation: f32,
+    line: Line,
     /// When it last became congested, or clear.
     changed_at: Nanos,
-    utilisation: f32,
     notified: incast::Notified,
-    intake: pause::Intake,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Timer {
-    Send,
-    Release,
-    RenewPause,
 }
 
 /// What a switch has done so far.
@@ -98,7 +95,7 @@ impl Switch {
             salt: plan.salt(node),
             phase: plan.phase_at(Nanos::MIN),
             ports: Line::all(plan, node).map(port).collect(),
-            timers: BinaryHeap::new(),
+            timers: Timers::default(),
             ready: Vec::new(),
             buffered: 0,
             own_data: 0,
@@ -122,6 +119,20 @@ impl Switch {
         self.egress = Some(stage);
     }
 
+    #[inline]
+    pub fn ports(&self) -> usize {
+        self.ports.len()
+    }
+
+    /// Brings the ports into the processor's cache all at once, which pays before many frames.
+    #[inline]
+    pub fn prefetch(&self) {
+        for port in &self.ports {
+            black_box((port.is_congested, port.line.depth()));
+        }
+        self.ports.iter().for_each(|port| port.line.prefetch());
+    }
+
     pub fn counters(&self) -> Counters {
         self.counters
     }
@@ -131,16 +142,11 @@ impl Switch {
         &mut self.ports[port as usize]
     }
 
-    #[inline]
-    fn set_timer(&mut self, time: Nanos, timer: Timer, port: Port) {
-        self.timers.push(Reverse((time, timer, port)));
-    }
-
     fn take(&mut self, plan: &Plan, frame: &Frame<'_>) {
         if is_pause(frame.bytes) {
             return self.obey(plan, frame);
         }
-        let Some(headers) = Headers::read(frame.bytes, &plan.profile) else {
+        let Some(headers) = &Headers::read(frame.bytes, &plan.profile) else {
             self.counters.dropped += 1;
             return;
         };
@@ -148,7 +154,7 @@ impl Switch {
         let is_notice = headers.udp_to(self.ccm.notify_port, frame.bytes).is_some();
         let is_of_hosts = || headers.udp_to(ROCE_PORT, frame.bytes).is_some_and(host::is_own_roce);
         if is_notice && target == Some(self.node) {
-            let mut notice = Notice::read(frame, &headers, &plan.profile);
+            let mut notice = Notice::read(frame, headers, &plan.profile);
             self.hooks.notified(&mut notice);
             notice.inspect(|notice| self.heed(notice, frame.time));
         } else if self.ingress.is_none() || is_notice || is_of_hosts() {
@@ -176,19 +182,19 @@ impl Switch {
     #[inline]
     fn keep_up(&mut self, plan: &Plan, now: Nanos) {
         while self.phase.end <= now {
-            let change = self.phase.end;
-            self.phase = plan.phase_at(change);
-            for port in 0..self.ports.len() as Port {
-                if !plan.topology.is_up(self.port(port).line.link, change) {
-                    self.lose_link(plan, port, now);
-                }
-            }
+            self.enter_next_phase(plan, now);
         }
     }
 
-    #[inline]
-    fn next_timer(&self) -> Option<Nanos> {
-        self.timers.peek().map(|timer| timer.0.0)
+    #[cold]
+    fn enter_next_phase(&mut self, plan: &Plan, now: Nanos) {
+        let change = self.phase.end;
+        self.phase = plan.phase_at(change);
+        for port in 0..self.ports.len() as Port {
+            if !plan.is_up(self.port(port).line.link, change) {
+                self.lose_link(plan, port, now);
+            }
+        }
     }
 }
 
@@ -207,7 +213,7 @@ impl Node for Switch {
 
     #[inline]
     fn deadline(&self) -> Option<Nanos> {
-        match (self.next_timer(), self.ingress.as_ref().and_then(|stage| stage.deadline())) {
+        match (self.timers.first(), self.ingress.as_ref().and_then(|stage| stage.deadline())) {
             (Some(own), Some(of_stage)) => Some(own.min(of_stage)),
             (own, of_stage) => own.or(of_stage),
         }
@@ -217,9 +223,9 @@ impl Node for Switch {
         while let Some(due) = self.deadline().filter(|&due| due <= now) {
             let plan = &*Rc::clone(&self.plan);
             self.keep_up(plan, due);
-            if self.next_timer() != Some(due) {
+            if self.timers.first() != Some(due) {
                 self.run_ingress(plan, None, |stage, sink| stage.expire(due, sink));
-            } else if let Some(Reverse((_, timer, port))) = self.timers.pop() {
+            } else if let Some((timer, port)) = self.timers.pop() {
                 match timer {
                     Timer::Send => self.wake(port, due),
                     Timer::Release => self.release(plan, port, due),

@@ -12,7 +12,7 @@ const WATCHDOG_PAUSES: Nanos = 64;
 #[derive(Debug, Default)]
 pub(super) struct Intake {
     /// The bytes of data that came in here and still wait.
-    held: u64,
+    pub held: u64,
     /// While the neighbour is paused, when to tell it again.
     renews_at: Option<Nanos>,
     /// Since when the neighbour has kept this port paused.
@@ -74,14 +74,14 @@ impl Switch {
     fn ask_pause(&mut self, plan: &Plan, port: Port, stops: bool, now: Nanos) {
         let own = self.port(port);
         own.intake.renews_at = None;
-        if !plan.topology.is_up(own.line.link, now) {
+        if !plan.is_up(own.line.link, now) {
             return;
         }
         own.line.ask_pause(plan, if stops { u16::MAX } else { 0 }, now);
         if stops {
             let half_way = now + own.line.pause_time(u16::MAX / 2);
             own.intake.renews_at = Some(half_way);
-            self.set_timer(half_way, Timer::RenewPause, port);
+            self.timers.set(half_way, Timer::RenewPause, port);
         }
         self.ready.push(port);
     }

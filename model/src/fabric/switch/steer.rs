@@ -48,6 +48,23 @@ impl Switch {
         paths: &[Port],
         hashed: Port,
     ) -> Decision {
+        let is_calm = plan.congestion.mode == CongestionMode::Coordinated
+            && !self.port(hashed).is_congested
+            && !self.hooks.watch_treatments()
+            && !self.flows.known.contains_key(&arrival.headers.flow);
+        match is_calm {
+            true => Decision { port: hashed, marks: false, writes_indicator: paths.len() > 1 },
+            false => self.weigh(plan, arrival, paths, hashed),
+        }
+    }
+
+    fn weigh(
+        &mut self,
+        plan: &Plan,
+        arrival: &Arrival<'_>,
+        paths: &[Port],
+        hashed: Port,
+    ) -> Decision {
         let (flow, now) = (&arrival.headers.flow, arrival.frame.time);
         let before = self.flows.known.get_mut(flow).map_or_else(FlowState::default, |state| {
             state.seen_at = now;
@@ -104,7 +121,7 @@ impl Switch {
             return;
         }
         if is_incast {
-            self.report_incast(plan, port, &arrival.headers, now);
+            self.report_incast(plan, port, arrival.headers, now);
         }
         let awaits_reroute = tries_reroute
             && treatment.may_ask_upstream
