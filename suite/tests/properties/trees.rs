@@ -51,8 +51,8 @@ fn legal_trees_pass_node_by_node_and_as_a_fabric() {
 }
 
 #[test]
-fn a_partial_that_comes_again_with_other_macs_is_no_forward() {
-    [747, 2593, 2749].into_iter().for_each(a_legal_tree_passes);
+fn a_partial_that_is_sent_again_is_no_forward() {
+    [747, 2593, 2749, 3013].into_iter().for_each(a_legal_tree_passes);
 }
 
 fn a_legal_tree_passes(seed: u64) {

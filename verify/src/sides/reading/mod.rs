@@ -245,6 +245,7 @@ impl Reading<'_> {
         let mut claims = std::mem::take(&mut self.scratch.claims);
         claims.clear();
         let results = members.iter().filter(|member| member.part == Part::Result);
+        let has_own = results.clone().any(|result| !result.glimpse.is_partial);
         // One request gets all its parities at once.
         let first = results.clone().next().map(|result| result.glimpse.print);
         let results =
@@ -252,7 +253,7 @@ impl Reading<'_> {
         claims.extend(results.map(|result| result.glimpse.time));
         claims.sort_unstable();
         // A batch's result stands for every source. With L=1 each has one of its own.
-        if !members[0].glimpse.header.loopback || claims.is_empty() {
+        if !members[0].glimpse.header.loopback || !has_own {
             let shared = context.first_result.filter(|first| claims.first() != Some(first));
             claims.splice(..0, shared);
         } else if let Some(first) = context.first_result {
