@@ -1,4 +1,4 @@
-//! `sinckit verify` on the INT that others have made. These need `SINCKIT_CORPUS`.
+//! `sinckit verify` on the INT that others have made. Most of these need `SINCKIT_CORPUS`.
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::Value;
@@ -126,4 +126,22 @@ fn each_example_of_the_specifications_passes_or_fails_as_it_says() {
             .then(|| format!("{}: {:?} {:?}", example["id"], report.verdict, report.findings))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_timestamp_that_nobody_can_predict_is_named_or_ignored() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| {
+        let mut command = cargo_bin_cmd!("sinckit");
+        let output = command.current_dir(&folder).args(line.split(' ')).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stdout).unwrap())
+    };
+    for time in [1, 2] {
+        let packet = format!("{{bitmap: 0x8800, fields: {{p4int.hop.ingress_ts: {time}}}}}");
+        fs::write(folder.path().join("int.yaml"), format!("traffic: [int: {packet}]")).unwrap();
+        assert_eq!(run(&format!("gen int.yaml -o {time}.pcapng")).0, Some(0));
+    }
+    let (code, text) = run("diff 1.pcapng 2.pcapng");
+    assert!(code == Some(1) && text.contains("p4int.hop.ingress_ts"), "{text}");
+    assert_eq!(run("diff 1.pcapng 2.pcapng --ignore p4int.hop.*_ts").0, Some(0));
 }
