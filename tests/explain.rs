@@ -79,7 +79,8 @@ fn a_simulated_fabric_is_explained_with_its_setup_or_without() {
     std::fs::write(lab.path().join("s.yaml"), include_str!("../examples/sim/sinc-stall.yaml"))
         .unwrap();
     sinckit(lab.path(), "sim s.yaml -o run.pcapng").output().unwrap();
-    for (setup, verdict) in [("", "give their topology"), (" --setup run.setup.yaml", "passes it")]
+    for (setup, verdict) in
+        [("", "give their `topology`"), (" --setup run.setup.yaml", "passes it")]
     {
         let text = output(&mut sinckit(lab.path(), &format!("explain run.pcapng{setup}")));
         for part in [

@@ -40,6 +40,7 @@ pub struct Monitor {
     packets: [Packet; 2],
     findings: Log<FindingRow>,
     verdict: Option<Verdict>,
+    doubts: Vec<String>,
     is_whole: bool,
     /// What the events have told of.
     told: Evicted,
@@ -51,7 +52,7 @@ impl Monitor {
         let findings = Log::new(config.rows);
         let state = State::new(profile, setup, config);
         let (packets, told) = Default::default();
-        Self { state, packets, findings, verdict: None, is_whole: false, told }
+        Self { state, packets, findings, verdict: None, doubts: Vec::new(), is_whole: false, told }
     }
 
     /// Names a port of the capture. A name that is a link's gives flows their paths.
@@ -106,9 +107,6 @@ impl Monitor {
     }
 
     pub fn finding(&mut self, finding: Finding) {
-        if self.lacks_map() && !finding.rule.is_of_a_fabric() {
-            return;
-        }
         let frames =
             finding.frames.iter().map(|at| Origin { file: at.file_index, number: at.number });
         let (scene, selector) = (&mut self.state.scene, Selector::of_frames(frames));
@@ -121,10 +119,7 @@ impl Monitor {
     /// Takes the verifier's last word, with the findings that were not given yet.
     pub fn verdict(&mut self, report: &Report) {
         self.verdict = Some(report.verdict);
-        let is_broken = |finding: &Finding| finding.rule.is_of_a_fabric();
-        if self.lacks_map() && !report.findings.iter().any(is_broken) {
-            self.verdict = Some(Verdict::Inconclusive);
-        }
+        self.doubts.clone_from(&report.inconclusive);
         for finding in &report.findings {
             let is_same = |row: &FindingRow| {
                 (row.finding.rule, &row.finding.frames) == (finding.rule, &finding.frames)
@@ -134,11 +129,6 @@ impl Monitor {
                 self.finding(finding.clone());
             }
         }
-    }
-
-    /// The verifier then takes several switches for one, and what it says of SINC is unsound.
-    fn lacks_map(&self) -> bool {
-        self.state.totals.sinc > 0 && self.state.scene.names.is_unmapped_fabric()
     }
 
     /// Those since the last call.
@@ -181,7 +171,7 @@ impl Monitor {
             findings: Findings {
                 table: self.findings.table(Clone::clone),
                 verdict: self.verdict,
-                needs_topology: self.lacks_map(),
+                inconclusive: self.doubts.clone(),
             },
             why_empty: emptiness::why(is_empty, totals, &self.state.busy_ports, &scene.profile),
         }

@@ -89,12 +89,6 @@ impl Names {
         self.graph.index(name).map_or(*links == 1, |node| self.graph.is_host(node))
     }
 
-    /// The capture covers the links of several switches, and no setup says so.
-    pub fn is_unmapped_fabric(&self) -> bool {
-        let switches = self.nodes.iter().filter(|(_, links)| *links > 1);
-        self.known.is_empty() && !self.links.is_empty() && switches.count() > 1
-    }
-
     pub fn node(&self, node: Node) -> String {
         text::printable(&self.nodes[node as usize].0)
     }

@@ -2,6 +2,7 @@
 
 use crate::words::{self, count, list, number, span};
 use crate::{Batches, GroupKind, GroupRow, PathRow, Percentiles, Snapshot, emptiness};
+use sinckit_verify::Verdict;
 use sinckit_wire::Nanos;
 use sinckit_wire::units::MILLISECOND;
 use std::cmp::Reverse;
@@ -144,9 +145,9 @@ pub(super) fn losses(snapshot: &Snapshot) -> [Option<String>; 2] {
 pub(super) fn notes(snapshot: &Snapshot) -> Vec<String> {
     let Snapshot { totals, fabric, .. } = snapshot;
     let notes = [
-        (snapshot.findings.needs_topology && snapshot.findings.verdict.is_some()).then(|| {
-            "SINC crosses several switches here; to have it judged, give their topology in a --setup.".into()
-        }),
+        (snapshot.findings.inconclusive.first())
+            .filter(|_| snapshot.findings.verdict == Some(Verdict::Inconclusive))
+            .map(|doubt| format!("The verifier lacks evidence: {doubt}.")),
         (snapshot.stalls.total > 0 && totals.disorder > MUCH_DISORDER).then(|| {
             let disorder = span(totals.disorder);
             format!("Frames are up to {disorder} out of order, which can look like a stall; `reordercap` sorts them.")

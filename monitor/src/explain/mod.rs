@@ -32,8 +32,6 @@ pub struct Explanation {
     pub verdict: Option<Verdict>,
     /// What limits the evidence.
     pub notes: Vec<String>,
-    #[serde(skip)]
-    needs_topology: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -116,7 +114,6 @@ impl Explainer {
             troubles,
             verdict: snapshot.findings.verdict,
             notes: contents::notes(&snapshot),
-            needs_topology: snapshot.findings.needs_topology,
         }
     }
 
@@ -162,8 +159,7 @@ impl fmt::Display for Explanation {
         let verdict = self.verdict.map(|verdict| match verdict {
             Verdict::Pass => "The verifier passes it.",
             Verdict::Fail => "The verifier fails it; `sinckit verify` gives every finding.",
-            Verdict::Inconclusive if self.needs_topology => "The verifier reaches no verdict.",
-            Verdict::Inconclusive => "The verifier reaches no verdict; `sinckit verify` says why.",
+            Verdict::Inconclusive => "The verifier reaches no verdict.",
         });
         if verdict.is_some() || !self.notes.is_empty() {
             writeln!(f)?;

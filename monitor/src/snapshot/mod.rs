@@ -167,8 +167,8 @@ pub struct Findings {
     pub table: Table<FindingRow>,
     /// Once the verifier has finished.
     pub verdict: Option<Verdict>,
-    /// SINC is not judged, since it crosses several switches that no setup describes.
-    pub needs_topology: bool,
+    /// Where the evidence was too thin for a pass.
+    pub inconclusive: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -30,9 +30,10 @@ pub fn pane(scene: Scene<'_>) -> Pane {
     let why = match (scene.playback.unjudged, findings.verdict) {
         (None, _) => "The verifier is off, because of --no-verify.".into(),
         (_, Some(Verdict::Pass)) => "The verifier has finished, and no rule was broken.".into(),
-        (_, Some(_)) => "The verifier has finished without a finding, and without enough evidence \
-                         for a pass. `sinckit verify` tells what is missing."
-            .into(),
+        (_, Some(_)) => format!(
+            "The verifier has finished without a finding, and lacks the evidence for a pass: {}.",
+            findings.inconclusive.join("; ")
+        ),
         (Some(0), None) => "No rule has been broken so far. A finding shows once the switch can \
                             no longer put it right."
             .into(),

@@ -154,7 +154,7 @@ impl<'a> OneCapture<'a> {
     /// given: later ones excuse none of these.
     pub fn confirm(&mut self) -> Vec<Finding> {
         let has_drops = self.counts().drops > 0;
-        self.sorter.as_mut().map_or_else(Vec::new, |sorter| sorter.confirm(has_drops))
+        self.sorter.as_mut().map_or_else(Vec::new, |sorter| sorter.confirm(has_drops, &self.points))
     }
 
     pub fn counts(&self) -> Counts {

@@ -157,6 +157,29 @@ impl<'a> Points<'a> {
         (Some(side), Basis::Flags { is_erspan, is_reversed, is_inferred: point.view.is_none() })
     }
 
+    pub fn has_sinc(&self) -> bool {
+        self.with_sinc > 0
+    }
+
+    /// A link between two switches, such as `leaf1-spine2`: it is seen both ways, and both of its
+    /// ends have other links too. A setup that says how the capture was taken overrules the names.
+    pub fn trunk(&self) -> Option<&str> {
+        if self.setup.view.is_some() || !self.setup.inputs.is_empty() {
+            return None;
+        }
+        let links = self.ports.iter().filter_map(|(&port, about)| {
+            let name = about.names.last()?;
+            Some((port, name.as_str(), <[&str; 2]>::from(name.split_once('-')?)))
+        });
+        let mut degrees: HashMap<&str, usize> = HashMap::default();
+        links.clone().flat_map(|link| link.2).for_each(|end| *degrees.entry(end).or_default() += 1);
+        let is_trunk = |&(port, _, ends): &(Port, &str, [&str; 2])| {
+            let shows = |flag: Direction| self.index.contains_key(&(port, Tap::Plain, flag as u8));
+            ends.iter().all(|end| degrees[end] > 1) && shows(Direction::In) && shows(Direction::Out)
+        };
+        links.filter(is_trunk).map(|(_, name, _)| name).min()
+    }
+
     /// Whether a packet may be seen here both on its way in and on its way out.
     #[inline]
     pub fn is_mirror(&self, index: usize) -> bool {

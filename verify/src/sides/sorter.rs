@@ -146,23 +146,33 @@ impl<'a> Sorter<'a> {
         }
     }
 
-    fn limits(&self, has_gaps: bool) -> Vec<Limit> {
+    fn limits(&self, has_gaps: bool, points: &Points<'_>) -> Vec<Limit> {
+        let nothing_holds = |reason| {
+            let rules = rules_of(self.feed.options.role);
+            vec![Limit::new(&[], reason).voiding(&rules).decisive(true)]
+        };
+        if let Some(link) = points.trunk().filter(|_| points.has_sinc()) {
+            return nothing_holds(format!(
+                "the interface `{}` seems to join two switches; give their `topology` in a --setup \
+                 or, if the capture is of one switch, its `capture.view`",
+                sinckit_wire::text::excerpt(link)
+            ));
+        }
         if let Some(offset) = self.far_offset {
             let reason = format!(
                 "the outputs seem to be on a clock that is {} off; give the two sides as --in and \
                  --out or, if the capture has one clock, say so with --one-clock",
                 about(offset.abs())
             );
-            let rules = rules_of(self.feed.options.role);
-            return vec![Limit::new(&[], reason).voiding(&rules).decisive(true)];
+            return nothing_holds(reason);
         }
         let (profile, setup, options) = (self.profile, self.setup, self.feed.options);
         let is_skewed = self.habits.shift != 0;
         self.coverage.limits(&Premises { profile, setup, options, has_gaps, is_skewed })
     }
 
-    pub fn confirm(&mut self, has_drops: bool) -> Vec<Finding> {
-        let limits = self.limits(has_drops);
+    pub fn confirm(&mut self, has_drops: bool, points: &Points<'_>) -> Vec<Finding> {
+        let limits = self.limits(has_drops, points);
         self.feed.confirm(has_drops, &limits)
     }
 
@@ -181,7 +191,7 @@ impl<'a> Sorter<'a> {
         self.release(Nanos::MAX, points);
         let mut evidence = evidence.clone();
         let has_gaps = drops > 0 || !evidence.limits.is_empty();
-        evidence.limits.extend(self.limits(has_gaps));
+        evidence.limits.extend(self.limits(has_gaps, points));
         let mut notes = self.coverage.notes(self.setup);
         if self.doubts_ports {
             let note = "no file or interface showed both directions at first, so ports are not \
