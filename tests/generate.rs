@@ -36,8 +36,9 @@ fn every_example_passes_on_the_reference_switch() {
             run.assert().append_context("example", example.display().to_string()).code(code);
         };
         sinckit("switch", "-o", 0);
-        // The verifier is inconclusive on carriers and operations that it does not judge.
-        sinckit("verify", "--out", if example.ends_with("every-format.yaml") { 3 } else { 0 });
+        // These hold too little SINC for a verdict on a SINC switch.
+        let thin = ["every-format.yaml", "ccm.yaml", "int.yaml"];
+        sinckit("verify", "--out", if thin.iter().any(|it| example.ends_with(it)) { 3 } else { 0 });
     }
 }
 

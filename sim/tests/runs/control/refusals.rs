@@ -13,7 +13,6 @@ fn a_bad_entry_is_refused_at_its_key() {
         ("reduce: {rounds: 1, op: xor, type: f32", "reduce.type"),
         ("reduce: {rounds: 1, window: 0", "window: it is from 1 to 1024"),
         ("reduce: {rounds: 1, elements: 4294967295", "a link carries only 9000"),
-        ("reduce: {rounds: 1, elements: 16000, window: 1024", "all windows hold"),
         ("reduce: {rounds: 1, group: 16777216", "group: a Group ID is at most"),
         ("reduce: {rounds: 1, from: [h1, h9]", "from: the sources are other hosts than `to`"),
         ("reduce: {rounds: 1, retry: 0s", "retry: it is at least 1us"),
@@ -33,6 +32,13 @@ fn a_bad_entry_is_refused_at_its_key() {
             wanted,
         );
     }
+}
+
+#[test]
+fn windows_that_hold_too_much_are_refused() {
+    let fabric = FABRIC.replace("}}", "}, mtu: 65535}");
+    let traffic = "traffic: [reduce: {rounds: 1, elements: 16000, window: 1024, to: h9}]";
+    assert_refused(&format!("{fabric}{traffic}"), &Options::default(), "all windows hold");
 }
 
 #[test]
