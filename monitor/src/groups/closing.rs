@@ -89,8 +89,8 @@ impl Groups {
                     self.stalls.add(&trouble, &round, group, scene, signals);
                 }
             }
-            if went_well && let Some(stall) = group.stall {
-                self.stalls.resume(stall, &round, group, scene);
+            if went_well {
+                self.stalls.resume(&round, group, scene);
             }
             for part in round.parts.iter().filter(|part| !part.is_damaged) {
                 let source = &mut group.sources[usize::from(part.slot)];

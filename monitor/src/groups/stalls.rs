@@ -49,6 +49,8 @@ struct Record {
     /// The key of a lock that is held.
     lock: Option<u32>,
     difference: u64,
+    /// The group's stall that had not ended when this one began.
+    follows: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -134,6 +136,7 @@ impl Stalls {
             has_own_port: false,
             lock: Some(key),
             difference: 0,
+            follows: None,
         };
         self.begin(record, group, scene)
     }
@@ -149,11 +152,14 @@ impl Stalls {
         real.map(settle).collect()
     }
 
-    /// A round went well. A request does not end a stall of batches, nor a batch one of requests.
-    pub fn resume(&mut self, id: u64, round: &Round, group: &mut Group, scene: &mut Scene) {
-        let is_same_kind = |record: &mut Record| record.is_batch == round.name.is_batch();
-        if self.log.get_mut(id).is_none_or(is_same_kind) {
-            group.stall = None;
+    /// A round went well, which ends the group's stall and those that it followed. A request does
+    /// not end a stall of batches, nor a batch one of requests.
+    pub fn resume(&mut self, round: &Round, group: &mut Group, scene: &mut Scene) {
+        while let Some(id) = group.stall {
+            group.stall = match self.log.get_mut(id) {
+                Some(record) if record.is_batch != round.name.is_batch() => return,
+                record => record.and_then(|record| record.follows),
+            };
             self.end(id, round.name.seq(), round.result.unwrap_or(round.began), scene);
         }
     }
@@ -230,6 +236,7 @@ impl Record {
             has_own_port,
             lock: None,
             difference: trouble.difference,
+            follows: group.stall,
         }
     }
 

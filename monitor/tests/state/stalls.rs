@@ -91,6 +91,17 @@ fn a_lost_contribution_is_skipped_and_the_group_goes_on() {
 }
 
 #[test]
+fn a_stall_that_runs_into_another_ends_with_it() {
+    let lost = [(1, 4100), (2, 4101)];
+    let frames = capture(&without(REDUCE, |it| lost.contains(&(it.source, it.seq))), Tap::Ports);
+    let (snapshot, events) = finished(monitor(&Setup::default()), &frames);
+    assert_eq!((snapshot.stalls.total, events.len()), (2, 4));
+    for stall in &snapshot.stalls.rows {
+        assert!(matches!(stall.end, StallEnd::Resumed { seq: 4102, .. }), "{stall:?}");
+    }
+}
+
+#[test]
 fn a_straggler_is_late_whether_or_not_the_switch_waits() {
     for (delay, timed_out) in [("5ms", 0), ("20ms", 1), ("200ms", 1)] {
         let impair = format!("impair: {{straggler: {{source: 2, round: 50, delay: {delay}}}}}");
