@@ -14,6 +14,8 @@ use std::collections::VecDeque;
 pub(super) const SPIN: Nanos = 300 * MICROSECOND;
 /// Frames that are due within it leave together.
 const GRAIN: Nanos = 50 * MICROSECOND;
+/// An answer may cancel a retransmission, so what has arrived goes first, but only for this long.
+const HEARING: Nanos = 250 * MICROSECOND;
 const BURST_BYTES: usize = 32 << 10;
 /// Preamble, FCS and inter-frame gap.
 const FRAME_OVERHEAD: usize = 24;
@@ -79,7 +81,7 @@ impl Tester {
         let mut recording = Recording::default();
         let mut offset = now() - hosts.deadline().unwrap_or(0);
         let (mut ready, mut link_free) = (VecDeque::<FrameBuf>::new(), 0);
-        let mut held = 0;
+        let (mut held, mut hear_until) = (0, None);
         while let Some(due) = ready.front().map(|frame| frame.time).or(hosts.deadline()) {
             let moment = (due + offset).max(link_free);
             let has_heard = self.hear(moment - SPIN, |frame| {
@@ -91,9 +93,14 @@ impl Tester {
             if recording.is_full() {
                 break;
             }
-            if has_heard || now() < moment {
+            if now() < moment {
+                hear_until = None;
                 continue;
             }
+            if has_heard && now() < *hear_until.get_or_insert(now() + HEARING) {
+                continue;
+            }
+            hear_until = None;
             if ready.is_empty() {
                 offset = offset.max(now() - due - GRAIN);
                 hosts.expire((now() - offset).max(due), &mut |frame| ready.push_back(frame.into()));
