@@ -47,14 +47,14 @@ fn without_a_setup_a_series_still_shows_a_lost_tag() {
 fn without_a_setup_a_tree_is_not_taken_for_one_faulty_switch() {
     let run = simulated("");
     run.write("tree.yaml", include_str!("../../examples/sim/sinc-stall.yaml"));
-    run.sinckit("sim tree.yaml -o run.pcapng", 0, None);
+    run.sinckit("sim tree.yaml -o run.pcapng", 3, None);
     run.verify(&format!("run.pcapng {SETUP}"), 0);
     run.verify("run.pcapng", 3).has("seems to join two switches");
 
     let star = "fabric: {graph: {switches: [s], hosts: [a, b, c], links: [[a, s], [b, s], [c, s]]}}
 traffic: [reduce: {group: 7, from: [a, b], to: c, rounds: 50, loopback: true}]";
     run.write("star.yaml", star);
-    run.sinckit("sim star.yaml -o run.pcapng --fault s=last-element", 0, None);
+    run.sinckit("sim star.yaml -o run.pcapng --fault s=last-element", 3, None);
     run.verify("run.pcapng", 1).has("batch.value");
 }
 
