@@ -17,7 +17,7 @@ LAB = bridged
 lab:
 	@scripts/lab.sh $(LAB) $(TEST_FLAGS)
 
-# For one part: make bench ONLY=decode, or ONLY=verify
+# For one part: make bench ONLY=verify, or erasure, replay, sim, monitor or decode
 # For a short run: make bench BENCH_FLAGS='--packets 100000 --runs 1'
 bench:
 	@scripts/bench.sh $(if $(ONLY),--only $(ONLY)) $(BENCH_FLAGS)

@@ -1,4 +1,4 @@
-"""Measures sinckit against tshark, tcpdump and scapy in one run. See docs/performance.md."""
+"""Measures sinckit against other tools in one run. See docs/performance.md."""
 
 import argparse
 import json

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures against tshark, tcpdump and scapy; see docs/performance.md.
+# Measures against other tools; see docs/performance.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/tools.sh
