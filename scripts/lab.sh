@@ -63,7 +63,12 @@ for host in tester switch; do
 done
 test_flags=("${ports[@]/#/--port=}")
 [[ $layout != *-* ]] || test_flags+=(--role "$layout")
-[[ $layout != ccm-* ]] || test_flags+=(--profile examples/lab/software.yaml)
+if [[ "${*:2} ${SWITCH_FLAGS:-}" != *--profile* ]]; then
+    case $layout in
+    bridged | routed) test_flags+=(--profile examples/lab/software-sinc.yaml) ;;
+    ccm-*) test_flags+=(--profile examples/lab/software.yaml) ;;
+    esac
+fi
 if [[ $layout != routed ]]; then
     for port in "${ports[@]}"; do cable tester "$port" switch "$port"; done
     switch_flags=("${test_flags[@]}")
@@ -80,7 +85,7 @@ else
         on router ip address add "198.18.$net.1/24" dev "net$net"
         on router ip address add "2001:2:0:$net::1/64" dev "net$net"
     done
-    switch_flags=(--port left --port right)
+    switch_flags=(--port left --port right "${test_flags[@]:${#ports[@]}}")
     test_flags+=(--setup examples/lab/routed.yaml)
 fi
 

@@ -14,12 +14,10 @@ fn passes_in_the_lab(layout: &str, least: usize) -> Option<Vec<String>> {
     let lab = Lab::new()?;
     let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/lab.sh"));
     script.env("SINCKIT", SINCKIT).arg(layout);
-    if let "bridged" | "routed" = layout {
-        // A debug build needs most of the usual `timeout` to send a batch of 300 sources.
-        // One lab is enough to wait out the usual `retain`.
-        let retain = if layout == "routed" { "400ms" } else { "1s" };
-        lab.write("timers.yaml", &format!("sinc: {{timeout: 25ms, retain: {retain}}}"));
-        let profile = format!("--profile={}", lab.path("timers.yaml").display());
+    if layout == "routed" {
+        // The bridged lab has waited out the usual `retain` already.
+        lab.write("short.yaml", "sinc: {timeout: 25ms, retain: 400ms}");
+        let profile = format!("--profile={}", lab.path("short.yaml").display());
         script.env("SWITCH_FLAGS", &profile).arg(&profile);
     }
     script.args(["--attempts", "50", "--json"]);
