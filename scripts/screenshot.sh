@@ -5,6 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/tools.sh
 source scripts/tools.sh
+# shellcheck source=scripts/virtual-screen.sh
+source scripts/virtual-screen.sh
 
 need wireshark wireshark mergecap wireshark-common Xvfb xvfb xdotool xdotool \
     import imagemagick pngquant pngquant
@@ -14,9 +16,7 @@ plugin=$PWD/dissector/sinckit.lua
 picture=$PWD/docs/wireshark.png
 width=1400 height=800
 
-started=()
-folder=$(mktemp -d)
-trap 'kill "${started[@]}" 2>/dev/null || true; wait; rm -rf "$folder"' EXIT
+start_screen "$width" "$height"
 cd "$folder"
 
 "$SINCKIT" gen - -o sent.pcap <<'SCENARIO'
@@ -41,12 +41,6 @@ gui.geometry_main_upper_pane: 230
 gui.geometry_main_lower_pane: 800
 RECENT
 cp recent recent_common
-
-Xvfb -displayfd 3 -screen 0 "${width}x${height}x24" -nolisten tcp 3>display 2>/dev/null &
-started+=($!)
-for _ in {1..100}; do [[ -s display ]] || sleep 0.1; done
-DISPLAY=:$(<display)
-export DISPLAY
 
 HOME=$folder WIRESHARK_CONFIG_DIR=$folder XDG_RUNTIME_DIR=$folder \
     wireshark -n -o capture.no_interface_load:TRUE -o capture.no_extcap:TRUE \

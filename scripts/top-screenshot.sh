@@ -5,20 +5,14 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/tools.sh
 source scripts/tools.sh
+# shellcheck source=scripts/virtual-screen.sh
+source scripts/virtual-screen.sh
 
 need xterm xterm Xvfb xvfb xdotool xdotool import imagemagick fc-list fontconfig
 [[ -n $(fc-list 'DejaVu Sans Mono') ]] || install_packages fonts-dejavu-core
 [[ -n ${SINCKIT:-} ]] || build_sinckit
 
-started=()
-folder=$(mktemp -d)
-trap 'kill "${started[@]}" 2>/dev/null || true; wait; rm -rf "$folder"' EXIT
-
-Xvfb -displayfd 3 -screen 0 1400x800x24 -nolisten tcp 3>"$folder/display" 2>/dev/null &
-started+=($!)
-for _ in {1..100}; do [[ -s $folder/display ]] || sleep 0.1; done
-DISPLAY=:$(<"$folder/display")
-export DISPLAY
+start_screen 1400 800
 
 env -u NO_COLOR LC_ALL=C.UTF-8 xterm -fa 'DejaVu Sans Mono' -fs 11 -bg '#14161b' -fg '#d8dee9' \
     -geometry 118x30 -e "$SINCKIT" top --demo &
