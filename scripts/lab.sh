@@ -61,14 +61,15 @@ for host in tester switch; do
     add_host $host
     tune $host ipv6/conf/default/disable_ipv6 1
 done
-test_flags=("${ports[@]/#/--port=}")
-[[ $layout != *-* ]] || test_flags+=(--role "$layout")
+common_flags=()
+[[ $layout != *-* ]] || common_flags+=(--role "$layout")
 if [[ "${*:2} ${SWITCH_FLAGS:-}" != *--profile* ]]; then
     case $layout in
-    bridged | routed) test_flags+=(--profile examples/lab/software-sinc.yaml) ;;
-    ccm-*) test_flags+=(--profile examples/lab/software.yaml) ;;
+    bridged | routed) common_flags+=(--profile examples/lab/software-sinc.yaml) ;;
+    ccm-*) common_flags+=(--profile examples/lab/software.yaml) ;;
     esac
 fi
+test_flags=("${ports[@]/#/--port=}" "${common_flags[@]}")
 if [[ $layout != routed ]]; then
     for port in "${ports[@]}"; do cable tester "$port" switch "$port"; done
     switch_flags=("${test_flags[@]}")
@@ -85,7 +86,7 @@ else
         on router ip address add "198.18.$net.1/24" dev "net$net"
         on router ip address add "2001:2:0:$net::1/64" dev "net$net"
     done
-    switch_flags=(--port left --port right "${test_flags[@]:${#ports[@]}}")
+    switch_flags=(--port left --port right "${common_flags[@]}")
     test_flags+=(--setup examples/lab/routed.yaml)
 fi
 
