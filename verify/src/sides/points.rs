@@ -157,14 +157,11 @@ impl<'a> Points<'a> {
         (Some(side), Basis::Flags { is_erspan, is_reversed, is_inferred: point.view.is_none() })
     }
 
-    pub fn has_sinc(&self) -> bool {
-        self.with_sinc > 0
-    }
-
     /// A link between two switches, such as `leaf1-spine2`: it is seen both ways, and both of its
     /// ends have other links too. A setup that says how the capture was taken overrules the names.
+    /// Without SINC it does not matter, and is not looked for.
     pub fn trunk(&self) -> Option<&str> {
-        if self.setup.view.is_some() || !self.setup.inputs.is_empty() {
+        if self.with_sinc == 0 || self.setup.view.is_some() || !self.setup.inputs.is_empty() {
             return None;
         }
         let links = self.ports.iter().filter_map(|(&port, about)| {

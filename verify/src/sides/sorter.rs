@@ -151,7 +151,7 @@ impl<'a> Sorter<'a> {
             let rules = rules_of(self.feed.options.role);
             vec![Limit::new(&[], reason).voiding(&rules).decisive(true)]
         };
-        if let Some(link) = points.trunk().filter(|_| points.has_sinc()) {
+        if let Some(link) = points.trunk() {
             return nothing_holds(format!(
                 "the interface `{}` seems to join two switches; give their `topology` in a --setup \
                  or, if the capture is of one switch, its `capture.view`",
