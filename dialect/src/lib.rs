@@ -1,0 +1,1 @@
+//! Two profiles compared, and frames translated between them.
