@@ -14,6 +14,7 @@ mod monitor;
 mod placement;
 mod profile;
 mod replay;
+mod report;
 mod rewrite;
 mod sim;
 mod switch;
@@ -51,6 +52,8 @@ pub enum Command {
     Test(test::Args),
     /// Find the highest rate that a cabled device computes correctly, and its latency
     Bench(bench::Args),
+    /// Merge results into a device-by-case matrix, or draw one as a page
+    Report(report::Args),
     /// Simulate a fabric, and record its links
     Sim(sim::Args),
     /// Train a model that predicts latency from INT, or score one
@@ -78,6 +81,7 @@ impl Command {
             Self::Dissector(args) => dissector::run(args, lab),
             Self::Test(args) => test::run(args, lab),
             Self::Bench(args) => bench::run(args, lab),
+            Self::Report(args) => report::run(args, lab),
             Self::Sim(args) => sim::run(args, lab),
             Self::Latency(args) => latency::run(args, lab),
             Self::Top(args) => top::run(args, lab),
