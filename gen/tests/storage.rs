@@ -90,7 +90,7 @@ fn each_hop_of_a_repair_builds_on_the_last_and_the_end_is_the_lost_chunk() {
             let hop = || sent.iter().filter(|(_, header)| header.group == group);
             if group > 1 {
                 let relay = helpers[first];
-                let relayed = || hop().filter(|(_, header)| header.source == relay.into());
+                let relayed = || hop().filter(|(_, header)| header.source == u16::from(relay));
                 let mut combined = joined(&received);
                 multiply_add(&mut combined, coefficients[first], &disks[&relay]);
                 assert!(joined(relayed().map(|sent| sent.0)) == combined, "{keys}: group {group}");

@@ -1,6 +1,7 @@
 //! What the controller and the master are told of a cluster.
 
 use crate::{PortId, Threshold};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_wire::text;
 use sinckit_wire::units::{MICROSECOND, MILLISECOND, Share, Span};
@@ -15,7 +16,7 @@ pub(crate) const DEFAULT_NETWORK: u32 = 1;
 
 /// By default, each port at which INT ends leads to a compute node, and all are in one virtual
 /// network that is sensitive to latency.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cluster {
     version: Version<1>,
@@ -33,7 +34,7 @@ pub struct Cluster {
     pub(crate) jobs: BTreeMap<String, RunningJob>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AlarmSettings {
     /// One of the thresholds; by default the middle one.
@@ -43,7 +44,7 @@ pub(crate) struct AlarmSettings {
     pub queue: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ComputeNode {
     /// The port that sends to it.
@@ -53,7 +54,7 @@ pub(crate) struct ComputeNode {
     pub via: Vec<PortId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct VirtualNetwork {
     pub latency_sensitive: bool,
@@ -64,7 +65,7 @@ pub(crate) struct VirtualNetwork {
     pub slots: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RunningJob {
     #[serde(default = "default_network")]

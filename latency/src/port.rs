@@ -1,7 +1,8 @@
 //! The name of a physical port.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use sinckit_wire::{text, units};
+use sinckit_wire::yaml::schema;
+use sinckit_wire::{json_schema_of, text, units};
 use std::fmt;
 use std::str::FromStr;
 
@@ -41,3 +42,9 @@ impl<'de> Deserialize<'de> for PortId {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
+
+json_schema_of!(
+    PortId,
+    "A node ID and an egress port, like `7/3`.",
+    schema::text(&format!(r"{0}\s*/\s*{0}", schema::WHOLE))
+);

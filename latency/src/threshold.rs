@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sinckit_wire::units::{self, Span};
-use sinckit_wire::{Nanos, text};
+use sinckit_wire::yaml::schema;
+use sinckit_wire::{Nanos, json_schema_of, text};
 use std::fmt;
 use std::str::FromStr;
 
@@ -62,3 +63,9 @@ impl<'de> Deserialize<'de> for Threshold {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
+
+json_schema_of!(
+    Threshold,
+    "A time, like `50us`, or a multiple of the idle latency, like `16x`.",
+    schema::text(&format!(r"{}|{}\s*[xX×]", schema::span(), schema::NUMBER))
+);

@@ -1,10 +1,11 @@
 //! The batch operators, under a profile's choices.
 
 use crate::{ByteOrder, ElementType, FloatFormat, Operation, Operator};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What an integer sum does past the type's range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Overflow {
     #[default]
@@ -13,7 +14,7 @@ pub enum Overflow {
     Saturate,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Rounding {
     /// Ties go to even.
@@ -23,7 +24,7 @@ pub enum Rounding {
     Truncate,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Subnormals {
     #[default]

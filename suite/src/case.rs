@@ -1,6 +1,7 @@
 //! One case: some traffic, and the rules that it is there to check.
 
 use crate::hosts::Policy;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_gen::{Refusal, Scenario, Script};
 use sinckit_verify::{Level, Rule};
@@ -9,7 +10,7 @@ use sinckit_wire::{Carrier, Profile, Role, Setup, Topology, TunnelSetup};
 
 const LONGEST_ID: usize = 80;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Keys {
     #[serde(default, rename = "version")]
@@ -36,7 +37,8 @@ pub(crate) struct Keys {
     pub congests: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(with = "Keys")]
 pub struct Case {
     pub(crate) keys: Keys,
     document: Document,

@@ -2,6 +2,7 @@
 
 use crate::edges::Doubt;
 use crate::{Limit, Rule};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{ElementType, Operation, Operator};
 use sinckit_wire::Role;
@@ -77,7 +78,7 @@ pub struct Evidence {
 }
 
 /// Known violations that should not fail a run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Waivers {
     version: Version<1>,
@@ -100,7 +101,7 @@ impl Waivers {
 }
 
 /// Covers the violations of a rule, or only those of one group, operator or element type.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Waiver {

@@ -1,12 +1,15 @@
 //! The rules: their ids, their levels and where they come from.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sinckit_wire::{Role, text};
 use std::fmt;
 use std::str::FromStr;
 
 /// Who asks for a behaviour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     /// The rule's source, by keyword or as its description of the mechanism.
@@ -227,3 +230,8 @@ impl<'de> Deserialize<'de> for Rule {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
+
+sinckit_wire::json_schema_of!(Rule, "A rule's id.", {
+    let ids: Vec<&str> = Self::ALL.iter().map(|rule| rule.id()).collect();
+    schemars::json_schema!({"enum": ids})
+});

@@ -1,5 +1,7 @@
 //! Who a packet is from and for.
 
+use crate::json_schema_of;
+use crate::yaml::schema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::fmt;
 use std::net::IpAddr;
@@ -46,6 +48,11 @@ impl<'de> Deserialize<'de> for Mac {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
+
+json_schema_of!(Mac, "A MAC address, like `02:00:00:00:00:01`.", {
+    let pattern = r"(?:X{1,2}[-:.]){5}X{1,2}|(?:X[-:.]?){11}X".replace('X', "[0-9a-fA-F]");
+    schema::text_or_number(&pattern, 100_000_000_000, 999_999_999_999)
+});
 
 /// The IP addresses of a packet, and its ports where it has them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,7 @@
 //! Numbers as people write them, and quantities with units.
 
-use crate::{Nanos, text};
+use crate::yaml::schema::{self, NUMBER, WHOLE};
+use crate::{Nanos, json_schema_of, text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::fmt;
 use std::str::FromStr;
@@ -8,6 +9,36 @@ use std::str::FromStr;
 pub const MICROSECOND: Nanos = 1_000;
 pub const MILLISECOND: Nanos = 1_000_000;
 pub const SECOND: Nanos = 1_000_000_000;
+
+pub(crate) const TIME_UNITS: [(&str, f64); 6] =
+    [("ns", 1.0), ("us", 1e3), ("ms", 1e6), ("s", 1e9), ("min", 60e9), ("h", 3600e9)];
+pub(crate) const RATE_UNITS: [(&str, f64); 13] = [
+    ("gpps", 1e9),
+    ("pps", 1.0),
+    ("kpps", 1e3),
+    ("mpps", 1e6),
+    ("bps", 1.0),
+    ("kbps", 1e3),
+    ("mbps", 1e6),
+    ("gbps", 1e9),
+    ("tbps", 1e12),
+    ("bit/s", 1.0),
+    ("kbit/s", 1e3),
+    ("mbit/s", 1e6),
+    ("gbit/s", 1e9),
+];
+const SIZE_UNITS: [(&str, f64); 8] = [
+    ("b", 1.0),
+    ("kb", 1e3),
+    ("mb", 1e6),
+    ("gb", 1e9),
+    ("tb", 1e12),
+    ("kib", 1024.0),
+    ("mib", 1_048_576.0),
+    ("gib", 1_073_741_824.0),
+];
+/// So many of the rate units count packets; the rest count bits.
+pub(crate) const PACKET_UNITS: usize = 4;
 
 /// Reads `12`, `-3`, `0xFF`, `0b101`, `0o17`, `1_000` and `1e6`.
 pub fn parse_integer(text: &str) -> Option<i128> {
@@ -66,9 +97,7 @@ impl FromStr for Span {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const UNITS: [(&str, f64); 6] =
-            [("ns", 1.0), ("us", 1e3), ("ms", 1e6), ("s", 1e9), ("min", 60e9), ("h", 3600e9)];
-        match quantity(text, "time", &UNITS)?.0 {
+        match quantity(text, "time", &TIME_UNITS)?.0 {
             nanos if nanos <= 30.0 * 86_400e9 => Ok(Self(nanos.round() as Nanos)),
             _ => Err(format!("`{}` is longer than 30 days", text::excerpt(text))),
         }
@@ -107,23 +136,7 @@ impl FromStr for Rate {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const PACKET_UNITS: usize = 4;
-        const UNITS: [(&str, f64); 13] = [
-            ("gpps", 1e9),
-            ("pps", 1.0),
-            ("kpps", 1e3),
-            ("mpps", 1e6),
-            ("bps", 1.0),
-            ("kbps", 1e3),
-            ("mbps", 1e6),
-            ("gbps", 1e9),
-            ("tbps", 1e12),
-            ("bit/s", 1.0),
-            ("kbit/s", 1e3),
-            ("mbit/s", 1e6),
-            ("gbit/s", 1e9),
-        ];
-        match quantity(text, "rate", &UNITS)? {
+        match quantity(text, "rate", &RATE_UNITS)? {
             (0.0, _) => Err("a rate must be above zero".into()),
             (f64::INFINITY, _) => Err(format!("the rate `{}` is too large", text::excerpt(text))),
             (rate, unit) if unit < PACKET_UNITS => Ok(Self::PacketsPerSecond(rate)),
@@ -153,19 +166,9 @@ impl FromStr for Bytes {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const UNITS: [(&str, f64); 8] = [
-            ("b", 1.0),
-            ("kb", 1e3),
-            ("mb", 1e6),
-            ("gb", 1e9),
-            ("tb", 1e12),
-            ("kib", 1024.0),
-            ("mib", 1_048_576.0),
-            ("gib", 1_073_741_824.0),
-        ];
         let bytes = match parse_integer(text) {
             Some(plain @ 0..) => plain as f64,
-            _ => quantity(text, "size", &UNITS)?.0,
+            _ => quantity(text, "size", &SIZE_UNITS)?.0,
         };
         if bytes > 1e15 {
             return Err(format!("`{}` is more than 1000TB", text::excerpt(text)));
@@ -226,3 +229,24 @@ macro_rules! deserialize_from_text {
 }
 
 deserialize_from_text!(Span, Rate, Share, Bytes);
+
+json_schema_of!(
+    Span,
+    "A length of time, like `250ns`, `1.5ms` or `2s`.",
+    schema::text_or_number(&schema::span(), 0, 0)
+);
+json_schema_of!(
+    Rate,
+    "A rate, like `1Mpps` or `10Gbps`.",
+    schema::text(&schema::quantity(&RATE_UNITS))
+);
+json_schema_of!(
+    Bytes,
+    "An amount of data, like `1500`, `100kB` or `4KiB`.",
+    schema::text_or_number(&format!("{WHOLE}|{}", schema::quantity(&SIZE_UNITS)), 0, 10u64.pow(15))
+);
+json_schema_of!(
+    Share,
+    "A part of the whole, like `5%` or `0.05`.",
+    schema::text_or_number(&format!(r"{NUMBER}\s*%?"), 0, 1)
+);

@@ -3,6 +3,7 @@
 mod form;
 mod int;
 mod quantity;
+mod schema;
 mod tunnel;
 
 pub(crate) use form::{Form, Numbers, Scalar};
@@ -10,6 +11,7 @@ pub(crate) use int::{IntCarrier, IntMode, IntSignal};
 pub(crate) use quantity::{Amount, Bytes, LONGEST_TIME, Time, UpTo, link_rate};
 pub(crate) use tunnel::Tunnel;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_ops::{ElementType, Operator};
 use sinckit_wire::craft::Header;
@@ -21,7 +23,7 @@ use std::net::IpAddr;
 use std::num::{NonZeroU8, NonZeroU16, NonZeroU32, NonZeroU64};
 
 /// A scenario that is read but not yet bound to a profile, for files that hold one among other keys.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Script {
     #[serde(default, rename = "version")]
@@ -88,7 +90,7 @@ impl Script {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Entry {
     Reduce(Box<Reduce>),
@@ -113,7 +115,7 @@ macro_rules! workloads {
         {$($(#[$note:meta])* $key:ident: $type:ty,)*}
         {$($own_key:ident: $own_type:ty,)*}
     ) => {
-        #[derive(Clone, Debug, Deserialize)]
+        #[derive(Clone, Debug, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub(crate) struct $workload {
             $(pub $own_key: Option<$own_type>,)*
@@ -136,7 +138,7 @@ workloads! {
     {
         name: String,
         group: u32,
-        sources: Form<u16, UpTo>,
+        sources: Sources,
         seq: u32,
         #[serde(rename = "type")]
         element: ElementType,
@@ -156,6 +158,7 @@ workloads! {
         dst_mac: Mac,
         vlan: Numbers,
         trailer: Bytes,
+        #[schemars(with = "Option<schema::Fields>")]
         fields: BTreeMap<String, Pattern>,
         impair: Impairments,
     }
@@ -277,14 +280,14 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Control {
     Start,
     End,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Task {
     Write,
@@ -292,7 +295,7 @@ pub(crate) enum Task {
     Repair,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum NotificationKind {
     Cc = 1,
@@ -300,18 +303,21 @@ pub(crate) enum NotificationKind {
     Upstream,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum LabRole {
     CcmSwitch,
     CcmHost,
 }
 
+pub(crate) type Sources = Form<u16, UpTo>;
+
 pub(crate) type Pattern = Form<Scalar, PatternKeys>;
 
 /// Exactly one of them is given.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
 pub(crate) struct PatternKeys {
     pub value: Option<Scalar>,
     pub values: Option<Vec<Scalar>>,
@@ -321,7 +327,7 @@ pub(crate) struct PatternKeys {
     pub by_source: Option<Vec<Pattern>>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Counter {
     pub start: Option<Scalar>,
@@ -330,7 +336,7 @@ pub(crate) struct Counter {
     pub hold: Option<NonZeroU64>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Bounds {
     pub min: Option<Scalar>,
@@ -340,7 +346,7 @@ pub(crate) struct Bounds {
 /// A share, the settings, or a list of settings.
 pub(crate) type Impairment = Form<Settings, Settings>;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Impairments {
     pub loss: Option<Impairment>,
@@ -350,8 +356,9 @@ pub(crate) struct Impairments {
     pub duplicate: Option<Impairment>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "ImpairmentSettings")]
 pub(crate) struct Settings {
     pub share: Option<Share>,
     pub source: Option<Numbers>,

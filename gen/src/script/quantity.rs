@@ -2,6 +2,7 @@
 
 use super::form::{Form, Scalar, natural};
 use crate::problem::{Problem, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use sinckit_wire::units::{self, SECOND, Span};
@@ -11,7 +12,8 @@ use std::num::NonZeroU64;
 
 /// Short enough that every delay of a packet, added up, cannot overflow.
 pub(crate) const LONGEST_TIME: Nanos = 30 * 86_400 * SECOND;
-const TIMERS: [&str; 7] = ["timeout", "slack", "retain", "react", "release", "hold", "drain"];
+pub(super) const TIMERS: [&str; 7] =
+    ["timeout", "slack", "retain", "react", "release", "hold", "drain"];
 
 /// The rate of the slowest of the device's links.
 pub(crate) fn link_rate(topology: &Topology, path: &Path) -> Result<BitRate> {
@@ -89,7 +91,7 @@ pub(crate) enum Amount {
     Limit { plus: u64 },
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct UpTo {
     up_to: NonZeroU64,
@@ -137,7 +139,7 @@ pub(crate) enum Bytes {
     Given(Vec<u8>),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Hex {
     hex: Scalar,

@@ -3,9 +3,10 @@
 use super::features::{self, Features, INPUTS};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
+use schemars::{JsonSchema, json_schema};
 use serde::Deserialize;
-use sinckit_wire::text;
 use sinckit_wire::yaml::{self, Document, Path, Version};
+use sinckit_wire::{json_schema_of, text};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -16,7 +17,8 @@ const MOST_WEIGHT: f32 = 100.0;
 type Layer = [f32; HIDDEN];
 
 /// The default is built in, and was trained on simulated traffic.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, JsonSchema)]
+#[schemars(with = "File")]
 pub struct Model {
     inputs: Box<[Layer; INPUTS]>,
     hidden_bias: Layer,
@@ -24,16 +26,36 @@ pub struct Model {
     bias: f32,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default, rename = "version")]
     _version: Version<1>,
+    #[schemars(with = "Weight")]
     bias: f32,
+    #[schemars(with = "Inputs")]
     inputs: BTreeMap<String, Vec<f32>>,
+    #[schemars(with = "[Weight; HIDDEN]")]
     hidden_bias: Vec<f32>,
+    #[schemars(with = "[Weight; HIDDEN]")]
     output: Vec<f32>,
 }
+
+struct Weight;
+
+json_schema_of!(
+    Weight,
+    "A weight.",
+    json_schema!({"type": "number", "minimum": -MOST_WEIGHT, "maximum": MOST_WEIGHT})
+);
+
+struct Inputs;
+
+json_schema_of!(Inputs, "Each input's weights, by its name.", |generator| json_schema!({
+    "type": "object",
+    "propertyNames": {"enum": features::names()},
+    "additionalProperties": generator.subschema_for::<[Weight; HIDDEN]>(),
+}));
 
 impl Default for Model {
     fn default() -> Self {

@@ -37,7 +37,8 @@ pub(super) const FAULTS: &[Fault] = &[
         rules: COMES_EARLY,
         install: |design| {
             design.on_count(|batch, complete| {
-                *complete |= batch.len() >= 16 && batch.len() + 1 == batch.header().sources.into();
+                *complete |=
+                    batch.len() >= 16 && batch.len() + 1 == usize::from(batch.header().sources);
             });
         },
     },

@@ -1,11 +1,12 @@
 //! What a cluster is to do, and what it did.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sinckit_latency::Cluster;
 use sinckit_wire::Nanos;
 use sinckit_wire::units::{Bytes, Span};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Placement {
@@ -17,7 +18,7 @@ pub enum Placement {
 }
 
 /// Jobs of one kind, in a virtual network of their own. Each gets messages from one peer.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stream {
     pub name: String,

@@ -3,6 +3,7 @@
 use super::names::{self, Globs, Names};
 use super::shapes::{self, AnyGraph, FatTree, LeafSpine};
 use super::{Locate, Place};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_wire::units::{MICROSECOND, Span};
 use sinckit_wire::{BitRate, Graph, NodeKind, Outage, Profile, TagCarrier, Topology, yaml};
@@ -15,7 +16,7 @@ const DEFAULT_MTU: u32 = 9000;
 /// Each brings new routes.
 const MOST_FAILURES: usize = 256;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Fabric {
     leaf_spine: Option<LeafSpine>,
@@ -30,7 +31,7 @@ pub(super) struct Fabric {
     links: BTreeMap<String, Cable>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Cable {
     rate: Option<BitRate>,
@@ -38,7 +39,7 @@ struct Cable {
     mtu: Option<u32>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Failure {
     link: Option<Globs>,

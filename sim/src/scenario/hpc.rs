@@ -2,6 +2,7 @@
 
 use super::{Globs, Locate, Names, Place};
 use crate::hpc::{Placement, Plan, Stream};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_latency::{Cluster, PortId};
 use sinckit_wire::units::{Bytes, MICROSECOND, Span};
@@ -11,7 +12,7 @@ const MOST_STREAMS: usize = 64;
 const MOST_JOBS: u32 = 10_000;
 const MOST_MESSAGES: u64 = 1_000_000;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Hpc {
     nodes: Globs,

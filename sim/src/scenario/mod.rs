@@ -14,6 +14,7 @@ pub(crate) use names::{Globs, Names};
 use crate::control::Brief;
 use crate::traffic::Work;
 use fabric::{Fabric, Failure};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_model::Fault;
 use sinckit_wire::units::{SECOND, Span};
@@ -27,7 +28,7 @@ const DEFAULT_SEED: u64 = 1;
 const DEFAULT_LIMIT: Span = Span(10 * SECOND);
 const LEAST_SNAP: u32 = 14;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct File {
     #[serde(rename = "version")]
@@ -46,14 +47,15 @@ struct File {
     limit: Option<Span>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Capture {
     links: Globs,
     snap: Option<u32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(with = "File")]
 pub struct Scenario {
     pub(crate) name: String,
     pub(crate) seed: u64,

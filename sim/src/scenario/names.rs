@@ -38,6 +38,12 @@ impl<'de> Deserialize<'de> for Globs {
     }
 }
 
+sinckit_wire::json_schema_of!(
+    Globs,
+    "A name, a pattern like `h*`, a range like `h1..h8`, or a list of them.",
+    schemars::json_schema!({"type": ["string", "array"], "items": {"type": "string"}})
+);
+
 /// Things of one kind, each with its number in the [`Graph`].
 struct Catalogue {
     kind: &'static str,

@@ -1,5 +1,6 @@
 //! The shapes of a fabric: its nodes, and which are cabled to which.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_wire::{FabricNode, Link, NodeKind, Topology};
 use std::collections::HashMap;
@@ -9,7 +10,7 @@ const MOST_HOSTS: u64 = 16_384;
 const MOST_SWITCHES: u64 = 2048;
 const MOST_LINKS: u64 = 65_536;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct LeafSpine {
     leaves: u32,
@@ -19,7 +20,7 @@ pub(super) struct LeafSpine {
 }
 
 /// `k` pods of `k` switches with `k` ports each.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FatTree {
     k: u32,
@@ -27,7 +28,7 @@ pub(super) struct FatTree {
     hosts: Option<u32>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct AnyGraph {
     switches: Vec<String>,

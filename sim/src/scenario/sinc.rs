@@ -3,6 +3,7 @@
 use super::traffic::Entry;
 use super::{Locate, Names, Place};
 use crate::control::{Advertisement, Brief};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_ops::Operator;
 use sinckit_wire::units::{MICROSECOND, Span};
@@ -15,7 +16,7 @@ const DEFAULT_SLOTS: u32 = 256;
 /// Each may rebuild every tree.
 const MOST_OUTAGES: usize = 256;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Control {
     react: Option<Span>,
@@ -23,7 +24,7 @@ pub(super) struct Control {
     nodes: Option<BTreeMap<String, Offer>>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Offer {
     operations: Option<Vec<Operator>>,

@@ -3,6 +3,7 @@
 use super::traffic::Entry;
 use super::{Globs, Locate, Names, Place};
 use crate::control::{Load, Member, Task, packet_len};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_ops::erasure::Code;
 use sinckit_ops::{ElementType, Operation, Operator};
@@ -25,7 +26,7 @@ const MOST_REQUESTS: u64 = 16_000_000;
 /// Of the data in the windows of all sources, which their queues may have to hold.
 const MOST_OPEN_BYTES: u64 = 1 << 28;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Late {
     #[serde(default)]
@@ -34,7 +35,7 @@ struct Late {
     by: Span,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Silent {
     #[serde(default)]
@@ -55,7 +56,7 @@ macro_rules! kinds {
         struct Common { $($key: $type),* }
     };
     (@kind $kind:ident { $($(#[$how:meta])* $key:ident: $type:ty),* } { $($own:tt)* }) => {
-        #[derive(Clone, Debug, Deserialize)]
+        #[derive(Clone, Debug, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub(super) struct $kind { $($(#[$how])* $key: $type,)* $($own)* }
 

@@ -2,6 +2,7 @@
 
 use super::{Globs, Locate, Names, Place, tasks};
 use crate::traffic::{Pattern, Work};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_wire::units::{Bytes, Span};
 use sinckit_wire::{BitRate, Graph, Routes, yaml};
@@ -11,7 +12,7 @@ const MOST_ENTRIES: usize = 4096;
 const MOST_FLOWS: u64 = 16_000_000;
 const DEFAULT_PARALLEL: u32 = 8;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Entry {
     Flow(Flow),
@@ -29,7 +30,7 @@ pub(super) enum Entry {
 /// The keys of one kind, with those that all kinds have.
 macro_rules! keys {
     ($kind:ident { $($(#[$how:meta])* $key:ident: $type:ty),* }) => {
-        #[derive(Clone, Debug, Deserialize)]
+        #[derive(Clone, Debug, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub(super) struct $kind {
             $($(#[$how])* $key: $type,)*

@@ -6,6 +6,7 @@ mod host;
 mod lock;
 
 use crate::Trial;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sinckit_model::{Node, Sink};
 use sinckit_wire::units::Share;
@@ -13,7 +14,7 @@ use sinckit_wire::{Frame, FrameBuf, Nanos};
 use std::num::NonZeroU16;
 
 /// A case's key `hosts`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Policy {
     /// The contributions that a host may have unanswered.

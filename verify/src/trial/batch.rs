@@ -172,7 +172,8 @@ impl<'t> Trial<'t, '_> {
                 shape.declared == came.sources,
                 shape.loopback == came.loopback,
                 shape.data_len + start == answer.wire_len as usize,
-                shape.parities == parities_of(self.data_of(answer)).into() || shape.parities == 0,
+                shape.parities == usize::from(parities_of(self.data_of(answer)))
+                    || shape.parities == 0,
             ];
             (alike.iter().filter(|&&same| same).count(), own == Some(*shape))
         })

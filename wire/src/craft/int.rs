@@ -6,14 +6,16 @@ use crate::header::int::{self, Format, md, tail, v1, v05};
 use crate::header::int_shim::{self as shim, DESTINATION, MD, MX, SHIM_LEN};
 use crate::header::{geneve, ip};
 use crate::{FieldTable, Frame, LinkType, Packet};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Node ID, ports, hop latency and queue.
 const BITMAP: u16 = 0xF000;
 const MOST_HOPS: u8 = 8;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(rename = "IntHeader")]
 pub(super) struct Int {
     version: Option<f64>,
     mode: Mode,
@@ -28,7 +30,7 @@ pub(super) struct Int {
     extra_words: Option<u8>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Mode {
     #[default]
@@ -37,7 +39,7 @@ enum Mode {
     Destination,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Signal {
     Port,

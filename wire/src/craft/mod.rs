@@ -10,17 +10,18 @@ mod tunnel;
 
 use crate::{BuildError, Carrier, Envelope, FieldTable, LinkType};
 use inner::{Inner, What};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const MOST_HEADERS: usize = 32;
 
 /// One entry of the list, as a scenario writes it: a name, or a name with its settings. These
 /// decide a header's shape; the field table reaches its values.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Header(Kind);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Kind {
     Ethernet,

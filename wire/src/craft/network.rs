@@ -9,6 +9,7 @@ use crate::header::ip::{self, extension, ipv4, ipv6};
 use crate::header::pause::{self, control};
 use crate::header::roce::{self, bth, icrc};
 use crate::header::{tcp::tcp, udp::udp};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -17,19 +18,19 @@ const HOP_LIMIT: u64 = 64;
 /// The class that fabrics usually keep lossless.
 const LOSSLESS_CLASS: u64 = 3;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Tcp {
     option_words: u8,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Tag {
     kind: Indicator,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Indicator {
     #[default]
@@ -38,7 +39,7 @@ enum Indicator {
     Ipv6,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Notification {
     family: Option<u8>,

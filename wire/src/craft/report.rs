@@ -6,9 +6,10 @@ use crate::LinkType;
 use crate::header::report::{self, TO_THE_END, group, individual, metadata, tlv};
 use crate::header::report_walk::{FIRST_IN_TYPE, QUOTED};
 use crate::header::{ethernet, int::Format};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Report {
     version: Option<f64>,

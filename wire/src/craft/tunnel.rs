@@ -4,6 +4,7 @@ use super::inner::{counted, header};
 use super::{Built, Inner, Kind, Site, What};
 use crate::header::ethernet::{self, BRIDGED, IPV4, IPV6};
 use crate::header::{erspan, geneve, gre, ip, lisp, mpls, nsh, vxlan};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const VNI: u64 = 1;
@@ -11,7 +12,7 @@ const FILLER: u8 = 0xA5;
 /// An option class and a metadata class that are set aside for experiments.
 const OTHER_CLASS: u64 = 0xFFF6;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Gre {
     checksum: bool,
@@ -19,21 +20,21 @@ pub(super) struct Gre {
     seq: bool,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Erspan {
     #[serde(rename = "type")]
     kind: Option<u8>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Geneve {
     /// The words of data in each option of filler.
     options: Vec<u8>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Nsh {
     /// The bytes in each context header of MD type 2.

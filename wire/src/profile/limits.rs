@@ -1,6 +1,7 @@
 //! What a device can do.
 
 use crate::{Packet, TunnelKind};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::num::{NonZeroU16, NonZeroU32};
 
@@ -46,7 +47,7 @@ impl Limits {
 }
 
 /// What the SINC header rides on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Carrier {
     Udp,

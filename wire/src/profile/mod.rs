@@ -134,7 +134,7 @@ impl SincProfile {
 /// Whether a queue pair, a label or an SPI is SINC's, on its way there or back.
 #[inline]
 pub(crate) fn is_either(found: u64, onward: u32, back: Option<u32>) -> bool {
-    found == onward.into() || back.is_some_and(|back| found == back.into())
+    found == u64::from(onward) || back.is_some_and(|back| found == u64::from(back))
 }
 
 impl Default for SincProfile {

@@ -4,11 +4,12 @@ use super::BitRate;
 use crate::text;
 use crate::units::{Bytes, MICROSECOND, MILLISECOND, Span};
 use crate::yaml::{self, Document, Path};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CongestionSetup {
@@ -24,7 +25,7 @@ pub struct CongestionSetup {
     pub host: HostSetup,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum CongestionMode {
@@ -41,7 +42,7 @@ pub enum CongestionMode {
 }
 
 /// The chance of a mark rises from none at a depth of `min` to `percent` at `max`; beyond, it is sure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EcnRamp {
@@ -51,7 +52,7 @@ pub struct EcnRamp {
 }
 
 /// A neighbour is paused when `xoff` of its bytes wait in the switch, until fewer than `xon` do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PfcSetup {
@@ -61,7 +62,7 @@ pub struct PfcSetup {
     pub priority: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HostSetup {

@@ -5,13 +5,14 @@ use crate::header::ip::{TCP, UDP};
 use crate::units::Bytes;
 use crate::yaml::{self, Document, Path};
 use crate::{Profile, Role, text};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 /// What a shim can count beside the header and the longest hop.
 const MOST_SOURCE_WORDS: usize = 255 - 3 - 13;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct IntSetup {
@@ -69,8 +70,9 @@ impl Default for IntSetup {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64", into = "f64")]
+#[schemars(extend("enum" = [2.1, 1.0, 0.5]))]
 #[non_exhaustive]
 pub enum IntVersion {
     #[default]
@@ -98,7 +100,7 @@ impl From<IntVersion> for f64 {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum IntMode {
@@ -112,7 +114,7 @@ pub enum IntMode {
 }
 
 /// How a source says that INT follows the TCP or UDP header.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum IntSignal {
@@ -126,7 +128,7 @@ pub enum IntSignal {
 }
 
 /// The flows that match every key that is given.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Watch {
@@ -142,7 +144,7 @@ pub struct Watch {
     pub dst_port: Option<u16>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ReportSetup {

@@ -22,11 +22,12 @@ pub use tunnel::{TunnelKind, TunnelSetup, WayBack};
 
 use crate::sinc::MAX_GROUP;
 use crate::yaml::{self, Document, Path, Version};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{ElementType, Operation, Operator};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Setup {
@@ -53,7 +54,7 @@ pub struct Setup {
     pub int: Option<IntSetup>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Group {
@@ -66,7 +67,7 @@ pub struct Group {
 }
 
 /// What a register holds when the run starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Register {

@@ -1,7 +1,8 @@
 //! The ports of the device: what is cabled to each, and which addresses the tester has there.
 
-use crate::yaml::{self, Document, Path};
+use crate::yaml::{self, Document, Path, schema};
 use crate::{Mac, text};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -11,7 +12,7 @@ use std::str::FromStr;
 const VLANS: RangeInclusive<u16> = 1..=4094;
 pub(super) const MTUS: RangeInclusive<u32> = 68..=65_535;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LabPort {
@@ -32,7 +33,7 @@ pub struct LabPort {
 }
 
 /// The tester's hosts on one port, in one version of IP.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Network {
@@ -113,6 +114,12 @@ impl<'de> Deserialize<'de> for AddressRange {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
+
+crate::json_schema_of!(
+    AddressRange,
+    "An address, or a range like `10.0.1.10-10.0.1.99`.",
+    schema::text(&format!(r"{0}(?:\s*-\s*{0})?", schema::ADDRESS))
+);
 
 impl LabPort {
     /// Its hosts of the version of `like`.

@@ -1,13 +1,14 @@
 //! The nodes of a fabric, and the links between them.
 
-use crate::units::{Rate, Span};
-use crate::yaml::{self, Document, Path};
+use crate::units::{PACKET_UNITS, RATE_UNITS, Rate, Span};
+use crate::yaml::{self, Document, Path, schema};
 use crate::{Frame, Mac, Nanos, Role, text};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Topology {
@@ -23,7 +24,7 @@ pub struct Topology {
     pub epoch: Nanos,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum NodeKind {
@@ -32,7 +33,7 @@ pub enum NodeKind {
     Host,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FabricNode {
@@ -47,7 +48,7 @@ pub struct FabricNode {
     pub mac: Option<Mac>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Link {
@@ -67,7 +68,7 @@ pub struct Link {
 }
 
 /// A time in which a link carries nothing, counted from the topology's `epoch`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Outage {
@@ -110,6 +111,12 @@ impl<'de> Deserialize<'de> for BitRate {
         }
     }
 }
+
+crate::json_schema_of!(
+    BitRate,
+    "A link's rate, like `100Gbps`.",
+    schema::text(&schema::quantity(&RATE_UNITS[PACKET_UNITS..]))
+);
 
 impl Link {
     pub fn name(&self) -> String {

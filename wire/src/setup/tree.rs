@@ -3,12 +3,13 @@
 use super::{NodeKind, Setup};
 use crate::text;
 use crate::yaml::{self, Document, Path};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{Operation, Operator};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One switch's place in the tree of one group.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TreeNode {

@@ -3,6 +3,7 @@
 use crate::profile::optional_bits;
 use crate::text;
 use crate::yaml::{self, Document, Path};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr};
@@ -14,7 +15,7 @@ const LABELS: std::ops::RangeInclusive<u32> = 16..=0xF_FFFF;
 const MOST_LABELS: usize = 8;
 
 /// A way to carry a host's packet between proxies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum TunnelKind {
@@ -61,7 +62,7 @@ impl FromStr for TunnelKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TunnelSetup {
@@ -117,14 +118,17 @@ impl TunnelSetup {
 }
 
 /// What an L=1 result carries in place of its request's code points, where those lead one way only.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct WayBack {
     #[serde(deserialize_with = "optional_bits::<_, 24>", skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = (1 << 24) - 1))]
     pub queue_pair: Option<u32>,
     #[serde(deserialize_with = "optional_bits::<_, 20>", skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = (1 << 20) - 1))]
     pub mpls_label: Option<u32>,
     #[serde(deserialize_with = "optional_bits::<_, 24>", skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = (1 << 24) - 1))]
     pub nsh_spi: Option<u32>,
 }

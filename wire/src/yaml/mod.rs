@@ -5,18 +5,23 @@
 //! choices in any letter case and with `-` or `_`; an empty section as an empty one; merge keys;
 //! enums with data as a map of one key. Avoid `flatten` and `untagged`, which bypass all that:
 //! for a value of several shapes, implement `Deserialize` with `deserialize_any`.
+//! They also derive `JsonSchema`; a hand-written reader has its schema beside it.
 
 mod locate;
 mod node;
 mod path;
 mod reader;
+#[doc(hidden)]
+pub mod schema;
 
 pub use path::Path;
 
 use crate::text;
 use node::Node;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use std::borrow::Cow;
 use std::fmt;
 
 /// The largest file that is read.
@@ -124,5 +129,20 @@ impl<'de, const NEWEST: u32> Deserialize<'de> for Version<NEWEST> {
 impl<const NEWEST: u32> Serialize for Version<NEWEST> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u32(NEWEST)
+    }
+}
+
+impl<const NEWEST: u32> JsonSchema for Version<NEWEST> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("Version{NEWEST}").into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let description = "Of the file's format.";
+        json_schema!({"description": description, "type": "integer", "minimum": 1, "maximum": NEWEST})
     }
 }

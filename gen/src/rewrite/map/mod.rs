@@ -146,7 +146,7 @@ fn is_for_many(address: &[u8]) -> bool {
 fn arp_start(work: &Work) -> Option<usize> {
     let (packet, bytes) = work.deepest();
     let last = packet.layers().last()?;
-    let is_arp = super::work::type_field(last)?.get(bytes) == ARP.into();
+    let is_arp = super::work::type_field(last)?.get(bytes) == u64::from(ARP);
     let arp = last.bytes(bytes).get(last.payload() - last.start()..)?;
     (is_arp && arp.len() >= ARP_LEN && arp.starts_with(&ARP_START)).then_some(last.payload())
 }
