@@ -7,8 +7,18 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+const EXAMPLES: &str = "\
+Examples:
+  sinckit dissector install
+  sinckit dissector --profile acme.yaml -o sinckit.lua";
+
+const INSTALL_EXAMPLES: &str = "\
+Examples:
+  sinckit dissector install
+  sinckit dissector install --profile acme.yaml --dir plugins";
+
 #[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
+#[command(args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Args {
     /// Where the plugin goes
     #[arg(short, long, value_name = "FILE", default_value = "-")]
@@ -21,12 +31,14 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Put the plugin where Wireshark and tshark find it
+    #[command(after_help = INSTALL_EXAMPLES)]
     Install {
         /// The plugin folder [default: Wireshark's personal one]
         #[arg(long, value_name = "FOLDER")]
         dir: Option<PathBuf>,
     },
     /// Print colouring rules, to import under View > Coloring Rules
+    #[command(after_help = "Example:\n  sinckit dissector colors > sinckit-colors")]
     Colors,
 }
 

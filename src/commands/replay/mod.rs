@@ -18,7 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   sinckit replay -i eth1 job.pcapng
   sinckit replay -i eth1 --topspeed --threads 2 --loop 1000 --advance-seq job.pcapng
-  sinckit replay -i eth1 -i eth2 --listen eth3 --requests-only --record run.pcapng --verify job.pcapng";
+  sinckit replay -i eth1 --listen eth2 --requests-only --record run.pcapng --verify job.pcapng";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
