@@ -18,8 +18,9 @@ impl Error {
         self.broken_pipe
     }
 
+    /// For a source of frames that is built on a [`Reader`](crate::Reader), or a reel.
     #[cold]
-    pub(crate) fn plain(message: String) -> Self {
+    pub fn plain(message: String) -> Self {
         Self { message: message.into(), broken_pipe: false }
     }
 

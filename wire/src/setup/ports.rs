@@ -30,6 +30,12 @@ pub struct LabPort {
     pub vlan: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mtu: Option<u32>,
+    /// The file of the profile that it speaks, from the setup's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+    /// Its frames are translated even where that changes their meaning.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lossy: bool,
 }
 
 /// The tester's hosts on one port, in one version of IP.
@@ -134,6 +140,12 @@ impl LabPort {
         };
         if is_taken(|port| &port.interface) {
             return Some(("interface", "another port has this interface".into()));
+        }
+        if self.profile.is_some() && self.interface.is_none() && self.file.is_none() {
+            return Some(("profile", "name the `interface` or the `file` that speaks it".into()));
+        }
+        if self.lossy && self.profile.is_none() {
+            return Some(("lossy", "it is for a port with a `profile`".into()));
         }
         if self.vlan.is_some_and(|vlan| !VLANS.contains(&vlan)) {
             return Some(("vlan", "a VLAN ID is from 1 to 4094".into()));
