@@ -7,6 +7,7 @@ mod clock;
 mod entry;
 mod frames;
 mod impair;
+pub mod otg;
 mod overrides;
 mod pattern;
 mod problem;

@@ -66,6 +66,10 @@ impl Scenario {
         Frames::new(&self.entries, seed.unwrap_or(self.seed))
     }
 
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed
     }

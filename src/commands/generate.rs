@@ -1,5 +1,6 @@
 //! `sinckit gen`
 
+use super::otg::Exporting;
 use super::replay::Sending;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
@@ -13,11 +14,12 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "\
 Examples:
   sinckit gen examples/demo.yaml -o in.pcapng
+  sinckit gen examples/otg.yaml --otg flows.json --otg-port eth1 --otg-port eth2
   sinckit gen examples/demo.yaml -i eth1 --listen eth2 --record run.pcapng --verify";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group = ArgGroup::new("target").required(true).args(["output", "interfaces"]))]
+#[command(group = ArgGroup::new("target").required(true).args(["output", "interfaces", "otg"]))]
 pub struct Args {
     /// The scenario, a YAML file
     scenario: PathBuf,
@@ -32,6 +34,9 @@ pub struct Args {
 
     #[command(flatten)]
     sending: Sending,
+
+    #[command(flatten)]
+    exporting: Exporting,
 }
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
@@ -41,6 +46,9 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     })?;
     for warning in scenario.warnings() {
         tell(format_args!("warning: {warning}"));
+    }
+    if let Some(output) = &args.exporting.otg {
+        return args.exporting.run(&scenario, args.seed, [&args.scenario, output], lab);
     }
     let Some(output) = &args.output else {
         let plan = args.sending.plan(lab, &[&args.scenario])?;
@@ -87,10 +95,7 @@ fn write(scenario: &Scenario, args: &Args, output: &Path) -> Result<String, sinc
         duration = frame.time - *first.get_or_insert(frame.time);
     }
     writer.finish(Marks { complete: true, ..Marks::default() })?;
-    let name = match files::is_standard(output) {
-        true => "standard output".into(),
-        false => output.to_string_lossy(),
-    };
+    let name = output_name(output);
     Ok(format!(
         "wrote {} ({} over {}, seed {}) to {name}",
         text::count(count, "frame"),
@@ -98,4 +103,11 @@ fn write(scenario: &Scenario, args: &Args, output: &Path) -> Result<String, sinc
         Span(duration),
         args.seed.unwrap_or(scenario.seed())
     ))
+}
+
+pub(super) fn output_name(output: &Path) -> String {
+    match files::is_standard(output) {
+        true => "standard output".into(),
+        false => output.to_string_lossy().into(),
+    }
 }

@@ -11,6 +11,7 @@ mod filter;
 mod generate;
 mod latency;
 mod monitor;
+mod otg;
 mod placement;
 mod profile;
 mod replay;
