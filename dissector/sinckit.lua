@@ -25,7 +25,16 @@ return {
         geneve_class = 65378,
         geneve_type = 1,
     },
-    ccm = { ether_type = 34998, ipv4_option = 30, ipv6_option = 62, notify_port = 62001 },
+    ccm = {
+        ether_type = 34998,
+        ipv4_option = 30,
+        ipv6_option = 62,
+        notify_port = 62001,
+        least_tag = 2,
+        tag_sizes = { [1] = 6, [2] = 6, [3] = 18 },
+        least_notification = 8,
+        notification_sizes = { [4] = 16, [6] = 40 },
+    },
     int = {
         udp_port = 33122,
         report_port = 32766,
@@ -1456,14 +1465,23 @@ function layouts.bits(offset, width)
     end
 end
 
--- The first entry of a kind of layer with this field.
-function layouts.entry(kind, name)
+local function find(kind, name)
     for _, entry in ipairs(kind.entries) do
         if entry.field == name then
             return entry
         end
     end
-    error(kind.title .. " has no field " .. name)
+end
+
+-- The first entry of a kind of layer with this field.
+function layouts.entry(kind, name)
+    return find(kind, name) or error(kind.title .. " has no field " .. name)
+end
+
+-- Reads the field that chooses among `shapes`. A profile that leaves it out has only one shape.
+function layouts.selector(kind, name, shapes)
+    local entry, only = find(kind, name), next(shapes)
+    return entry and entry.read or function() return only end
 end
 
 -- Readers for the fields of a kind of layer, by their names behind `prefix`.
@@ -1920,7 +1938,7 @@ local function operand(walk, layer, name)
     if layer.data + range[2] > math.min(layer.stop, layer.captured) then
         return ""
     end
-    local layout = (profile.little_endian and "<" or ">") .. (length == 8 and "E" or "I4")
+    local layout = (profile.little_endian and "<" or ">") .. (length == 8 and "E" or format("I%d", length))
     local number = Struct.unpack(layout, walk.bytes, layer.data + range[1] + 1)
     return format(" %s=%s", name:match("%w+$"), length == 8 and tostring(number) or format("%d", number))
 end
@@ -1951,8 +1969,12 @@ local function sinc(walk, layer)
     return text
 end
 
+local read_kind = layouts.selector(kinds.CcmTag, "ccm.tag.kind", profile.ccm.tag_sizes)
+local read_family = layouts.selector(kinds.CcmNotification, "ccm.notify.family", profile.ccm.notification_sizes)
+
 local function tag(walk, layer)
-    local kind, indicator = value(walk, layer, "ccm.tag.kind"), "?"
+    local kind, indicator = read_kind(walk.bytes, layer.start), "?"
+    kind = profile.ccm.tag_sizes[kind] and kind
     local id = kind == 1 and value(walk, layer, "ccm.tag.ar_id")
     if id then
         indicator = format("%d", id)
@@ -1963,10 +1985,11 @@ local function tag(walk, layer)
 end
 
 local function notification(walk, layer)
-    local what, is_ipv6 = value(walk, layer, "ccm.notify.type"), value(walk, layer, "ccm.notify.family") == 6
+    local what, family = value(walk, layer, "ccm.notify.type"), read_family(walk.bytes, layer.start)
+    local is_ipv6 = family == 6
     local function endpoint(side)
-        return format(is_ipv6 and "[%s]:%d" or "%s:%d", address(walk, layer, side .. (is_ipv6 and "6" or "")),
-            value(walk, layer, side .. "port"))
+        local known = profile.ccm.notification_sizes[family] and address(walk, layer, side .. (is_ipv6 and "6" or ""))
+        return format(is_ipv6 and "[%s]:%d" or "%s:%d", known or "?", value(walk, layer, side .. "port"))
     end
     return format("Notification %s, flow %s → %s", labels["ccm.notify.type"][what] or format("type %d", what),
         endpoint("ccm.notify.src"), endpoint("ccm.notify.dst"))
@@ -3244,30 +3267,23 @@ local ccm = require("profile").ccm
 local kinds, byte = layouts.kinds, string.byte
 local Tag, Option, Notification = kinds.CcmTag, kinds.CcmOption, kinds.CcmNotification
 
-local tag = layouts.readers(Tag, "ccm.tag.")
-local notify = layouts.readers(Notification, "ccm.notify.")
-
-local function end_of(kind, name)
-    return layouts.entry(kind, name).stop
-end
+local read_type = layouts.entry(Notification, "ccm.notify.type").read
 
 local ETHERNET, IPV4_OPTION, IPV6_OPTION = 0, 1, 2
 local IPV6_INDICATOR = 3
 local ETHER_TYPE = layouts.entry(Tag, "ccm.tag.etype")
 local read_ether_type = layouts.bits(0, ETHER_TYPE.width)
 -- By the kind of AR indicator, and by the address family.
-local TAG_SIZES = {
-    end_of(Tag, "ccm.tag.ar_id"), end_of(Tag, "ccm.tag.ar_ipv4"), end_of(Tag, "ccm.tag.ar_ipv6"),
-}
-local NOTIFICATION_SIZES = {
-    [4] = end_of(Notification, "ccm.notify.dst"), [6] = end_of(Notification, "ccm.notify.dst6"),
-}
+local TAG_SIZES, NOTIFICATION_SIZES = ccm.tag_sizes, ccm.notification_sizes
+local USUAL_TAG_SIZE = TAG_SIZES[1] or TAG_SIZES[2] or TAG_SIZES[3]
+local read_kind = layouts.selector(Tag, "ccm.tag.kind", TAG_SIZES)
+local read_family = layouts.selector(Notification, "ccm.notify.family", NOTIFICATION_SIZES)
 
 function Walk:ethernet_tag()
-    local indicator = tag.kind(self.bytes, self:header(Tag, Tag.size))
+    local indicator = read_kind(self.bytes, self:header(Tag, ccm.least_tag))
     local length = TAG_SIZES[indicator]
     if not length then
-        self:take(Tag, Tag.size, ETHERNET)
+        self:take(Tag, ccm.least_tag, ETHERNET)
         self:note("ccm.bad_kind", indicator)
         return self:hand_over()
     end
@@ -3279,10 +3295,10 @@ end
 local function option_tag(walk, declared, is_ipv6)
     walk:take(Option, Option.size)
     local present = walk:limit() - walk.at
-    if present < Tag.size then
-        return walk:note("ccm.bad_length", declared, Option.size + TAG_SIZES[1])
+    if present < ccm.least_tag then
+        return walk:note("ccm.bad_length", declared, Option.size + USUAL_TAG_SIZE)
     end
-    local indicator = tag.kind(walk.bytes, walk:take(Tag, present, is_ipv6 and IPV6_OPTION or IPV4_OPTION))
+    local indicator = read_kind(walk.bytes, walk:take(Tag, present, is_ipv6 and IPV6_OPTION or IPV4_OPTION))
     local length = TAG_SIZES[indicator]
     if not length or indicator == IPV6_INDICATOR and not is_ipv6 then
         walk:note("ccm.bad_kind", indicator)
@@ -3324,10 +3340,10 @@ function Walk:option_tags(start, is_ipv6)
 end
 
 function Walk:notification()
-    local at, present = self:header(Notification, Notification.size), self:left()
-    local family, what = notify.family(self.bytes, at), notify.type(self.bytes, at)
+    local at, present = self:header(Notification, ccm.least_notification), self:left()
+    local family, what = read_family(self.bytes, at), read_type(self.bytes, at)
     local length = NOTIFICATION_SIZES[family]
-    self:take(Notification, math.min(length or Notification.size, present))
+    self:take(Notification, math.min(length or ccm.least_notification, present))
     if what < 1 or what > 3 then
         self:note("ccm.bad_type", what)
     end

@@ -42,14 +42,23 @@ function layouts.bits(offset, width)
     end
 end
 
--- The first entry of a kind of layer with this field.
-function layouts.entry(kind, name)
+local function find(kind, name)
     for _, entry in ipairs(kind.entries) do
         if entry.field == name then
             return entry
         end
     end
-    error(kind.title .. " has no field " .. name)
+end
+
+-- The first entry of a kind of layer with this field.
+function layouts.entry(kind, name)
+    return find(kind, name) or error(kind.title .. " has no field " .. name)
+end
+
+-- Reads the field that chooses among `shapes`. A profile that leaves it out has only one shape.
+function layouts.selector(kind, name, shapes)
+    local entry, only = find(kind, name), next(shapes)
+    return entry and entry.read or function() return only end
 end
 
 -- Readers for the fields of a kind of layer, by their names behind `prefix`.

@@ -33,7 +33,7 @@ local function operand(walk, layer, name)
     if layer.data + range[2] > math.min(layer.stop, layer.captured) then
         return ""
     end
-    local layout = (profile.little_endian and "<" or ">") .. (length == 8 and "E" or "I4")
+    local layout = (profile.little_endian and "<" or ">") .. (length == 8 and "E" or format("I%d", length))
     local number = Struct.unpack(layout, walk.bytes, layer.data + range[1] + 1)
     return format(" %s=%s", name:match("%w+$"), length == 8 and tostring(number) or format("%d", number))
 end
@@ -64,8 +64,12 @@ local function sinc(walk, layer)
     return text
 end
 
+local read_kind = layouts.selector(kinds.CcmTag, "ccm.tag.kind", profile.ccm.tag_sizes)
+local read_family = layouts.selector(kinds.CcmNotification, "ccm.notify.family", profile.ccm.notification_sizes)
+
 local function tag(walk, layer)
-    local kind, indicator = value(walk, layer, "ccm.tag.kind"), "?"
+    local kind, indicator = read_kind(walk.bytes, layer.start), "?"
+    kind = profile.ccm.tag_sizes[kind] and kind
     local id = kind == 1 and value(walk, layer, "ccm.tag.ar_id")
     if id then
         indicator = format("%d", id)
@@ -76,10 +80,11 @@ local function tag(walk, layer)
 end
 
 local function notification(walk, layer)
-    local what, is_ipv6 = value(walk, layer, "ccm.notify.type"), value(walk, layer, "ccm.notify.family") == 6
+    local what, family = value(walk, layer, "ccm.notify.type"), read_family(walk.bytes, layer.start)
+    local is_ipv6 = family == 6
     local function endpoint(side)
-        return format(is_ipv6 and "[%s]:%d" or "%s:%d", address(walk, layer, side .. (is_ipv6 and "6" or "")),
-            value(walk, layer, side .. "port"))
+        local known = profile.ccm.notification_sizes[family] and address(walk, layer, side .. (is_ipv6 and "6" or ""))
+        return format(is_ipv6 and "[%s]:%d" or "%s:%d", known or "?", value(walk, layer, side .. "port"))
     end
     return format("Notification %s, flow %s → %s", labels["ccm.notify.type"][what] or format("type %d", what),
         endpoint("ccm.notify.src"), endpoint("ccm.notify.dst"))

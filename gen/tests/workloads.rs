@@ -1,8 +1,6 @@
 mod common;
 
 use common::{run, run_under};
-use sinckit_ops::ByteOrder;
-use sinckit_wire::sinc::Operand;
 use sinckit_wire::{Direction, Integrity, Profile, text};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -103,8 +101,11 @@ fn locks_are_contended_and_all_released() {
         for (packet, bytes) in run.packets() {
             let message = packet.message(bytes).unwrap();
             let operation = table.get(message.header().op).unwrap();
-            let (key, atomic) =
-                Operand::request(operation, ByteOrder::Big, &message.bytes[16..]).unwrap();
+            let (key, atomic) = Profile::default()
+                .sinc
+                .operands_of(operation)
+                .request(&message.bytes[16..])
+                .unwrap();
             let register = registers.entry(key).or_insert(0);
             let new = atomic.apply(operation.element().unwrap(), *register);
             met += u32::from(*register != 0 && new >= *register);

@@ -1,7 +1,9 @@
 //! The few header fields that the monitor reads, placed by the field table.
 
 use crate::FlowKey;
-use sinckit_wire::{Bits, Condition, FieldTable, Layer, LayerKind, Packet, Place, Value};
+use sinckit_wire::{
+    Bits, Condition, FieldTable, Layer, LayerKind, Notification, Packet, Place, Value,
+};
 use std::net::IpAddr;
 use std::ops::Range;
 
@@ -65,11 +67,7 @@ pub(crate) struct Fields {
     erspan_session: Spot,
     erspan_direction: Spot,
     pub cc: Spot,
-    pub ar_id: Spot,
-    pub ar_addresses: [Spot; 2],
     pub notify_type: Spot,
-    notify_numbers: [Spot; 3],
-    notify_addresses: [[Spot; 2]; 2],
     pause_time: Spot,
     paused_classes: Spot,
     class_times: [Spot; 8],
@@ -87,7 +85,6 @@ impl Fields {
             let [ecn, ttl, protocol, src, dst] = names.map(|name| spot(kind, name));
             Ip { ecn, ttl, protocol, src, dst }
         };
-        let notify = |name| spot(CcmNotification, &format!("ccm.notify.{name}"));
         Self {
             ip: [
                 ip(Ipv4, ["ip.dsfield.ecn", "ip.ttl", "ip.proto", "ip.src", "ip.dst"]),
@@ -101,11 +98,7 @@ impl Fields {
             erspan_session: spot(ErspanV2, "erspan.spanid"),
             erspan_direction: spot(ErspanV3, "erspan.direction"),
             cc: spot(CcmTag, "ccm.tag.cc"),
-            ar_id: spot(CcmTag, "ccm.tag.ar_id"),
-            ar_addresses: ["ccm.tag.ar_ipv4", "ccm.tag.ar_ipv6"].map(|name| spot(CcmTag, name)),
-            notify_type: notify("type"),
-            notify_numbers: ["proto", "srcport", "dstport"].map(notify),
-            notify_addresses: [["src", "dst"].map(notify), ["src6", "dst6"].map(notify)],
+            notify_type: spot(CcmNotification, "ccm.notify.type"),
             intermediate: spot(Report, "p4report.i"),
             tcp_numbers: ["tcp.seq_raw", "tcp.ack_raw"].map(|name| spot(Tcp, name)),
             psn: spot(Bth, "infiniband.bth.psn"),
@@ -150,12 +143,9 @@ impl Fields {
 
     /// The flow that a notification names.
     pub fn notified(&self, header: &[u8]) -> Option<FlowKey> {
-        let mut families = self.notify_addresses.iter();
-        let (src, dst) =
-            families.find_map(|[src, dst]| src.address(header).zip(dst.address(header)))?;
-        let [protocol, src_port, dst_port] =
-            self.notify_numbers.map(|spot| spot.get(header).unwrap_or(0) as u16);
-        Some(FlowKey { src, dst, protocol: protocol as u8, src_port, dst_port })
+        let Notification { src, dst, protocol, src_port, dst_port, .. } =
+            self.table.profile().ccm.notification.read(header)?;
+        Some(FlowKey { src, dst, protocol, src_port, dst_port })
     }
 
     /// A bit for each priority that a MAC control frame stops; `None` if it is no pause frame.

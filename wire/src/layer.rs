@@ -32,6 +32,7 @@ macro_rules! kinds {
                 }
             }
 
+            /// None for the kinds that the profile lays out.
             pub(crate) fn rows(self) -> &'static [Row] {
                 match self {
                     $($(Self::$kind => $rows,)*)*
@@ -92,8 +93,8 @@ kinds! {
     }
     "ccm" {
         CcmOption "C-tag option" ccm::option::ROWS,
-        CcmTag "C-tag" ccm::tag::ROWS,
-        CcmNotification "congestion notification" ccm::notification::ROWS,
+        CcmTag "C-tag" &[],
+        CcmNotification "congestion notification" &[],
     }
     "p4int" {
         IntProbe "INT probe marker" int_shim::probe::ROWS,

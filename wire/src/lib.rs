@@ -37,11 +37,12 @@ pub use frame::{Direction, Frame, FrameBuf, LinkType, Nanos, Origin, Port};
 pub use layer::{Layer, LayerKind};
 pub use note::{Note, NoteKind, Severity};
 pub use packet::{Cause, Packet, Stop, Tunnel};
+pub use profile::{ArIndicator, CTag, IndicatorKind, TagCarrier, TagLayout};
 pub use profile::{
     Carrier, CcmProfile, ContributionRepeat, Domain, HopLayout, IntProfile, Limits, Offset,
     OffsetOrigin, Operations, Profile, Repeats, RequestRepeat, SincProfile,
 };
-pub use profile::{IndicatorKind, TagCarrier};
+pub use profile::{Notification, NotificationLayout, OperandLayout, Operands};
 pub use role::Role;
 pub use setup::{
     AddressRange, BitRate, FabricNode, Group, LabPort, Link, Network, NodeKind, Register, Remit,

@@ -1,9 +1,10 @@
 //! The SINC header (draft §7), and the gap and data behind it.
 
-use crate::{Bits, Layer, SincProfile};
+use crate::{Bits, Layer, OperandLayout, Operands, SincProfile};
 use sinckit_ops::{Atomic, ByteOrder, Operation, Operator};
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub const HEADER_LEN: usize = 16;
 pub const MAX_GROUP: u32 = 0xFF_FFFF;
@@ -18,7 +19,6 @@ pub const SEQ: Bits = Bits::new(64, 32);
 pub const OP: Bits = Bits::new(96, 16);
 pub const OFFSET: Bits = Bits::new(112, 16);
 
-const KEY_LEN: usize = 4;
 /// What `gf-sum` and `rs-encode` have before the chunk.
 pub(crate) const PARAMETERS_LEN: usize = 4;
 
@@ -144,7 +144,7 @@ impl<'a> Message<'a> {
         }
         let operation = profile.operations.get(header.op);
         if let Some(operation) = operation {
-            if !fits(operation, self.wire_len - data_start) {
+            if !fits(operation, self.wire_len - data_start, profile) {
                 return Err(Malformed::DataLength);
             }
             if header.sources == 0 && operation.operator().mode() == sinckit_ops::Mode::Batch {
@@ -156,10 +156,12 @@ impl<'a> Message<'a> {
 }
 
 #[inline]
-fn fits(operation: Operation, len: usize) -> bool {
+fn fits(operation: Operation, len: usize, profile: &SincProfile) -> bool {
     match operation.operator() {
         Operator::Start | Operator::End => len == 0,
-        Operator::FetchAdd | Operator::Cas => Some(len) == Operand::data_len(operation),
+        Operator::FetchAdd | Operator::Cas => {
+            Some(len) == profile.operands_of(operation).data_len()
+        }
         Operator::GfSum | Operator::RsEncode => len > PARAMETERS_LEN,
         // Element sizes are powers of two.
         _ => len > 0 && len & (operation.element_size() - 1) == 0,
@@ -183,47 +185,33 @@ impl Operand {
         ["sinc.key", "sinc.addend", "sinc.expected", "sinc.new", "sinc.result"][self as usize]
     }
 
-    /// Its bytes within the data, if the operation has it.
-    #[inline]
+    #[deprecated = "it knows only the default order: use `SincProfile::operands_of`"]
     pub fn range(self, operation: Operation) -> Option<Range<usize>> {
-        let index = match (operation.operator(), self) {
-            (Operator::FetchAdd | Operator::Cas, Self::Key) => return Some(0..KEY_LEN),
-            (Operator::FetchAdd, Self::Addend) | (Operator::Cas, Self::Expected) => 0,
-            (Operator::FetchAdd, Self::Result) | (Operator::Cas, Self::New) => 1,
-            (Operator::Cas, Self::Result) => 2,
-            _ => return None,
-        };
-        let start = KEY_LEN + index * operation.element_size();
-        Some(start..start + operation.element_size())
+        by_default(operation, ByteOrder::Big).range(self)
     }
 
-    /// The length of the data of `fetch-add` or `cas`.
-    #[inline]
+    #[deprecated = "it knows only the default order: use `SincProfile::operands_of`"]
     pub fn data_len(operation: Operation) -> Option<usize> {
-        Self::Result.range(operation).map(|range| range.end)
+        by_default(operation, ByteOrder::Big).data_len()
     }
 
-    #[inline]
+    #[deprecated = "it knows only the default order: use `SincProfile::operands_of`"]
     pub fn read(self, operation: Operation, order: ByteOrder, data: &[u8]) -> Option<u64> {
-        data.get(self.range(operation)?).map(|bytes| order.read(bytes))
+        by_default(operation, order).read(self, data)
     }
 
-    /// Does nothing where the operation or the data has no room for it.
-    #[inline]
+    #[deprecated = "it knows only the default order: use `SincProfile::operands_of`"]
     pub fn write(self, operation: Operation, order: ByteOrder, data: &mut [u8], value: u64) {
-        if let Some(bytes) = self.range(operation).and_then(|range| data.get_mut(range)) {
-            order.write(bytes, value);
-        }
+        by_default(operation, order).write(self, data, value);
     }
 
-    /// The key of a request, and what it asks of that register.
-    #[inline]
+    #[deprecated = "it knows only the default order: use `SincProfile::operands_of`"]
     pub fn request(operation: Operation, order: ByteOrder, data: &[u8]) -> Option<(u32, Atomic)> {
-        let read = |operand: Self| operand.read(operation, order, data);
-        let atomic = match operation.operator() {
-            Operator::FetchAdd => Atomic::FetchAdd { addend: read(Self::Addend)? },
-            _ => Atomic::Cas { expected: read(Self::Expected)?, new: read(Self::New)? },
-        };
-        Some((read(Self::Key)? as u32, atomic))
+        by_default(operation, order).request(data)
     }
+}
+
+fn by_default(operation: Operation, order: ByteOrder) -> Operands {
+    static LAYOUT: LazyLock<OperandLayout> = LazyLock::new(OperandLayout::default);
+    LAYOUT.of(operation, order)
 }

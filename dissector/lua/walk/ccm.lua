@@ -7,30 +7,23 @@ local ccm = require("profile").ccm
 local kinds, byte = layouts.kinds, string.byte
 local Tag, Option, Notification = kinds.CcmTag, kinds.CcmOption, kinds.CcmNotification
 
-local tag = layouts.readers(Tag, "ccm.tag.")
-local notify = layouts.readers(Notification, "ccm.notify.")
-
-local function end_of(kind, name)
-    return layouts.entry(kind, name).stop
-end
+local read_type = layouts.entry(Notification, "ccm.notify.type").read
 
 local ETHERNET, IPV4_OPTION, IPV6_OPTION = 0, 1, 2
 local IPV6_INDICATOR = 3
 local ETHER_TYPE = layouts.entry(Tag, "ccm.tag.etype")
 local read_ether_type = layouts.bits(0, ETHER_TYPE.width)
 -- By the kind of AR indicator, and by the address family.
-local TAG_SIZES = {
-    end_of(Tag, "ccm.tag.ar_id"), end_of(Tag, "ccm.tag.ar_ipv4"), end_of(Tag, "ccm.tag.ar_ipv6"),
-}
-local NOTIFICATION_SIZES = {
-    [4] = end_of(Notification, "ccm.notify.dst"), [6] = end_of(Notification, "ccm.notify.dst6"),
-}
+local TAG_SIZES, NOTIFICATION_SIZES = ccm.tag_sizes, ccm.notification_sizes
+local USUAL_TAG_SIZE = TAG_SIZES[1] or TAG_SIZES[2] or TAG_SIZES[3]
+local read_kind = layouts.selector(Tag, "ccm.tag.kind", TAG_SIZES)
+local read_family = layouts.selector(Notification, "ccm.notify.family", NOTIFICATION_SIZES)
 
 function Walk:ethernet_tag()
-    local indicator = tag.kind(self.bytes, self:header(Tag, Tag.size))
+    local indicator = read_kind(self.bytes, self:header(Tag, ccm.least_tag))
     local length = TAG_SIZES[indicator]
     if not length then
-        self:take(Tag, Tag.size, ETHERNET)
+        self:take(Tag, ccm.least_tag, ETHERNET)
         self:note("ccm.bad_kind", indicator)
         return self:hand_over()
     end
@@ -42,10 +35,10 @@ end
 local function option_tag(walk, declared, is_ipv6)
     walk:take(Option, Option.size)
     local present = walk:limit() - walk.at
-    if present < Tag.size then
-        return walk:note("ccm.bad_length", declared, Option.size + TAG_SIZES[1])
+    if present < ccm.least_tag then
+        return walk:note("ccm.bad_length", declared, Option.size + USUAL_TAG_SIZE)
     end
-    local indicator = tag.kind(walk.bytes, walk:take(Tag, present, is_ipv6 and IPV6_OPTION or IPV4_OPTION))
+    local indicator = read_kind(walk.bytes, walk:take(Tag, present, is_ipv6 and IPV6_OPTION or IPV4_OPTION))
     local length = TAG_SIZES[indicator]
     if not length or indicator == IPV6_INDICATOR and not is_ipv6 then
         walk:note("ccm.bad_kind", indicator)
@@ -87,10 +80,10 @@ function Walk:option_tags(start, is_ipv6)
 end
 
 function Walk:notification()
-    local at, present = self:header(Notification, Notification.size), self:left()
-    local family, what = notify.family(self.bytes, at), notify.type(self.bytes, at)
+    local at, present = self:header(Notification, ccm.least_notification), self:left()
+    local family, what = read_family(self.bytes, at), read_type(self.bytes, at)
     local length = NOTIFICATION_SIZES[family]
-    self:take(Notification, math.min(length or Notification.size, present))
+    self:take(Notification, math.min(length or ccm.least_notification, present))
     if what < 1 or what > 3 then
         self:note("ccm.bad_type", what)
     end

@@ -6,7 +6,8 @@ use sinckit_ops::{ByteOrder, Mode, Operation, Operator};
 use sinckit_wire::sinc::Operand;
 use sinckit_wire::units::{SECOND, Span};
 use sinckit_wire::{
-    Base, Entry, Field, FieldKind, FieldTable, LayerKind, NoteKind, Place, Profile, Severity, text,
+    Base, Entry, Field, FieldKind, FieldTable, LayerKind, NoteKind, Operands, Place, Profile,
+    Severity, text,
 };
 
 /// Every layout, because the walk reads standard headers too; but only our own fields, because
@@ -127,6 +128,10 @@ pub(super) fn profile(profile: &Profile) -> Value {
             ipv4_option: ccm.ipv4_option,
             ipv6_option: ccm.ipv6_option,
             notify_port: ccm.notify_port,
+            least_tag: ccm.tag.least_len(),
+            tag_sizes: Value::map((1..=3u64).filter_map(|kind| Some((kind, ccm.tag.shape(kind)?.1)))),
+            least_notification: ccm.notification.least_len(),
+            notification_sizes: Value::map([4u64, 6].into_iter().filter_map(|family| Some((family, ccm.notification.len_for(family)?)))),
         },
         int: record! {
             udp_port: int.udp_port,
@@ -145,22 +150,22 @@ pub(super) fn profile(profile: &Profile) -> Value {
         data_offset: record! { origin: sinc.offset.data_start(0), unit: sinc.offset.unit.get() },
         timeout: seconds(sinc.timeout),
         retain: seconds(sinc.retain),
-        operations: Value::map(sinc.operations.iter().map(|(code, one)| (code, operation(one)))),
+        operations: Value::map(sinc.operations.iter().map(|(code, one)| (code, operation(one, sinc.operands_of(one))))),
         colors: Value::list(colors::rules().map(|rule| {
             record! { slot: rule.slot, filter: rule.filter }
         })),
     }
 }
 
-fn operation(operation: Operation) -> Value {
+fn operation(operation: Operation, operands: Operands) -> Value {
     let (operator, element) = (operation.operator(), operation.element());
     let has_chunk = matches!(operator, Operator::GfSum | Operator::RsEncode);
     let exact_length = match operator {
         Operator::Start | Operator::End => Some(0),
-        _ => Operand::data_len(operation),
+        _ => operands.data_len(),
     };
-    let operands = Operand::ALL.into_iter().filter_map(|operand| {
-        let range = operand.range(operation)?;
+    let ranges = Operand::ALL.into_iter().filter_map(|operand| {
+        let range = operands.range(operand)?;
         Some((operand.field_name(), Value::list([range.start, range.end])))
     });
     record! {
@@ -173,6 +178,6 @@ fn operation(operation: Operation) -> Value {
         has_elements: Value::flag(element.is_some() && !operator.is_atomic()),
         has_chunk: Value::flag(has_chunk),
         length: exact_length,
-        operands: operator.is_atomic().then(|| Value::map(operands)),
+        operands: operator.is_atomic().then(|| Value::map(ranges)),
     }
 }

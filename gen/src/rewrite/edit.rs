@@ -128,7 +128,9 @@ impl Edit {
             Self::AddVlan(tag) => Box::new(link::Link::AddVlan(link::checked(tag)?)),
             Self::SetVlan(tag) => Box::new(link::Link::SetVlan(link::checked(tag)?)),
             Self::RemoveVlan => Box::new(link::Link::RemoveVlan),
-            Self::AddTag(carrier, indicator) => Box::new(tag::Add::new(carrier, indicator)?),
+            Self::AddTag(carrier, indicator) => {
+                Box::new(tag::Add::new(carrier, indicator, &table.profile().ccm.tag)?)
+            }
             Self::RemoveTag => Box::new(tag::Remove),
             Self::Map(what, pairs) => Box::new(map::Map::new(what, &pairs, false, table)?),
             Self::MapUnicast(what, pairs) => Box::new(map::Map::new(what, &pairs, true, table)?),

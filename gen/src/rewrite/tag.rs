@@ -3,7 +3,7 @@
 use super::link::{insert_tag, no_ether_type, remove_tag};
 use super::work::{Effect, Outcome, Step, Work};
 use super::{Indicator, TagCarrier};
-use sinckit_wire::{Layer, LayerKind, Within};
+use sinckit_wire::{ArIndicator, CTag, Layer, LayerKind, TagLayout, Within};
 use std::net::IpAddr;
 
 /// Before an option's data, and before the options of an IPv6 extension.
@@ -21,15 +21,20 @@ pub struct Add {
 }
 
 impl Add {
-    pub fn new(carrier: TagCarrier, indicator: Indicator) -> Result<Self, String> {
-        let body = match indicator {
-            Indicator::Switch(id) => [&[0, 1], &id.to_be_bytes()[..]].concat(),
-            Indicator::Address(IpAddr::V4(address)) => [&[0, 2], &address.octets()[..]].concat(),
+    pub fn new(
+        carrier: TagCarrier,
+        indicator: Indicator,
+        layout: &TagLayout,
+    ) -> Result<Self, String> {
+        let indicator = match indicator {
+            Indicator::Switch(id) => ArIndicator::Id(id),
             Indicator::Address(IpAddr::V6(_)) if carrier == TagCarrier::Ipv4Option => {
                 return Err("an IPv4 option has no room for an IPv6 address".into());
             }
-            Indicator::Address(IpAddr::V6(address)) => [&[0, 3], &address.octets()[..]].concat(),
+            Indicator::Address(address) => ArIndicator::Address(address),
         };
+        let mut body = Vec::new();
+        layout.write(CTag { cc: false, indicator }, &mut body)?;
         Ok(Self { carrier, body })
     }
 
@@ -84,8 +89,9 @@ impl Step for Add {
             (TagCarrier::Ipv4Option, Some((index, ip))) if ip.kind == LayerKind::Ipv4 => {
                 // It goes first, since an end-of-list option hides what follows.
                 let at = ip.start() + IPV4_LEN;
-                let option =
+                let mut option =
                     self.option(work.profile.ccm.ipv4_option, PREFIX_LEN + self.body.len());
+                option.resize(option.len().next_multiple_of(4), IPV4_NO_OPERATION);
                 work.splice(Within::Header(index), at..at, &option, |_| {})
             }
             (TagCarrier::Ipv6Option, Some((index, ip))) if ip.kind == LayerKind::Ipv6 => {
@@ -123,6 +129,9 @@ fn remove_option(work: &mut Work, index: usize) -> Outcome {
     let (header, start, end) = (layers[index - 1], layers[index].start(), layers[index].end());
     let within = Within::Header(index - 1);
     if header.kind == LayerKind::Ipv4 {
+        let behind = work.frame.bytes[end..header.payload()].iter();
+        let padding = behind.take_while(|&&byte| byte == IPV4_NO_OPERATION).count();
+        let end = end + padding.min((end - start).wrapping_neg() % 4);
         let filler = vec![IPV4_NO_OPERATION; (end - start) % 4];
         return work.splice(within, start..end, &filler, |_| {});
     }

@@ -4,10 +4,11 @@
 //! The hosts hear no answers, so each acts on what a switch that keeps their order would say.
 
 use super::{Plan, Site, Work, given};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::random::Random;
 use crate::script;
-use sinckit_ops::{Atomic, ByteOrder, ElementType, Operation, Operator};
+use sinckit_ops::{Atomic, ElementType, Operation, Operator};
+use sinckit_wire::Operands;
 use sinckit_wire::sinc::Operand;
 use sinckit_wire::units::Share;
 use std::collections::HashMap;
@@ -17,9 +18,8 @@ const DEFAULT_SHARED: Share = Share(0.25);
 #[derive(Clone, Debug)]
 pub(crate) struct Lock {
     /// In the order of the templates: `cas` and `fetch-add`, or the only one that is needed.
-    operations: Vec<Operation>,
+    operations: Vec<Operands>,
     element: ElementType,
-    order: ByteOrder,
     keys: u32,
     shared: Share,
     requests: u64,
@@ -82,8 +82,8 @@ impl Lock {
     }
 
     pub fn fill(&self, data: &mut [u8], key: u32, atomic: Atomic) {
-        let operation = self.operations[self.shape(atomic)];
-        let mut write = |operand: Operand, value| operand.write(operation, self.order, data, value);
+        let operands = self.operations[self.shape(atomic)];
+        let mut write = |operand, value| operands.write(operand, data, value);
         write(Operand::Key, key.into());
         match atomic {
             Atomic::FetchAdd { addend } => write(Operand::Addend, addend),
@@ -106,14 +106,22 @@ pub(crate) fn plan_lock<'a>(keys: &script::Lock, site: &Site<'_>) -> Result<Plan
     let senders = site.sources(4, site.source_limit())?;
     let requests = keys.requests.map_or(2, u64::from);
     let packets = site.packets(&[requests, senders.len() as u64])?;
+    let operands_of = |&operation: &Operation| site.profile.sinc.operands_of(operation);
     let templates = (operations.iter())
-        .map(|&operation| site.request(operation, senders.len(), data_len(operation)))
+        .map(|one| site.request(*one, senders.len(), data_len(operands_of(one))))
         .collect::<Result<_>>()?;
+    let locks = keys.keys.map_or(1, u32::from);
+    let room = operations.iter().map(|one| operands_of(one).keys()).min().unwrap_or(0);
+    if u64::from(locks) > room {
+        return Err(Problem::unsupported(
+            &site.path.key("keys"),
+            format!("the profile's `sinc.operands` has room for {room} keys"),
+        ));
+    }
     let lock = Lock {
         element: operations[0].element().expect("an atomic operation has a type"),
-        operations,
-        order: site.profile.sinc.byte_order,
-        keys: keys.keys.map_or(1, u32::from),
+        operations: operations.iter().map(operands_of).collect(),
+        keys: locks,
         shared,
         requests,
     };
@@ -142,20 +150,20 @@ pub(crate) fn plan_sequencer<'a>(keys: &'a script::Sequencer, site: &Site<'_>) -
     let senders = site.sources(4, site.source_limit())?;
     let packets = site.packets(&[keys.requests.map_or(1, u64::from), senders.len() as u64])?;
     let mut message = site.front(site.code(operation)?, senders.len())?;
-    message.extend(plain_request(operation, site.profile.sinc.byte_order));
+    message.extend(plain_request(site.profile.sinc.operands_of(operation)));
     let plan = Plan::new(Work::Fixed, vec![site.wrap(&message)?], senders, packets);
     Ok(Plan { operands: given([("key", &keys.key), ("addend", &keys.addend)]), ..plan })
 }
 
 /// The data that adds 1 to register 0, or swaps its 0 for 1.
-pub(super) fn plain_request(operation: Operation, order: ByteOrder) -> Vec<u8> {
-    let mut data = vec![0; data_len(operation)];
+pub(super) fn plain_request(operands: Operands) -> Vec<u8> {
+    let mut data = vec![0; data_len(operands)];
     for operand in [Operand::Addend, Operand::New] {
-        operand.write(operation, order, &mut data, 1);
+        operands.write(operand, &mut data, 1);
     }
     data
 }
 
-fn data_len(operation: Operation) -> usize {
-    Operand::data_len(operation).unwrap_or(0)
+fn data_len(operands: Operands) -> usize {
+    operands.data_len().unwrap_or(0)
 }

@@ -93,8 +93,8 @@ fn message(
         }
         (None, operation) => {
             forbid(&site.path, &of_elements, "needs a batch operation; `data` gives any bytes")?;
-            let order = site.profile.sinc.byte_order;
-            message.extend(operation.map(|known| plain_request(known, order)).unwrap_or_default());
+            let operands = operation.map(|known| site.profile.sinc.operands_of(known));
+            message.extend(operands.map(plain_request).unwrap_or_default());
         }
     }
     if let Some(len) = keys.truncate.map(usize::from) {

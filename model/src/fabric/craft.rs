@@ -1,9 +1,9 @@
 //! Writes the frames that a node sends of its own accord, into a buffer that it already has.
 
 use super::headers::{
-    CONTROL_DSCP, FlowKey, HOP_BY_HOP, IPV4, IPV6, ROCE_PORT, Tag, UDP, fold, indicator_len, sum,
+    CONTROL_DSCP, FlowKey, HOP_BY_HOP, IPV4, IPV6, ROCE_PORT, Tag, UDP, fold, sum,
 };
-use sinckit_wire::{CcmProfile, IndicatorKind, TagCarrier};
+use sinckit_wire::{ArIndicator, CTag, CcmProfile, IndicatorKind, TagCarrier};
 use std::net::IpAddr;
 
 const HOP_LIMIT: u8 = 64;
@@ -40,13 +40,12 @@ impl Datagram {
         bytes.resize(12, 0);
         if let Some((ccm, cc)) = tag.filter(|_| option.is_none()) {
             bytes.extend(ccm.ether_type.to_be_bytes());
-            written = Some(push_tag(bytes, ccm, cc, false));
+            written = push_tag(bytes, ccm, cc, false);
         }
         bytes.extend(if is_ipv4 { IPV4 } else { IPV6 }.to_be_bytes());
         let ip = bytes.len();
         if is_ipv4 {
-            let first = if option.is_some() { 0x47 } else { 0x45 };
-            bytes.extend([first, class, 0, 0, 0, 0, 0x40, 0, HOP_LIMIT, UDP, 0, 0]);
+            bytes.extend([0x45, class, 0, 0, 0, 0, 0x40, 0, HOP_LIMIT, UDP, 0, 0]);
         } else {
             let next = if option.is_some() { HOP_BY_HOP } else { UDP };
             bytes.extend([0x60 | class >> 4, class << 4, 0, 0, 0, 0, next, HOP_LIMIT]);
@@ -54,19 +53,21 @@ impl Datagram {
         push_address(bytes, flow.src);
         push_address(bytes, flow.dst);
         if let Some((ccm, cc)) = option {
-            let body = 2 + indicator_len(ccm.kind.code()) as u8;
+            let body = ccm.tag.shape(ccm.kind.code().into()).map_or(0, |(_, len)| len as u8);
             let padded = (4 + body).next_multiple_of(8);
             if is_ipv4 {
+                bytes[ip] += (2 + body).div_ceil(4);
                 bytes.extend([ccm.ipv4_option, 2 + body]);
             } else {
                 bytes.extend([UDP, padded / 8 - 1, ccm.ipv6_option, body]);
             }
-            written = Some(push_tag(bytes, ccm, cc, true));
-            if !is_ipv4 {
-                // PadN.
-                bytes.extend([1, padded - body - 6]);
-                bytes.resize(ip + 40 + usize::from(padded), 0);
+            written = push_tag(bytes, ccm, cc, true);
+            if !is_ipv4 && let Some(zeros) = padded.checked_sub(body + 6) {
+                // PadN. A zero by itself pads too.
+                bytes.extend([1, zeros]);
             }
+            let len = if is_ipv4 { 4 * (bytes[ip] & 15) } else { 40 + padded };
+            bytes.resize(ip + usize::from(len), 0);
         }
         let udp = bytes.len();
         bytes.extend(flow.src_port.to_be_bytes());
@@ -75,7 +76,7 @@ impl Datagram {
         Self { flow: *flow, ip, udp, tag: written }
     }
 
-    /// Adds the ICRC to RoCEv2, and fills in lengths and checksums. The payload's length is even.
+    /// Adds the ICRC to RoCEv2, and fills in lengths and checksums.
     pub fn finish(&self, bytes: &mut Vec<u8>) {
         let (ip, udp, is_ipv4) = (self.ip, self.udp, self.flow.src.is_ipv4());
         let is_roce = self.flow.dst_port == ROCE_PORT;
@@ -103,7 +104,7 @@ impl Datagram {
 
     fn icrc(&self, bytes: &[u8]) -> u32 {
         let (udp, len) = (self.udp - self.ip, self.udp - self.ip + 20);
-        let mut masked = [0xFF; 96];
+        let mut masked = [0xFF; 112];
         let headers = &mut masked[8..8 + len];
         headers.copy_from_slice(&bytes[self.ip..self.ip + len]);
         let is_ipv4 = self.flow.src.is_ipv4();
@@ -119,15 +120,14 @@ impl Datagram {
     }
 }
 
-fn push_tag(bytes: &mut Vec<u8>, ccm: &CcmProfile, cc: bool, is_option: bool) -> Tag {
-    let tag = Tag { at: bytes.len(), kind: ccm.kind.code(), cc, is_option };
-    bytes.extend([cc.into(), tag.kind]);
-    bytes.resize(tag.indicator().end, 0);
-    tag
+fn push_tag(bytes: &mut Vec<u8>, ccm: &CcmProfile, cc: bool, is_option: bool) -> Option<Tag> {
+    let at = bytes.len();
+    ccm.tag.write(CTag { cc, indicator: ArIndicator::blank(ccm.kind) }, bytes).ok()?;
+    Tag::read(bytes, at, is_option, &ccm.tag)
 }
 
 #[inline]
-pub(super) fn push_address(bytes: &mut Vec<u8>, address: IpAddr) {
+fn push_address(bytes: &mut Vec<u8>, address: IpAddr) {
     match address {
         IpAddr::V4(address) => bytes.extend(address.octets()),
         IpAddr::V6(address) => bytes.extend(address.octets()),

@@ -1,10 +1,10 @@
 //! Faults of the switch and the host in coordinated congestion management.
 
-use super::Tag;
 use super::notice::{Kind, Notice};
 use crate::Fault;
 use crate::design::Design;
 use sinckit_wire::units::Span;
+use sinckit_wire::{Frame, Packet, TagLayout};
 use std::mem::swap;
 
 pub(crate) const OF_SWITCH: &[Fault] = &[
@@ -25,7 +25,7 @@ pub(crate) const OF_SWITCH: &[Fault] = &[
         name: "cc-cleared",
         summary: "the CC indicator is set to 0",
         rules: &["ccm.tag-kept"],
-        install: |design| edit_tags(design, |tag, bytes| bytes[tag.at] &= !1),
+        install: |design| edit_tags(design, |layout, body| layout.cc().set(body, 0)),
     },
     Fault {
         name: "indicator-never",
@@ -43,7 +43,7 @@ pub(crate) const OF_SWITCH: &[Fault] = &[
         name: "indicator-reversed",
         summary: "the AR indicator leaves with its bytes in reverse order",
         rules: &["ccm.ar-indicator"],
-        install: |design| edit_tags(design, |tag, bytes| bytes[tag.indicator()].reverse()),
+        install: |design| edit_tags(design, reverse_indicator),
     },
     Fault {
         name: "cc-to-receiver",
@@ -147,25 +147,42 @@ const RESERVED_SET: Fault = Fault {
     name: "tag-reserved-set",
     summary: "C-tags leave with a reserved flag set",
     rules: &["ccm.format"],
-    install: |design| edit_tags(design, |tag, bytes| bytes[tag.at] |= 0x80),
+    install: |design| {
+        edit_tags(design, |layout, body| {
+            layout.reserved().take(1).for_each(|bits| bits.set(body, 1 << (bits.width - 1)));
+        });
+    },
 };
 
-fn edit_tags(design: &mut Design, change: fn(&Tag, &mut [u8])) {
+fn edit_tags(design: &mut Design, change: fn(&TagLayout, &mut [u8])) {
     let profile = design.profile.clone();
-    design.on_tag(move |tag, bytes| tag.edit(bytes, &profile, |bytes| change(tag, bytes)));
+    design
+        .on_tag(move |tag, bytes| tag.edit(bytes, &profile, |body| change(&profile.ccm.tag, body)));
+}
+
+fn reverse_indicator(layout: &TagLayout, body: &mut [u8]) {
+    match layout.kind_code(body).and_then(|kind| layout.shape(kind)) {
+        Some((bits, _)) if bits.width > 32 => body[bits.bytes()].reverse(),
+        Some((bits, _)) => {
+            let reversed = bits.get(body).swap_bytes() >> (64 - bits.width.next_multiple_of(8));
+            bits.set(body, reversed);
+        }
+        None => {}
+    }
 }
 
 fn strip_tags(design: &mut Design) {
     let profile = design.profile.clone();
     design.on_tag(move |tag, bytes| {
-        let whole = tag.at - 2..tag.indicator().end;
+        let whole = tag.at - 2..tag.body().end;
         if !tag.is_option {
             bytes.drain(whole);
             return;
         }
         // Only the length of an IPv4 option counts its own two bytes; there, 1 pads, and in IPv6 0.
         let padding = u8::from(usize::from(bytes[tag.at - 1]) == whole.len());
-        tag.edit(bytes, &profile, |bytes| bytes[whole].fill(padding));
+        let packet = Packet::walk(&Frame::ethernet(0, bytes), &profile);
+        packet.edit(bytes, |bytes| bytes[whole].fill(padding));
     });
 }
 

@@ -3,7 +3,7 @@
 //! The full walk looks for tunnels, INT and SINC, which costs more than all the rest of a hop.
 
 use super::plan::mix;
-use sinckit_wire::{Frame, Packet, Profile};
+use sinckit_wire::{CcmProfile, Frame, Packet, Profile, TagLayout};
 use std::hash::{Hash, Hasher};
 use std::net::IpAddr;
 use std::ops::Range;
@@ -53,6 +53,7 @@ impl Hash for FlowKey {
 pub(crate) struct Tag {
     /// Where its body starts.
     pub at: usize,
+    pub len: u8,
     pub kind: u8,
     pub cc: bool,
     pub is_option: bool,
@@ -60,31 +61,29 @@ pub(crate) struct Tag {
 
 impl Tag {
     #[inline]
-    fn read(bytes: &[u8], at: usize, is_option: bool) -> Option<Self> {
-        let [flags, kind @ 1..=3] = array(bytes, at)? else { return None };
-        let tag = Self { at, kind, cc: flags & 1 != 0, is_option };
-        (tag.indicator().end <= bytes.len()).then_some(tag)
+    pub fn read(bytes: &[u8], at: usize, is_option: bool, layout: &TagLayout) -> Option<Self> {
+        let body = bytes.get(at..)?;
+        let kind = layout.kind_code(body)?;
+        let body = body.get(..layout.shape(kind)?.1)?;
+        let (len, cc) = (body.len() as u8, layout.cc().get(body) == 1);
+        Some(Self { at, len, kind: kind as u8, cc, is_option })
     }
 
     #[inline]
-    pub fn indicator(&self) -> Range<usize> {
-        self.at + 2..self.at + 2 + indicator_len(self.kind)
+    pub fn body(&self) -> Range<usize> {
+        self.at..self.at + usize::from(self.len)
     }
 
-    /// Changes the frame. An option lies under the IP checksum and the ICRC, which follow.
+    /// Changes its body. An option lies under the IP checksum and the ICRC, which follow.
     #[inline]
     pub fn edit(&self, bytes: &mut [u8], profile: &Profile, change: impl FnOnce(&mut [u8])) {
+        let change = |bytes: &mut [u8]| change(&mut bytes[self.body()]);
         if self.is_option {
             Packet::walk(&Frame::ethernet(0, bytes), profile).edit(bytes, change);
         } else {
             change(bytes);
         }
     }
-}
-
-#[inline]
-pub(super) fn indicator_len(kind: u8) -> usize {
-    if kind == 3 { 16 } else { 4 }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,8 +113,8 @@ impl Headers {
         let (mut ether_type, mut at, mut tag) = (word(bytes, 12)?, 14, None);
         while ether_type != IPV4 && ether_type != IPV6 {
             if ether_type == profile.ccm.ether_type && tag.is_none() {
-                tag = Tag::read(bytes, at, false);
-                at = tag?.indicator().end;
+                tag = Tag::read(bytes, at, false, &profile.ccm.tag);
+                at = tag?.body().end;
             } else if matches!(ether_type, 0x8100 | 0x88A8 | 0x9100) {
                 at += 2;
             } else {
@@ -154,7 +153,7 @@ impl Headers {
         let flow = (address(12)?, address(16)?, fixed[9]);
         let mut headers = Self::of(ip, word(&fixed, 2)?.into(), fixed[1], fixed[8], flow);
         if !options.is_empty() {
-            headers.tag = option_tag(&bytes[..end], ip + 20, false, profile.ccm.ipv4_option);
+            headers.tag = option_tag(&bytes[..end], ip + 20, false, &profile.ccm);
         }
         Some((headers, (word(&fixed, 6)? & 0x3FFF == 0).then_some(end)))
     }
@@ -171,7 +170,7 @@ impl Headers {
             let [next, units] = array(bytes, at)?;
             let end = at + 8 * (usize::from(units) + 1);
             if extension == HOP_BY_HOP {
-                headers.tag = option_tag(bytes.get(..end)?, at + 2, true, profile.ccm.ipv6_option);
+                headers.tag = option_tag(bytes.get(..end)?, at + 2, true, &profile.ccm);
             }
             (headers.flow.protocol, at) = (next, end);
         }
@@ -245,7 +244,8 @@ impl Headers {
 
 /// Finds a well-formed tag among the options from `at` to the end of `bytes`.
 #[inline]
-fn option_tag(bytes: &[u8], mut at: usize, is_ipv6: bool, code: u8) -> Option<Tag> {
+fn option_tag(bytes: &[u8], mut at: usize, is_ipv6: bool, ccm: &CcmProfile) -> Option<Tag> {
+    let code = if is_ipv6 { ccm.ipv6_option } else { ccm.ipv4_option };
     loop {
         let (found, len) = match (bytes.get(at..)?, is_ipv6) {
             ([0, ..], true) | ([1, ..], false) => (None, 1),
@@ -254,7 +254,8 @@ fn option_tag(bytes: &[u8], mut at: usize, is_ipv6: bool, code: u8) -> Option<Ta
             _ => return None,
         };
         if found == Some(code) {
-            return Tag::read(bytes, at + 2, true).filter(|tag| tag.indicator().end == at + len);
+            return Tag::read(bytes, at + 2, true, &ccm.tag)
+                .filter(|tag| tag.body().end == at + len);
         }
         at += len;
     }
@@ -270,11 +271,12 @@ pub(super) fn word(bytes: &[u8], at: usize) -> Option<u16> {
     array(bytes, at).map(u16::from_be_bytes)
 }
 
-/// Of whole 16-bit words, for [`fold`].
+/// Of 16-bit words, for [`fold`].
 #[inline]
 pub(super) fn sum(bytes: &[u8]) -> u64 {
     let (pairs, rest) = bytes.as_chunks();
-    let last = word(rest, 0).map_or(0, u64::from);
+    let last =
+        rest.iter().zip([8, 0, 8]).map(|(&byte, shift)| u64::from(byte) << shift).sum::<u64>();
     pairs.iter().map(|&pair| u64::from(u32::from_be_bytes(pair))).sum::<u64>() + last
 }
 

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 use sinckit_wire::{
-    CongestionMode, CongestionSetup, Graph, IndicatorKind, Nanos, Port, Profile, Routes, Setup,
-    Topology, text,
+    ArIndicator, CTag, CongestionMode, CongestionSetup, Graph, IndicatorKind, Nanos, Port, Profile,
+    Routes, Setup, Topology, text,
 };
 use std::cell::{OnceCell, RefCell};
 use std::net::IpAddr;
@@ -52,6 +52,14 @@ impl Plan {
                  puts in the AR indicator",
                 text::excerpt(graph.name(node))
             ));
+        }
+        if setup.congestion.mode == CongestionMode::Coordinated && kind == IndicatorKind::Id {
+            for node in (0..graph.len()).filter(|&node| !graph.is_host(node)) {
+                let tag = CTag { cc: false, indicator: ArIndicator::Id(graph.id(node)) };
+                let blame =
+                    |why| format!("the switch `{}`: {why}", text::excerpt(graph.name(node)));
+                profile.ccm.tag.write(tag, &mut Vec::new()).map_err(blame)?;
+            }
         }
         let (mut ipv4_owners, mut ipv6_owners) = (HashMap::default(), HashMap::default());
         for node in 0..graph.len() {

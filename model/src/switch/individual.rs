@@ -119,8 +119,8 @@ impl Switch {
     #[inline]
     fn update(&mut self, request: &Request<'_>) -> Option<Update> {
         let element = request.operation.element()?;
-        let order = self.design.profile.sinc.byte_order;
-        let (key, atomic) = Operand::request(request.operation, order, request.data())?;
+        let operands = self.design.profile.sinc.operands_of(request.operation);
+        let (key, atomic) = operands.request(request.data())?;
         let mut register = RegisterName { group: request.header.group, element, key };
         self.design.hooks.address(&mut register);
         let old = self.registers.read(register) & element.mask();
@@ -157,8 +157,8 @@ impl Switch {
         result: u64,
         sink: &mut Sink<'_>,
     ) {
-        let order = self.design.profile.sinc.byte_order;
-        let fill = |data: &mut [u8]| Operand::Result.write(request.operation, order, data, result);
+        let operands = self.design.profile.sinc.operands_of(request.operation);
+        let fill = |data: &mut [u8]| operands.write(Operand::Result, data, result);
         self.answer(request, reason, fill, sink);
     }
 }

@@ -13,7 +13,7 @@ use crate::history::Series;
 use crate::scene::{Scene, Seen};
 use crate::{FlowKey, FlowRow, NotificationKind, Selector, Sighting, Timeline, selector};
 use flow::{Flow, Indicator};
-use sinckit_wire::Layer;
+use sinckit_wire::{ArIndicator, Layer};
 
 #[derive(Debug)]
 pub(crate) struct Congestion {
@@ -173,9 +173,9 @@ impl Congestion {
 
 /// `None` for all zeros, which means no reroute point.
 fn indicator(tag: &[u8], scene: &Scene) -> Option<Indicator> {
-    if let Some(id) = scene.fields.ar_id.get(tag) {
-        return (id != 0).then_some(Indicator::Id(id as u32));
+    match scene.profile.ccm.tag.read(tag)?.indicator {
+        blank if blank.is_blank() => None,
+        ArIndicator::Id(id) => Some(Indicator::Id(id)),
+        ArIndicator::Address(address) => Some(Indicator::Address(address)),
     }
-    let address = scene.fields.ar_addresses.iter().find_map(|spot| spot.address(tag))?;
-    (!address.is_unspecified()).then_some(Indicator::Address(address))
 }

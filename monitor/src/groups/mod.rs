@@ -210,9 +210,9 @@ impl Groups {
         }
         let Some(operation) = sinc.operation.filter(|_| !name.is_batch()) else { return };
         group.ends += u32::from(operation.operator() == Operator::End);
-        let order = scene.profile.sinc.byte_order;
-        if let Some(old) = Operand::Result.read(operation, order, sinc.data)
-            && let Some((key, atomic)) = Operand::request(operation, order, sinc.data)
+        let operands = scene.profile.sinc.operands_of(operation);
+        if let Some(old) = operands.read(Operand::Result, sinc.data)
+            && let Some((key, atomic)) = operands.request(sinc.data)
             && let Some(element) = operation.element()
         {
             let step = registers::Step { header, at: seen.at, key, element, atomic, old };

@@ -2,8 +2,7 @@
 
 use sinckit_ops::erasure::PARAMETERS_LEN;
 use sinckit_ops::{Mode, Operation, Operator};
-use sinckit_wire::sinc::Operand;
-use sinckit_wire::{BitRate, Nanos};
+use sinckit_wire::{BitRate, Nanos, Operands};
 use std::net::IpAddr;
 use std::ops::Range;
 
@@ -18,6 +17,7 @@ pub(crate) struct Task {
     /// It gets the results with L=0, and computes what the switches do not.
     pub destination: Member,
     pub operation: Operation,
+    pub operands: Operands,
     pub loopback: bool,
     pub load: Load,
     /// How many requests of a source may be unanswered.
@@ -86,7 +86,7 @@ impl Task {
     pub fn data_len(&self) -> usize {
         let is_coded = self.operation.operator().is_erasure_code();
         let values = self.elements() * self.operation.element_size();
-        Operand::data_len(self.operation).unwrap_or(values + usize::from(is_coded) * PARAMETERS_LEN)
+        self.operands.data_len().unwrap_or(values + usize::from(is_coded) * PARAMETERS_LEN)
     }
 
     /// How many results one SeqNum brings.

@@ -183,6 +183,7 @@ pub(super) fn resolve(
         let patience = retry.max(profile.sinc.timeout.0).saturating_mul(PATIENCE);
         let Work { operation, load, loopback, window } = work;
         let task = Task {
+            operands: profile.sinc.operands_of(operation),
             name: common.name.unwrap_or_else(|| format!("{kind} {}", index + 1)),
             kind,
             group: common.group.unwrap_or(index as u32 + 1),
@@ -284,6 +285,11 @@ fn check(
         (place.key("patience"), "it is above zero".into())
     } else if profile.sinc.operations.code(task.operation).is_none() {
         (place.clone(), format!("the profile has no code for {}", task.operation))
+    } else if let Load::Locks { keys, .. } = task.load
+        && u64::from(keys) > task.operands.keys()
+    {
+        let room = task.operands.keys();
+        (place.key("keys"), format!("the profile's `sinc.operands` has room for {room} keys"))
     } else if packet > mtu {
         (place.clone(), format!("its packets have {packet} bytes, and a link carries only {mtu}"))
     } else if requests > MOST_REQUESTS {

@@ -29,11 +29,11 @@ impl<'a> ClosedLoop<'a> {
             }
         }
         others.reverse();
-        let order = profile.sinc.byte_order;
+        let sinc = &profile.sinc;
         let groups_where = |test: &dyn Fn(&Job) -> bool| -> BTreeSet<u32> {
             jobs.values().flatten().filter(|job| test(job)).map(|job| job.sender().0).collect()
         };
-        let locking = groups_where(&|job| lock::is_exclusive(job, order));
+        let locking = groups_where(&|job| lock::is_exclusive(job, sinc));
         let batching = groups_where(&|job| job.seen.is_batch()).len().max(1);
         let room = profile.limits.batches.map_or(usize::MAX, |most| most.get() as usize / batching);
         let manners = Manners {
@@ -43,7 +43,7 @@ impl<'a> ClosedLoop<'a> {
             random: ChaCha8Rng::seed_from_u64(frames.len() as u64),
         };
         let host =
-            |(name @ (group, _), jobs)| (name, Host::new(jobs, locking.contains(&group), order));
+            |(name @ (group, _), jobs)| (name, Host::new(jobs, locking.contains(&group), sinc));
         let hosts = jobs.into_iter().map(host).collect();
         Self { manners, hosts, others, forwarded: BTreeMap::new() }
     }

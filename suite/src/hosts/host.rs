@@ -5,9 +5,9 @@ use crate::seen::Seen;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::Rng;
 use sinckit_model::Sink;
-use sinckit_ops::{ByteOrder, Operation};
+use sinckit_ops::Operation;
 use sinckit_wire::units::{MICROSECOND, Share};
-use sinckit_wire::{Frame, FrameBuf, Nanos, Profile};
+use sinckit_wire::{Frame, FrameBuf, Nanos, Profile, SincProfile};
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -76,9 +76,9 @@ pub(super) struct Host {
 }
 
 impl Host {
-    pub fn new(jobs: Vec<Job>, takes_locks: bool, order: ByteOrder) -> Self {
+    pub fn new(jobs: Vec<Job>, takes_locks: bool, sinc: &SincProfile) -> Self {
         let next_seq = jobs.first().filter(|_| takes_locks).map(|job| job.seen.header.seq);
-        let keep = |job| if takes_locks { lock::adopt(job, order) } else { Some(job) };
+        let keep = |job| if takes_locks { lock::adopt(job, sinc) } else { Some(job) };
         let jobs = jobs.into_iter().filter_map(keep).collect();
         Self { jobs, waiting: Vec::new(), free_at: 0, next_seq, surrender: None }
     }

@@ -3,10 +3,10 @@
 
 use super::host::{Job, Manners};
 use crate::seen::Seen;
-use sinckit_ops::{Atomic, ByteOrder};
+use sinckit_ops::Atomic;
 use sinckit_wire::sinc::Operand;
 use sinckit_wire::units::MICROSECOND;
-use sinckit_wire::{Frame, Nanos};
+use sinckit_wire::{Frame, Nanos, SincProfile};
 
 const HOLD: Nanos = 100 * MICROSECOND;
 const LONGEST_BACK_OFF: Nanos = 500 * MICROSECOND;
@@ -26,18 +26,18 @@ enum Step {
     Release,
 }
 
-fn atomic(job: &Job, order: ByteOrder) -> Option<(u32, Atomic)> {
-    Operand::request(job.operation, order, &job.frame.bytes[job.data.clone()])
+fn atomic(job: &Job, sinc: &SincProfile) -> Option<(u32, Atomic)> {
+    sinc.operands_of(job.operation).request(&job.frame.bytes[job.data.clone()])
 }
 
-pub(super) fn is_exclusive(job: &Job, order: ByteOrder) -> bool {
-    matches!(atomic(job, order), Some((_, Atomic::Cas { expected: 0, new: 1.. })))
+pub(super) fn is_exclusive(job: &Job, sinc: &SincProfile) -> bool {
+    matches!(atomic(job, sinc), Some((_, Atomic::Cas { expected: 0, new: 1.. })))
 }
 
 /// Keeps the attempts at a lock. The planned releases go, since the answers decide on those.
-pub(super) fn adopt(job: Job, order: ByteOrder) -> Option<Job> {
-    let Some((_, request)) = atomic(&job, order) else { return Some(job) };
-    let is_attempt = is_exclusive(&job, order) || request == Atomic::FetchAdd { addend: 1 };
+pub(super) fn adopt(job: Job, sinc: &SincProfile) -> Option<Job> {
+    let Some((_, request)) = atomic(&job, sinc) else { return Some(job) };
+    let is_attempt = is_exclusive(&job, sinc) || request == Atomic::FetchAdd { addend: 1 };
     is_attempt.then_some(Job { claim: Some(Claim { step: Step::Take, refusals: 0 }), ..job })
 }
 
@@ -48,12 +48,13 @@ pub(super) fn follow(
     frame: &Frame<'_>,
     manners: &mut Manners<'_>,
 ) -> Result<Option<Job>, String> {
-    let order = manners.profile.sinc.byte_order;
-    let (Some(mut claim), Some((key, request))) = (job.claim, atomic(&job, order)) else {
+    let sinc = &manners.profile.sinc;
+    let (Some(mut claim), Some((key, request))) = (job.claim, atomic(&job, sinc)) else {
         return Ok(None);
     };
     let data = answer.work.as_ref().filter(|_| answer.header.done).map(|(_, data)| data.clone());
-    let old = data.and_then(|data| Operand::Result.read(job.operation, order, &frame.bytes[data]));
+    let operands = sinc.operands_of(job.operation);
+    let old = data.and_then(|data| operands.read(Operand::Result, &frame.bytes[data]));
     let has_writer = old.is_some_and(|old| old >> (4 * job.operation.element_size()) != 0);
     let took_effect = match request {
         Atomic::Cas { expected, .. } => old == Some(expected),
@@ -71,19 +72,18 @@ pub(super) fn follow(
         return Err(format!("{MOST_REFUSALS} requests for lock {key} in a row were refused"));
     }
     if took_effect {
-        reverse(&mut job, request, order);
+        reverse(&mut job, request, sinc);
     }
     (job.claim, job.frame.time) = (Some(claim), frame.time + pause);
     Ok(Some(job))
 }
 
 /// Makes the request into the one that undoes it.
-fn reverse(job: &mut Job, request: Atomic, order: ByteOrder) {
+fn reverse(job: &mut Job, request: Atomic, sinc: &SincProfile) {
     let Job { frame, seen, operation, data, .. } = job;
     seen.packet.edit(&mut frame.bytes, |bytes| {
-        let mut write = |operand: Operand, value| {
-            operand.write(*operation, order, &mut bytes[data.clone()], value)
-        };
+        let operands = sinc.operands_of(*operation);
+        let mut write = |operand, value| operands.write(operand, &mut bytes[data.clone()], value);
         match request {
             Atomic::FetchAdd { addend } => write(Operand::Addend, addend.wrapping_neg()),
             Atomic::Cas { expected, new } => {

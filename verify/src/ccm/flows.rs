@@ -2,12 +2,11 @@
 
 use super::incast::Incast;
 use super::marks::Marked;
-use super::message::{Indicator, Tag};
 use super::moves::Path;
 use crate::Rule;
 use crate::fabric::{Bench, Crossing, Flow, NodeId, PATIENCE};
 use foldhash::{HashMap, HashSet};
-use sinckit_wire::{Nanos, Origin};
+use sinckit_wire::{ArIndicator, CTag, Nanos, Origin};
 use std::net::IpAddr;
 
 const MOST_FLOWS: usize = 1 << 19;
@@ -43,7 +42,7 @@ pub(super) struct Record {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Seen {
-    pub indicator: Indicator,
+    pub indicator: ArIndicator,
     pub time: Nanos,
     pub origin: Origin,
 }
@@ -60,7 +59,7 @@ impl Flows {
     }
 
     /// A packet goes into a switch.
-    pub fn arrive(&mut self, bench: &mut Bench<'_>, key: Key, input: &Crossing, tag: Option<Tag>) {
+    pub fn arrive(&mut self, bench: &mut Bench<'_>, key: Key, input: &Crossing, tag: Option<CTag>) {
         if self.records.len() >= MOST_FLOWS && !self.records.contains_key(&key) {
             if !std::mem::replace(&mut self.is_forgetful, true) {
                 let reason = "the switches have more flows than can be followed at once";
@@ -76,10 +75,10 @@ impl Flows {
         let (time, origin) = (input.arrives, input.frame.origin);
         record.last_seen = record.last_seen.max(time);
         match tag {
-            Some(Tag { cc: true, .. }) => record.last_cc = Some(origin),
+            Some(CTag { cc: true, .. }) => record.last_cc = Some(origin),
             _ => record.last_plain = record.last_plain.max(Some(time)),
         }
-        let Some(Tag { indicator, cc }) = tag else { return };
+        let Some(CTag { indicator, cc }) = tag else { return };
         record.indicators.retain(|seen| seen.indicator != indicator);
         if record.indicators.len() == MOST_INDICATORS {
             record.indicators.remove(0);

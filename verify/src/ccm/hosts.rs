@@ -1,7 +1,7 @@
 //! A host's CC indicator starts at 0 and follows its notifications.
 
 use super::flows::MEMORY;
-use super::message::{Kind, Notice, Tag};
+use super::message::{Kind, Notice, field_of};
 use super::moves::IDLE;
 use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, Flow, NodeId};
@@ -65,7 +65,7 @@ impl Hosts {
         host: Option<NodeId>,
         sent: &Crossing,
     ) -> Option<()> {
-        let (tag, flow, now) = (Tag::of(sent)?, sent.routed_flow()?, sent.time());
+        let (tag, flow, now) = (sent.tag?, sent.routed_flow()?, sent.time());
         let state = self.state((host, flow))?;
         if state.last_sent.replace(now).is_some_and(|last| now - last >= IDLE) {
             state.wanted = state.wanted.filter(|&cc| !cc);
@@ -73,7 +73,7 @@ impl Hosts {
         if !tag.indicator.is_blank() && host.is_some() && !state.has_indicator {
             state.has_indicator = true;
             bench.charge(host, Charge::new(Rule::CcmHostFollows).ours(true), || {
-                let mismatch = Mismatch::new(tag.indicator.field(), "all zeros", tag.indicator);
+                let mismatch = Mismatch::new(field_of(tag.indicator), "all zeros", tag.indicator);
                 Detail::of(format_args!("a host is no reroute point of {flow}"), mismatch)
                     .frames([sent.sent()])
             });

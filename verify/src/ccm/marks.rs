@@ -1,14 +1,14 @@
 //! Inside the fabric, other traffic is rerouted before it is marked.
 
 use super::flows::{Key, Record};
-use super::message::Tag;
+use super::message::owner;
 use super::{SETTLED, has_free_path, leeway};
 use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, End, PATIENCE};
 use crate::finding::Detail;
 use crate::ledger::Charge;
 use crate::{Rule, Side};
-use sinckit_wire::{Nanos, Origin};
+use sinckit_wire::{CTag, Nanos, Origin};
 
 const CE: u8 = 3;
 
@@ -31,7 +31,7 @@ pub(super) fn pass(
     bench: &mut Bench<'_>,
     (key, record): (Key, &mut Record),
     [input, output]: [&Crossing; 2],
-    (tag, last_try): (Tag, Option<Nanos>),
+    (tag, last_try): (CTag, Option<Nanos>),
 ) -> Option<()> {
     let (port, before, after) = (output.from?, input.class()?.1, output.class()?.1);
     bench.ledger.check(&[Rule::CcmRerouteFirst], 1);
@@ -39,7 +39,7 @@ pub(super) fn pass(
         return None;
     }
     let (map, slack) = (&bench.map, bench.profile.sinc.slack.0);
-    let upstream = tag.indicator.owner(map).filter(|&owner| owner != key.0);
+    let upstream = owner(tag.indicator, map).filter(|&owner| owner != key.0);
     let marked = Marked {
         port,
         time: [input.arrives, output.time()],

@@ -1,26 +1,11 @@
 //! The C-tag and the notification, as values.
 
-use crate::fabric::{Crossing, Flow, Map, NodeId, address};
-use crate::placement::bits;
-use sinckit_wire::{Cause, FieldTable, Integrity, Layer, LayerKind};
+use crate::fabric::{Crossing, Flow, Map, NodeId};
+use sinckit_wire::{
+    ArIndicator, Cause, FieldTable, Integrity, Layer, LayerKind, Notification, Profile,
+};
 use std::fmt;
 use std::net::IpAddr;
-
-/// The bytes of a notification before the flow's addresses.
-const NOTICE_HEAD: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Tag {
-    pub cc: bool,
-    pub indicator: Indicator,
-}
-
-/// The AR indicator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Indicator {
-    Id(u32),
-    Address(IpAddr),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -37,73 +22,34 @@ pub(super) struct Notice {
     pub to: IpAddr,
 }
 
-impl Tag {
-    /// `None` also for one that cannot be read.
-    pub fn of(crossing: &Crossing) -> Option<Self> {
-        let header = crossing.layer(LayerKind::CcmTag)?.header(crossing.bytes());
-        let indicator = match bits!("ccm.tag.kind").get(header.get(..2)?) {
-            1 => Indicator::Id(u32::from_be_bytes(*header[2..].first_chunk()?)),
-            2 => Indicator::Address(address(header.get(2..6)?)),
-            3 => Indicator::Address(address(header.get(2..18)?)),
-            _ => return None,
-        };
-        Some(Self { cc: bits!("ccm.tag.cc").get(header) == 1, indicator })
+pub(super) fn field_of(indicator: ArIndicator) -> &'static str {
+    ["ccm.tag.ar_id", "ccm.tag.ar_ipv4", "ccm.tag.ar_ipv6"][indicator.kind() as usize]
+}
+
+pub(super) fn owner(indicator: ArIndicator, map: &Map) -> Option<NodeId> {
+    match indicator {
+        ArIndicator::Id(id) => map.by_id(id),
+        ArIndicator::Address(address) => map.by_address(address),
     }
 }
 
-impl Indicator {
-    /// It names no reroute point.
-    pub fn is_blank(self) -> bool {
-        match self {
-            Self::Id(id) => id == 0,
-            Self::Address(address) => address.is_unspecified(),
-        }
-    }
-
-    pub fn kind(self) -> u8 {
-        match self {
-            Self::Id(_) => 1,
-            Self::Address(address) => 2 + u8::from(address.is_ipv6()),
-        }
-    }
-
-    pub fn field(self) -> &'static str {
-        ["ccm.tag.ar_id", "ccm.tag.ar_ipv4", "ccm.tag.ar_ipv6"][usize::from(self.kind() - 1)]
-    }
-
-    pub fn owner(self, map: &Map) -> Option<NodeId> {
-        match self {
-            Self::Id(id) => map.by_id(id),
-            Self::Address(address) => map.by_address(address),
-        }
-    }
-
-    /// What a node writes in an indicator of this kind, if the setup says.
-    pub fn of_node(self, map: &Map, node: NodeId) -> Option<Self> {
-        let about = map.about(node)?;
-        match self {
-            Self::Id(_) => about.id.map(Self::Id),
-            Self::Address(like) => {
-                let own = about.addresses.iter().find(|own| own.is_ipv4() == like.is_ipv4());
-                own.copied().map(Self::Address)
-            }
-        }
-    }
-}
-
-impl fmt::Display for Indicator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Id(id) => id.fmt(f),
-            Self::Address(address) => address.fmt(f),
+/// What a node writes in an indicator of the same kind, if the setup says.
+pub(super) fn indicator_of(node: NodeId, like: ArIndicator, map: &Map) -> Option<ArIndicator> {
+    let about = map.about(node)?;
+    match like {
+        ArIndicator::Id(_) => about.id.map(ArIndicator::Id),
+        ArIndicator::Address(like) => {
+            let own = about.addresses.iter().find(|own| own.is_ipv4() == like.is_ipv4());
+            own.copied().map(ArIndicator::Address)
         }
     }
 }
 
 impl Notice {
     /// `None` also for one that cannot be read.
-    pub fn of(crossing: &Crossing) -> Option<Self> {
-        let (kind, flow) = read(crossing.layer(LayerKind::CcmNotification)?, crossing.bytes())?;
+    pub fn of(crossing: &Crossing, profile: &Profile) -> Option<Self> {
+        let layer = crossing.layer(LayerKind::CcmNotification)?;
+        let (kind, flow) = read(layer, crossing.bytes(), profile)?;
         crossing.flow.map(|own| Self { kind, flow, from: own.src, to: own.dst })
     }
 }
@@ -115,27 +61,15 @@ impl fmt::Display for Notice {
     }
 }
 
-pub(crate) fn is_notification(layer: &Layer, bytes: &[u8]) -> bool {
-    read(layer, bytes).is_some()
+pub(crate) fn is_notification(layer: &Layer, bytes: &[u8], profile: &Profile) -> bool {
+    read(layer, bytes, profile).is_some()
 }
 
-fn read(layer: &Layer, bytes: &[u8]) -> Option<(Kind, Flow)> {
-    let (head, addresses) = layer.header(bytes).split_at_checked(NOTICE_HEAD)?;
-    let kinds = [Kind::Cc, Kind::Release, Kind::Upstream];
-    let kind = *kinds.get((bits!("ccm.notify.type").get(head) as usize).checked_sub(1)?)?;
-    let width = match bits!("ccm.notify.family").get(head) {
-        4 => 4,
-        6 => 16,
-        _ => return None,
-    };
-    let flow = Flow {
-        src: address(addresses.get(..width)?),
-        dst: address(addresses.get(width..2 * width)?),
-        protocol: bits!("ccm.notify.proto").get(head) as u8,
-        src_port: bits!("ccm.notify.srcport").get(head) as u16,
-        dst_port: bits!("ccm.notify.dstport").get(head) as u16,
-    };
-    Some((kind, flow))
+fn read(layer: &Layer, bytes: &[u8], profile: &Profile) -> Option<(Kind, Flow)> {
+    let Notification { kind, src, dst, protocol, src_port, dst_port, .. } =
+        profile.ccm.notification.read(layer.header(bytes))?;
+    let kind = *[Kind::Cc, Kind::Release, Kind::Upstream].get(usize::from(kind).checked_sub(1)?)?;
+    Some((kind, Flow { src, dst, protocol, src_port, dst_port }))
 }
 
 fn is_ccm(kind: LayerKind) -> bool {

@@ -18,8 +18,8 @@ use crate::Rule;
 use crate::fabric::{Bench, Crossing, End, Judge, NodeId, PATIENCE, Passage};
 use flows::{Flows, Key};
 use hosts::Hosts;
-use message::{Kind, Notice, Tag};
-use sinckit_wire::{CongestionMode, LayerKind, Nanos, Port, Role};
+use message::{Kind, Notice};
+use sinckit_wire::{CTag, CongestionMode, LayerKind, Nanos, Port, Role};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
@@ -61,7 +61,7 @@ impl Ccm {
     fn originate(&mut self, bench: &mut Bench<'_>, node: Option<NodeId>, sent: &Crossing) {
         let is_host = |node: NodeId| bench.map.is_host(node);
         let host = sent.sender().filter(|&node| is_host(node));
-        let notice = Notice::of(sent);
+        let notice = Notice::of(sent, bench.profile);
         // Any datagram may go to that port, so it takes more to call one a notification.
         let is_chance = sent.layer(LayerKind::CcmTag).is_none()
             && match (host, node) {
@@ -112,7 +112,7 @@ impl Ccm {
     }
 
     /// A tagged packet leaves a switch whose links were all captured, or is dropped there.
-    fn follow(&mut self, bench: &mut Bench<'_>, key: Key, passage: &Passage<'_>, tag: Tag) {
+    fn follow(&mut self, bench: &mut Bench<'_>, key: Key, passage: &Passage<'_>, tag: CTag) {
         let Some(record) = self.flows.get(key) else { return };
         if let Some(moved) = record.path.pass(bench, key, passage) {
             self.last_try[key.0] = self.last_try[key.0].max(record.path.moved_at);
@@ -166,12 +166,12 @@ impl Ccm {
 
 impl Judge for Ccm {
     fn crossing(&mut self, bench: &mut Bench<'_>, crossing: &Rc<Crossing>) {
-        let tag = Tag::of(crossing);
+        let tag = crossing.tag;
         self.has_tags |= tag.is_some();
         if !is_coordinated(bench) {
             return;
         }
-        if let Some(notice) = Notice::of(crossing) {
+        if let Some(notice) = Notice::of(crossing, bench.profile) {
             self.receive(bench, crossing, notice);
         }
         if let Some(node) = crossing.receiver().filter(|&node| is_followed(bench, node))
@@ -196,7 +196,7 @@ impl Judge for Ccm {
             tags::judge_passage(bench, passage);
         }
         if let Some(node) = passage.node.filter(|&node| is_followed(bench, node))
-            && let (Some(tag), Some(flow)) = (Tag::of(input), input.routed_flow())
+            && let (Some(tag), Some(flow)) = (input.tag, input.routed_flow())
             && is_coordinated(bench)
         {
             self.follow(bench, (node, flow), passage, tag);

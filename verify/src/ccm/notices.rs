@@ -1,12 +1,13 @@
 //! Where a notification goes, and which flow it names.
 
 use super::flows::{Flows, MEMORY, Record};
-use super::message::{Indicator, Kind, Notice};
+use super::message::{Kind, Notice, indicator_of, owner};
 use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, Map, NodeId};
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::Charge;
 use crate::{Rule, Side};
+use sinckit_wire::ArIndicator;
 use std::net::IpAddr;
 
 /// `node` is the switch that made it, where the capture shows that.
@@ -68,9 +69,9 @@ fn judge_upstream(
     }
     let map = &bench.map;
     let recent = || record.indicators.iter().filter(|seen| seen.time >= lately);
-    let fits = |indicator: Indicator| match (indicator, indicator.owner(map)) {
+    let fits = |indicator: ArIndicator| match (indicator, owner(indicator, map)) {
         _ if indicator.is_blank() => Some(false),
-        (Indicator::Address(address), _) => Some(is_same_node(map, address, notice.to)),
+        (ArIndicator::Address(address), _) => Some(is_same_node(map, address, notice.to)),
         (_, owner) => {
             let owner = owner.filter(|&owner| !map.graph.addresses(owner).is_empty())?;
             Some(map.by_address(notice.to) == Some(owner))
@@ -89,8 +90,9 @@ fn judge_upstream(
             notice.to
         )),
         Some(indicator) => {
-            let owner = indicator.owner(map);
-            let own = owner.and_then(|owner| Indicator::Address(notice.to).of_node(map, owner));
+            let owner = owner(indicator, map);
+            let own =
+                owner.and_then(|owner| indicator_of(owner, ArIndicator::Address(notice.to), map));
             let name = owner.map_or(indicator.to_string(), |owner| map.name(owner).into());
             let mismatch = Mismatch::new(dst_field(notice), own.unwrap_or(indicator), notice.to);
             let lead = format_args!("{notice} does not go to {name}, which its AR indicator names");

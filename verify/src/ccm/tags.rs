@@ -1,11 +1,11 @@
 //! What one packet shows: its format, and what a switch did to its tag.
 
-use super::message::{Tag, flaw, has_ccm};
+use super::message::{field_of, flaw, has_ccm, indicator_of, owner};
 use crate::Rule;
 use crate::fabric::{Bench, Crossing, NodeId, Passage};
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::Charge;
-use sinckit_wire::LayerKind;
+use sinckit_wire::{CTag, LayerKind};
 
 /// Charges whoever sent a flaw that did not come in with `input`.
 pub(super) fn judge_format(
@@ -20,8 +20,8 @@ pub(super) fn judge_format(
     bench.ledger.check(&[Rule::CcmFormat], 1);
     // The look at every field is slow, and a tag that came in was looked at then.
     let tag_head = |crossing: &Crossing| {
-        let header = crossing.layer(LayerKind::CcmTag)?.header(crossing.bytes());
-        Some((*header.first_chunk::<2>()?, header.len(), crossing.own_layers().len()))
+        let kind = crossing.tag.filter(|_| !has_reserved_bits(bench, crossing))?.indicator.kind();
+        Some((kind, crossing.tag_body()?.len(), crossing.own_layers().len()))
     };
     if tag_head(output).is_some() && input.and_then(tag_head) == tag_head(output) {
         return;
@@ -36,7 +36,7 @@ pub(super) fn judge_format(
 /// A tagged packet that went in and came out.
 pub(super) fn judge_passage(bench: &mut Bench<'_>, passage: &Passage<'_>) {
     let (Some(input), Some(output)) = (passage.input, passage.output) else { return };
-    let (Some(before), Some(flow)) = (Tag::of(input), input.flow) else { return };
+    let (Some(before), Some(flow)) = (input.tag, input.flow) else { return };
     if flaw_excuses(bench, input, output, before) {
         return;
     }
@@ -44,7 +44,7 @@ pub(super) fn judge_passage(bench: &mut Bench<'_>, passage: &Passage<'_>) {
     let doubt = bench.edges.of_missing_input(output.time()).when(passage.is_ambiguous);
     bench.ledger.check(&[Rule::CcmTagKept], 1);
     let lead = format_args!("a packet of {flow}");
-    let (rule, detail) = match Tag::of(output) {
+    let (rule, detail) = match output.tag {
         None if has_ccm(output) => return,
         None => (Rule::CcmTagKept, Detail::new(format!("{lead} came out without its C-tag"))),
         Some(after) if after.cc != before.cc => {
@@ -53,7 +53,7 @@ pub(super) fn judge_passage(bench: &mut Bench<'_>, passage: &Passage<'_>) {
             (Rule::CcmTagKept, Detail::of(lead, mismatch))
         }
         Some(after) if after.indicator.kind() != before.indicator.kind() => {
-            let kinds = [before, after].map(|tag| tag.indicator.kind());
+            let kinds = [before, after].map(|tag| tag.indicator.kind().code());
             let mismatch = Mismatch::new("ccm.tag.kind", kinds[0], kinds[1]);
             (Rule::CcmFormat, Detail::of("a fabric uses one kind of AR indicator", mismatch))
         }
@@ -66,20 +66,25 @@ pub(super) fn judge_passage(bench: &mut Bench<'_>, passage: &Passage<'_>) {
 }
 
 /// A switch need not understand a malformed tag.
-fn flaw_excuses(bench: &Bench<'_>, input: &Crossing, output: &Crossing, before: Tag) -> bool {
-    let is_suspect = |crossing: &Crossing| {
-        let tag = crossing.layer(LayerKind::CcmTag).map(|tag| (tag.header(crossing.bytes()), tag));
-        tag.is_some_and(|(header, tag)| header[0] > 1 || tag.items == 0)
-    };
-    (is_suspect(input) || Tag::of(output).is_none_or(|after| after.cc != before.cc))
+fn flaw_excuses(bench: &Bench<'_>, input: &Crossing, output: &Crossing, before: CTag) -> bool {
+    let is_option = input.layer(LayerKind::CcmTag).is_some_and(|tag| tag.items == 0);
+    (is_option
+        || has_reserved_bits(bench, input)
+        || output.tag.is_none_or(|after| after.cc != before.cc))
         && flaw(&bench.fields, input).is_some()
+}
+
+/// Of a tag that can be read.
+fn has_reserved_bits(bench: &Bench<'_>, crossing: &Crossing) -> bool {
+    let is_set = |body| bench.profile.ccm.tag.reserved().any(|bits| bits.get(body) != 0);
+    crossing.tag.and(crossing.tag_body()).is_some_and(is_set)
 }
 
 fn judge_indicator(
     bench: &mut Bench<'_>,
     passage: &Passage<'_>,
     [input, output]: [&Crossing; 2],
-    [before, after]: [Tag; 2],
+    [before, after]: [CTag; 2],
 ) -> Option<()> {
     let (before, after) = (before.indicator, after.indicator);
     let Some(node) = passage.node.filter(|_| bench.map.has_links()) else {
@@ -93,9 +98,9 @@ fn judge_indicator(
         bench.not_judged(&[Rule::CcmArIndicator], reason);
         return None;
     };
-    let own = after.of_node(&bench.map, node);
+    let own = indicator_of(node, after, &bench.map);
     let is_own = match own {
-        Some(_) => after.owner(&bench.map) == Some(node),
+        Some(_) => owner(after, &bench.map) == Some(node),
         None => !after.is_blank() && after != before,
     };
     // Routes take a while to follow a failure.
@@ -115,7 +120,7 @@ fn judge_indicator(
         _ => ("has no choice of paths".into(), before.to_string()),
     };
     bench.charge(Some(node), Charge::new(Rule::CcmArIndicator), || {
-        let mismatch = Mismatch::new(after.field(), expected, after);
+        let mismatch = Mismatch::new(field_of(after), expected, after);
         Detail::of(format_args!("the switch {what} for {flow}"), mismatch)
             .frames([output.sent(), input.received()])
     });

@@ -3,7 +3,7 @@
 use super::{End, NodeId};
 use crate::Side;
 use crate::placement::bits;
-use sinckit_wire::{FrameBuf, Layer, LayerKind, Nanos, Origin, Packet};
+use sinckit_wire::{CTag, FrameBuf, Layer, LayerKind, Nanos, Origin, Packet, Profile};
 use std::fmt;
 use std::hash::BuildHasher;
 use std::net::{IpAddr, SocketAddr};
@@ -32,6 +32,8 @@ pub(crate) struct Crossing {
     pub is_lost: bool,
     /// Of the innermost IP packet, as it was before any INT.
     pub flow: Option<Flow>,
+    /// `None` also for one that cannot be read.
+    pub tag: Option<CTag>,
     /// The same for routing, marks, C-tags and INT.
     pub identity: u64,
     /// The payload behind the transport header and any INT, without an ICRC, as it was on the wire.
@@ -61,7 +63,7 @@ impl fmt::Display for Flow {
 
 impl Crossing {
     /// With nobody at either end yet.
-    pub(super) fn new(frame: FrameBuf, packet: Packet, serial: u64) -> Self {
+    pub(super) fn new(frame: FrameBuf, packet: Packet, serial: u64, profile: &Profile) -> Self {
         let mut crossing = Self {
             arrives: frame.time,
             frame,
@@ -72,9 +74,11 @@ impl Crossing {
             link: None,
             is_lost: false,
             flow: None,
+            tag: None,
             identity: 0,
             body: 0..0,
         };
+        crossing.tag = crossing.tag_body().and_then(|body| profile.ccm.tag.read(body));
         if let Some(at) = crossing.own_layers().iter().rposition(|layer| layer.kind.is_ip()) {
             let layers = &crossing.own_layers()[at..];
             let (flow, body) = dissect(layers, crossing.bytes());
@@ -117,6 +121,10 @@ impl Crossing {
 
     pub fn layer(&self, kind: LayerKind) -> Option<&Layer> {
         self.own_layers().iter().find(|layer| layer.kind == kind)
+    }
+
+    pub fn tag_body(&self) -> Option<&[u8]> {
+        self.layer(LayerKind::CcmTag).map(|tag| tag.header(self.bytes()))
     }
 
     pub fn has_sinc(&self) -> bool {

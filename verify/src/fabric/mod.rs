@@ -179,7 +179,8 @@ impl<'a> Fabric<'a> {
     fn hold(&mut self, frame: &Frame<'_>, side: Option<Side>) {
         self.counts.frames += 1;
         let packet = Packet::walk(frame, &self.in_lab);
-        self.is_awake = self.is_awake || is_subject(&packet, frame.bytes, self.is_onlooker);
+        self.is_awake =
+            self.is_awake || is_subject(&packet, frame.bytes, &self.in_lab, self.is_onlooker);
         let later = self.held.iter().rev().take_while(|(held, ..)| held.time > frame.time).count();
         self.held.insert(self.held.len() - later, (frame.into(), packet, side));
         self.release(SORTED, Nanos::MAX);
@@ -238,9 +239,16 @@ impl<'a> Fabric<'a> {
 
 /// Whether a packet has congestion management or INT. Any datagram may go to the port of the
 /// notifications, so an onlooker wants a sound one.
-pub(crate) fn is_subject(packet: &Packet, bytes: &[u8], is_strict: bool) -> bool {
+pub(crate) fn is_subject(
+    packet: &Packet,
+    bytes: &[u8],
+    profile: &Profile,
+    is_strict: bool,
+) -> bool {
     crossing::own_layers(packet).iter().any(|layer| match layer.kind {
-        LayerKind::CcmNotification if is_strict => crate::ccm::is_notification(layer, bytes),
+        LayerKind::CcmNotification if is_strict => {
+            crate::ccm::is_notification(layer, bytes, profile)
+        }
         kind if is_strict && matches!(kind.protocol(), "p4int" | "p4report") => {
             crate::int::is_evident(packet, bytes)
         }

@@ -163,7 +163,7 @@ fn choose(
             input.agrees_with(output),
             input.body.len() == output.body.len(),
             ip_id(input) == ip_id(output),
-            cc_byte(input) == cc_byte(output),
+            input.tag.map(|tag| tag.cc) == output.tag.map(|tag| tag.cc),
             // A clone is its packet's twin but for the INT.
             input.has_int() == output.has_int(),
         );
@@ -188,8 +188,4 @@ fn may_follow(earlier: &Waiting, later: &Crossing) -> bool {
 
 fn ip_id(crossing: &Crossing) -> Option<&[u8]> {
     crossing.layer(LayerKind::Ipv4).map(|ip| &ip.header(crossing.bytes())[4..6])
-}
-
-fn cc_byte(crossing: &Crossing) -> Option<&u8> {
-    crossing.layer(LayerKind::CcmTag)?.header(crossing.bytes()).first()
 }

@@ -56,7 +56,7 @@ impl<'a> Stream<'a> {
         }
         self.advance(frame.time);
         self.serial += 1;
-        let mut crossing = Crossing::new(frame, packet, self.serial);
+        let mut crossing = Crossing::new(frame, packet, self.serial, self.bench.profile);
         self.points.place(&self.bench.map, &mut crossing, side);
         self.observe(&crossing);
         let crossing = Rc::new(crossing);

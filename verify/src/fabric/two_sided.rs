@@ -103,7 +103,8 @@ fn offset<'f>(
     let once = |frames: &mut dyn Iterator<Item = Frame<'f>>| {
         let mut times: HashMap<u64, Option<Nanos>> = HashMap::default();
         for frame in frames {
-            let crossing = Crossing::new((&frame).into(), Packet::walk(&frame, profile), 0);
+            let crossing =
+                Crossing::new((&frame).into(), Packet::walk(&frame, profile), 0, profile);
             if crossing.flow.is_some() {
                 let time = times.entry(crossing.identity);
                 time.and_modify(|time| *time = None).or_insert(Some(frame.time));

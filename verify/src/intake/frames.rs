@@ -199,7 +199,8 @@ impl Intake<'_> {
     ) -> Option<()> {
         if side == Side::In && self.observed.sinc[Side::In as usize] == 0 {
             self.observed.survey.add(frame, packet);
-            self.observed.survey.has_fabric |= fabric::is_subject(deep, frame.bytes, true);
+            self.observed.survey.has_fabric |=
+                fabric::is_subject(deep, frame.bytes, self.profile, true);
         }
         if let Some(place) = survey::unjudged_place(deep, frame.bytes) {
             *self.observed.in_other_carriers.entry(place).or_default() +=

@@ -85,11 +85,20 @@ pub(super) fn element(
         };
     }
     let (element, order) = (operation.element()?, profile.byte_order);
+    let operands = profile.operands_of(operation);
     let holds =
-        |operand: &Operand| operand.range(operation).is_some_and(|range| range.contains(&at));
+        |&operand: &Operand| operands.range(operand).is_some_and(|range| range.contains(&at));
     if let Some(operand) = Operand::ALL.into_iter().find(holds) {
-        let read = |data| operand.read(operation, order, data);
+        let read = |data| operands.read(operand, data);
         return Some(Mismatch::new(operand.field_name(), read(expected)?, read(actual)?));
+    }
+    if operands.data_len().is_some() {
+        let byte = |data: &[u8]| data.get(at..=at).map(text::hex);
+        return Some(Mismatch::new(
+            format_args!("sinc.data[{at}]"),
+            byte(expected)?,
+            byte(actual)?,
+        ));
     }
     let (size, index) = (element.size(), at / element.size());
     let read =

@@ -52,11 +52,12 @@ impl<'t> Trial<'t, '_> {
     /// A destination may keep its registers in step with the results that it is handed.
     pub(super) fn keep_upstream_step(&mut self, variant: &Variant<'t>) {
         let Some(step) = self.step(variant.first()) else { return };
-        let old = Operand::Result.read(
-            step.operation,
-            self.court.profile.sinc.byte_order,
-            variant.data(),
-        );
+        let old = self
+            .court
+            .profile
+            .sinc
+            .operands_of(step.operation)
+            .read(Operand::Result, variant.data());
         let left = variant.last_forward.max(variant.latest(i64::MAX).time);
         self.court.registers.add(Step { old, left, ..step });
     }

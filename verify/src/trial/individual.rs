@@ -13,6 +13,7 @@ use crate::tally::Outcome;
 use sinckit_ops::{Operation, Operator};
 use sinckit_wire::sinc::{HEADER_LEN, Message, Operand};
 use sinckit_wire::text;
+use std::ops::Range;
 
 /// An answer is compared with at most this many variants.
 const MOST_COMPARED: usize = 64;
@@ -123,15 +124,25 @@ impl<'t> Trial<'t, '_> {
     /// Whether everything behind the header is the request's, but for the result field.
     #[inline]
     fn keeps_operands(&self, variant: &Variant<'t>, answer: &Seen) -> bool {
-        let operation = self.court.profile.sinc.operations.get(variant.first().header.op);
-        let result = operation.and_then(|operation| Operand::Result.range(operation));
-        let end = result.map_or(usize::MAX, |range| variant.data_start + range.start);
-        let operands = |bytes: &'t [u8]| bytes.get(variant.data_start..end.min(bytes.len()));
+        let (sent, came) = (variant.bytes, self.bytes_of(answer));
+        let field = self.result_field(variant).unwrap_or(usize::MAX..usize::MAX);
+        let agree = |start: usize, end: usize| {
+            let part = |bytes: &'t [u8]| bytes.get(start..end.min(bytes.len())).unwrap_or_default();
+            compare::agree(part(sent), part(came))
+        };
         variant.first().wire_len == answer.wire_len
-            && compare::agree(
-                operands(variant.bytes).unwrap_or_default(),
-                operands(self.bytes_of(answer)).unwrap_or_default(),
-            )
+            && agree(variant.data_start, field.start)
+            && agree(field.end, usize::MAX)
+    }
+
+    /// From the start of the header.
+    #[inline]
+    fn result_field(&self, variant: &Variant<'t>) -> Option<Range<usize>> {
+        let sinc = &self.court.profile.sinc;
+        let field = sinc
+            .operands_of(sinc.operations.get(variant.first().header.op)?)
+            .range(Operand::Result)?;
+        Some(variant.data_start + field.start..variant.data_start + field.end)
     }
 
     /// With D=0, only a change that is confined to the result field makes a result.
@@ -172,9 +183,9 @@ impl<'t> Trial<'t, '_> {
             self.charge_operands(&variant, answer);
         }
         let data = self.bytes_of(answer).get(variant.data_start..).unwrap_or_default();
-        let order = self.court.profile.sinc.byte_order;
+        let operands = self.court.profile.sinc.operands_of(operation);
         if let Some(step) = &mut step {
-            step.old = Operand::Result.read(operation, order, data).filter(|_| is_readable);
+            step.old = operands.read(Operand::Result, data).filter(|_| is_readable);
             step.left = answer.time;
             step.result = answer.origin;
             // A swap whose result is cut off may have failed, which is the same as no effect.
@@ -204,6 +215,13 @@ impl<'t> Trial<'t, '_> {
     fn charge_operands(&mut self, variant: &Variant<'t>, answer: &Seen) {
         let mut bytes = self.bytes_of(answer).to_vec();
         bytes.splice(..HEADER_LEN.min(bytes.len()), variant.bytes[..HEADER_LEN].iter().copied());
+        // The result is meant to differ, and may lie before the operand that does.
+        if let Some(field) = self.result_field(variant)
+            && let (Some(came), Some(sent)) =
+                (bytes.get_mut(field.clone()), variant.bytes.get(field))
+        {
+            came.copy_from_slice(sent);
+        }
         let came = Message::new(&bytes, answer.wire_len as usize);
         let mismatch = compare::messages(
             answer.placement.carrier,

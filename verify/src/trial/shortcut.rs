@@ -25,7 +25,9 @@ pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Mem
     };
     let (header, profile) = (request.header, &court.profile.sinc);
     let start = profile.offset.data_start(header.offset);
-    let kept = HEADER_LEN..start + Operand::Result.range(operation)?.start;
+    let operands = profile.operands_of(operation);
+    let field = operands.range(Operand::Result)?;
+    let (before, behind) = (HEADER_LEN..start + field.start, start + field.end..);
     let is_faultless = is_clean(request)
         && is_clean(result)
         && episode.cut_off_at.is_none()
@@ -33,12 +35,11 @@ pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Mem
         && header.reserved == 0
         && result.header == Header { done: true, ..header }
         && sent.wire_len == came.wire_len
-        && sent.bytes[kept.clone()] == came.bytes[kept]
+        && sent.bytes[before.clone()] == came.bytes[before]
+        && sent.bytes[behind.clone()] == came.bytes[behind]
         && request.is_served_by(result)
         && request.result_departs(result, &episode.wraps, court.setup.way_back).is_none();
-    let old = Operand::Result
-        .read(operation, profile.byte_order, came.bytes.get(start..)?)
-        .filter(|_| is_faultless)?;
+    let old = operands.read(Operand::Result, came.bytes.get(start..)?).filter(|_| is_faultless)?;
     let step = court.step(request, operation, &sent.bytes[start..])?;
     court.keep_answered(Step {
         old: Some(old),

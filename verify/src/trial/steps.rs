@@ -150,7 +150,9 @@ impl<'t> Trial<'t, '_> {
         let profile = &self.court.profile.sinc;
         let data = self.bytes_of(answer).get(profile.offset.data_start(answer.header.offset)..);
         self.court.registers.add(Step {
-            old: Operand::Result.read(step.operation, profile.byte_order, data.unwrap_or_default()),
+            old: profile
+                .operands_of(step.operation)
+                .read(Operand::Result, data.unwrap_or_default()),
             entered: self.inputs.iter().map(|input| input.time).fold(unseen, i64::min),
             left: answer.time,
             request: Origin::default(),
@@ -169,7 +171,7 @@ impl Court<'_> {
             Operator::End => (0, None, Effect::Possible),
             Operator::Start => (0, None, Effect::Forbidden(Forbidden::Start)),
             _ => {
-                let request = Operand::request(operation, self.profile.sinc.byte_order, data);
+                let request = self.profile.sinc.operands_of(operation).request(data);
                 if request.is_none() {
                     self.registers.lose_track();
                 }

@@ -2,13 +2,13 @@
 
 use super::inner::{counted, header};
 use super::{Built, Inner, Kind, Site, What};
-use crate::Mac;
-use crate::header::ccm::{self, notification, option, tag};
+use crate::header::ccm::option;
 use crate::header::ethernet::{self, frame, vlan};
 use crate::header::ip::{self, extension, ipv4, ipv6};
 use crate::header::pause::{self, control};
 use crate::header::roce::{self, bth, icrc};
 use crate::header::{tcp::tcp, udp::udp};
+use crate::{ArIndicator, CTag, IndicatorKind, Mac};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -27,16 +27,7 @@ pub(super) struct Tcp {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Tag {
-    kind: Indicator,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Indicator {
-    #[default]
-    Id = 1,
-    Ipv4,
-    Ipv6,
+    kind: Option<IndicatorKind>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -214,9 +205,13 @@ impl Site<'_> {
 
     /// Its place chooses its carrier: behind an IP header it is an option.
     pub(super) fn tag(&self, keys: &Tag, inner: &mut Inner) -> Built {
-        let (profile, kind) = (self.table.profile(), keys.kind as u64);
-        let len = ccm::indicator(kind).map_or(tag::LEN, |bits| bits.bytes().end);
-        let body = header(len, &[(tag::KIND, kind)]);
+        let profile = self.table.profile();
+        let (kind, mut body) = (keys.kind.unwrap_or(profile.ccm.tag.first_kind()), Vec::new());
+        profile
+            .ccm
+            .tag
+            .write(CTag { cc: false, indicator: ArIndicator::blank(kind) }, &mut body)?;
+        let len = body.len();
         let option = |code: u8, length: usize| {
             let fields = [(option::TYPE, code.into()), (option::LENGTH, length as u64)];
             [header(option::LEN, &fields), body.clone()].concat()
@@ -225,11 +220,13 @@ impl Site<'_> {
             Some(ip) if self.is_ipv6(ip) => {
                 self.extension(ip::HOP_BY_HOP, &option(profile.ccm.ipv6_option, len), inner)
             }
-            Some(_) if matches!(keys.kind, Indicator::Ipv6) => {
+            Some(_) if kind == IndicatorKind::Ipv6 => {
                 Err("an IPv4 option has no room for an IPv6 address".into())
             }
             Some(_) => {
                 inner.options = option(profile.ccm.ipv4_option, option::LEN + len);
+                // Zeros end the list.
+                inner.options.resize(inner.options.len().next_multiple_of(4), 0);
                 Ok(())
             }
             None => {
@@ -249,19 +246,19 @@ impl Site<'_> {
         if !matches!(family, 4 | 6) {
             return Err("`family` is 4 or 6".into());
         }
-        let fields = [
-            (notification::VERSION, 1),
-            (notification::TYPE, 1),
-            (notification::FAMILY, family.into()),
-            (notification::PROTOCOL, ip::UDP.into()),
-            (notification::SRC_PORT, ends.src_port.into()),
-            (notification::DST_PORT, ends.dst_port.into()),
-        ];
-        let [src, dst] = self.addresses(family == 6, 0);
+        let [src, dst] = self
+            .addresses(family == 6, 0)
+            .map(|octets| crate::Bits::new(0, 8 * octets.len() as u32).address(&octets));
+        let body = profile.ccm.notification.write(&crate::Notification {
+            version: crate::Notification::VERSION,
+            kind: 1,
+            protocol: ip::UDP,
+            src,
+            dst,
+            src_port: ends.src_port,
+            dst_port: ends.dst_port,
+        })?;
         inner.ip_headers += 1;
-        inner.prepend(
-            [header(notification::LEN, &fields), src, dst].concat(),
-            What::Port(profile.ccm.notify_port),
-        )
+        inner.prepend(body, What::Port(profile.ccm.notify_port))
     }
 }

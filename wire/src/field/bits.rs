@@ -1,5 +1,6 @@
 //! A run of bits in a header.
 
+use std::net::IpAddr;
 use std::ops::Range;
 
 /// Counted from the most significant bit of a header's first byte.
@@ -42,6 +43,24 @@ impl Bits {
         let mut array = [0; N];
         array.copy_from_slice(&header[self.bytes()]);
         array
+    }
+
+    /// Of a field of 4 or 16 whole bytes.
+    #[inline]
+    pub(crate) fn address(self, header: &[u8]) -> IpAddr {
+        match self.width {
+            32 => self.array::<4>(header).into(),
+            _ => self.array::<16>(header).into(),
+        }
+    }
+
+    /// The field is as wide as the address.
+    #[inline]
+    pub(crate) fn set_address(self, header: &mut [u8], address: IpAddr) {
+        match address {
+            IpAddr::V4(address) => header[self.bytes()].copy_from_slice(&address.octets()),
+            IpAddr::V6(address) => header[self.bytes()].copy_from_slice(&address.octets()),
+        }
     }
 
     #[inline(always)]

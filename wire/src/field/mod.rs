@@ -10,7 +10,7 @@ pub use read::{Occurrence, Value};
 pub use row::{Base, Condition, Derived, FieldKind, Place};
 pub use slot::Slot;
 
-use crate::{Layer, LayerKind, NoteKind, Profile, header, text};
+use crate::{CcmProfile, Layer, LayerKind, NoteKind, Profile, header, text};
 use row::Row;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,8 +77,14 @@ impl FieldTable {
             constrained: Vec::new(),
             profile: profile.clone(),
         };
+        let usual = CcmProfile::default();
         for &kind in LayerKind::ALL {
-            table.add_layout(kind, kind.rows());
+            let movable = |ccm| header::ccm::rows(kind, ccm);
+            table.add_layout(kind, movable(&profile.ccm).as_deref().unwrap_or(kind.rows()));
+            // A field that the profile leaves out keeps its name, and never occurs.
+            for row in movable(&usual).unwrap_or_default() {
+                table.index_of(kind, &row);
+            }
         }
         for layout in &profile.int.hop_layouts {
             table.add_layout(LayerKind::IntHopCustom, &header::int_hop::custom_rows(layout));
@@ -119,7 +125,8 @@ impl FieldTable {
         &self.layouts[LayerKind::ALL.len()..]
     }
 
-    pub(crate) fn profile(&self) -> &Profile {
+    /// The one that it was compiled from.
+    pub fn profile(&self) -> &Profile {
         &self.profile
     }
 
@@ -134,32 +141,37 @@ impl FieldTable {
 
     fn add_layout(&mut self, layer: LayerKind, rows: &[Row]) {
         let mut entries = Vec::new();
-        for &Row { name, title, kind, base, unit, labels, derived, place, when, must_be } in rows {
-            let known = self.fields.iter().position(|field| field.name == name);
-            let field = known.unwrap_or_else(|| {
-                let labels = labels.iter().map(|&(code, label)| (code, label.into())).collect();
-                let (width, sites) = (0, Vec::new());
-                let field = Field {
-                    name,
-                    title,
-                    layer,
-                    place,
-                    kind,
-                    width,
-                    base,
-                    unit,
-                    derived,
-                    labels,
-                    sites,
-                };
-                self.fields.push(field);
-                self.fields.len() - 1
-            });
+        for row @ &Row { place, when, must_be, .. } in rows {
+            let field = self.index_of(layer, row);
             self.fields[field].width = self.fields[field].width.max(width(place));
             self.fields[field].sites.push((self.layouts.len(), entries.len()));
             entries.push(Entry { field, place, when, must_be });
         }
         self.layouts.push(entries);
+    }
+
+    /// Adds the field if it is new.
+    fn index_of(&mut self, layer: LayerKind, row: &Row) -> usize {
+        let &Row { name, title, kind, base, unit, labels, derived, place, .. } = row;
+        self.fields.iter().position(|field| field.name == name).unwrap_or_else(|| {
+            let labels = labels.iter().map(|&(code, label)| (code, label.into())).collect();
+            let (width, sites) = (width(place), Vec::new());
+            let field = Field {
+                name,
+                title,
+                layer,
+                place,
+                kind,
+                width,
+                base,
+                unit,
+                derived,
+                labels,
+                sites,
+            };
+            self.fields.push(field);
+            self.fields.len() - 1
+        })
     }
 }
 

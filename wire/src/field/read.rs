@@ -192,7 +192,7 @@ impl FieldTable {
                 kept(data..data + bits.bytes().end).map(|_| Slot::in_header(data, bits))?
             }
             Place::Operand(operand) => {
-                let range = operand.range(operation?)?;
+                let range = profile.operands_of(operation?).range(operand)?;
                 Slot::in_data(kept(data + range.start..data + range.end)?, profile.byte_order, None)
             }
             Place::Elements if !operator?.is_atomic() => {

@@ -1,9 +1,11 @@
 //! The code points, thresholds and timers of coordinated congestion management.
 
+use super::{NotificationLayout, TagLayout};
 use crate::units::{Bytes, MILLISECOND, Span};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CcmProfile {
@@ -15,6 +17,8 @@ pub struct CcmProfile {
     /// Where a host puts the C-tag.
     pub carrier: TagCarrier,
     pub kind: IndicatorKind,
+    pub tag: TagLayout,
+    pub notification: NotificationLayout,
     /// A queue is congested from this depth, until it falls below `low`.
     pub high: Bytes,
     pub low: Bytes,
@@ -26,7 +30,7 @@ pub struct CcmProfile {
     pub hold: Span,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum TagCarrier {
@@ -37,7 +41,7 @@ pub enum TagCarrier {
 }
 
 /// What the AR indicator names a switch by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum IndicatorKind {
@@ -52,6 +56,10 @@ impl IndicatorKind {
     pub const fn code(self) -> u8 {
         self as u8 + 1
     }
+
+    const fn name(self) -> &'static str {
+        ["id", "ipv4", "ipv6"][self as usize]
+    }
 }
 
 impl CcmProfile {
@@ -61,6 +69,10 @@ impl CcmProfile {
             let (low, high) = (self.low, self.high);
             let key = if low == Self::default().low { "high" } else { "low" };
             return Some((key, format!("`low` ({low}) is above zero and at most `high` ({high})")));
+        }
+        if self.tag.shape(self.kind.code().into()).is_none() {
+            let [wanted, held] = [self.kind, self.tag.first_kind()].map(IndicatorKind::name);
+            return Some(("tag", format!("it holds an `ar_{held}`, but `kind` is `{wanted}`")));
         }
         (self.carrier == TagCarrier::Ipv4Option && self.kind == IndicatorKind::Ipv6)
             .then(|| ("kind", "an IPv4 option has no room for an IPv6 address".into()))
@@ -76,6 +88,8 @@ impl Default for CcmProfile {
             notify_port: 62001,
             carrier: TagCarrier::default(),
             kind: IndicatorKind::default(),
+            tag: TagLayout::default(),
+            notification: NotificationLayout::default(),
             high: Bytes(100_000),
             low: Bytes(20_000),
             react: Span(MILLISECOND),

@@ -2,19 +2,22 @@
 
 use crate::header::int_hop;
 use crate::text;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::collections::BTreeMap;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct IntProfile {
     pub udp_port: u16,
     pub report_port: u16,
     #[serde(deserialize_with = "bits::<_, _, 6>")]
+    #[schemars(range(max = (1 << 6) - 1))]
     pub dscp: u8,
     /// The bits of `dscp` that count. With none, no DSCP signals INT.
     #[serde(deserialize_with = "bits::<_, _, 6>")]
+    #[schemars(range(max = (1 << 6) - 1))]
     pub dscp_mask: u8,
     pub probe_marker: Option<u64>,
     pub gre_protocol: u16,
@@ -58,7 +61,7 @@ impl Default for IntProfile {
 }
 
 /// What a Domain Specific ID stands for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Domain {
@@ -75,7 +78,7 @@ impl Domain {
 }
 
 /// How one producer fills a hop. It applies to hops of its length, under its bitmap.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "WrittenLayout", into = "WrittenLayout")]
 pub struct HopLayout {
     bitmap: Option<u16>,
@@ -98,7 +101,7 @@ impl HopLayout {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct WrittenLayout {
     #[serde(default)]

@@ -3,17 +3,25 @@
 mod ccm;
 mod formats;
 mod limits;
+mod notification;
+mod operands;
+pub(crate) mod parts;
+mod tag;
 
 pub use ccm::{CcmProfile, IndicatorKind, TagCarrier};
 pub(crate) use formats::optional_bits;
 pub use formats::{Domain, HopLayout, IntProfile};
 pub use limits::{Carrier, Limits};
+pub use notification::{Notification, NotificationLayout};
+pub use operands::{OperandLayout, Operands};
+pub use tag::{ArIndicator, CTag, TagLayout};
 
 use crate::header::{geneve, lisp, roce, vxlan};
 use crate::sinc::HEADER_LEN;
 use crate::units::{MILLISECOND, SECOND, Span};
 use crate::yaml::{self, Version};
 use crate::{Setup, WayBack};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{
     Arithmetic, ByteOrder, ElementType, Operation, Operator, Overflow, Rounding, Subnormals,
@@ -21,7 +29,7 @@ use sinckit_ops::{
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Profile {
@@ -81,7 +89,7 @@ impl Default for Profile {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SincProfile {
@@ -90,12 +98,15 @@ pub struct SincProfile {
     pub ether_type: u16,
     /// The destination queue pair of the RoCEv2 carrier.
     #[serde(deserialize_with = "formats::bits::<_, _, 24>")]
+    #[schemars(range(max = (1 << 24) - 1))]
     pub queue_pair: u32,
     /// The BTH opcode of the RoCEv2 carrier.
     pub roce_opcode: u8,
     #[serde(deserialize_with = "formats::bits::<_, _, 24>")]
+    #[schemars(range(max = (1 << 24) - 1))]
     pub nsh_spi: u32,
     #[serde(deserialize_with = "formats::bits::<_, _, 20>")]
+    #[schemars(range(max = (1 << 20) - 1))]
     pub mpls_label: u32,
     pub geneve_class: u16,
     pub geneve_type: u8,
@@ -113,6 +124,8 @@ pub struct SincProfile {
     pub retain: Span,
     pub repeats: Repeats,
     pub operations: Operations,
+    /// The order of the data of `fetch-add` and `cas`.
+    pub operands: OperandLayout,
     /// See [`Profile::in_lab`].
     #[serde(skip)]
     pub(crate) way_back: WayBack,
@@ -122,6 +135,11 @@ impl SincProfile {
     /// That of the setup that [`Profile::in_lab`] was given.
     pub fn way_back(&self) -> WayBack {
         self.way_back
+    }
+
+    #[inline]
+    pub fn operands_of(&self, operation: Operation) -> Operands {
+        self.operands.of(operation, self.byte_order)
     }
 
     #[inline]
@@ -159,13 +177,14 @@ impl Default for SincProfile {
             retain: Span(SECOND),
             repeats: Repeats::default(),
             operations: Operations::default(),
+            operands: OperandLayout::default(),
             way_back: WayBack::default(),
         }
     }
 }
 
 /// What Data Offset counts, and from where.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Offset {
     pub from: OffsetOrigin,
@@ -174,7 +193,7 @@ pub struct Offset {
 }
 
 /// An end of the SINC header.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum OffsetOrigin {
     Start,
@@ -207,7 +226,7 @@ impl Default for Offset {
 }
 
 /// Pins what a device does with a repeat, where several things are legal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Repeats {
     pub contribution: ContributionRepeat,
@@ -215,7 +234,7 @@ pub struct Repeats {
 }
 
 /// The fate of a contribution that comes again after its batch's result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ContributionRepeat {
     #[default]
@@ -229,7 +248,7 @@ pub enum ContributionRepeat {
 }
 
 /// The fate of a source's last individual request when it comes again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RequestRepeat {
     #[default]
@@ -240,7 +259,7 @@ pub enum RequestRepeat {
 }
 
 /// What each Data Operation code means.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "BTreeMap<u16, Operation>", into = "BTreeMap<u16, Operation>")]
 pub struct Operations {
     /// Indexed by code, because every packet looks one up.

@@ -83,6 +83,7 @@ fn the_offset_follows_the_profile() {
 }
 
 #[test]
+#[expect(deprecated, reason = "released, so they must keep working")]
 fn operands_lie_after_the_key_in_the_profiles_byte_order() {
     let [fetch_add, cas] = [0x1002, 0x1104].map(|code| PROFILE.sinc.operations.get(code).unwrap());
     let mut data = hex("00000007 00000100 aaaaaaaa");

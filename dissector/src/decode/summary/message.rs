@@ -77,14 +77,15 @@ impl Messages {
     }
 
     fn operands(&self, operation: Operation, is_done: bool, data: &[u8], out: &mut Vec<u8>) {
+        let operands = self.profile.operands_of(operation);
         for operand in Operand::ALL {
-            if let Some(bytes) = operand.range(operation).and_then(|range| data.get(range))
+            if let Some(value) = operands.read(operand, data)
                 && (is_done || operand != Operand::Result)
             {
                 out.text(" ");
                 out.text(&operand.field_name()["sinc.".len()..]);
                 out.text("=");
-                out.number(self.profile.byte_order.read(bytes));
+                out.number(value);
             }
         }
     }

@@ -5,6 +5,7 @@ use super::{Plan, Switch};
 use crate::fabric::headers::{CE, CONTROL_DSCP, Headers, Tag};
 use crate::fabric::line::Waiting;
 use crate::fabric::{DropReason, Hop};
+use sinckit_wire::ArIndicator;
 use sinckit_wire::{CongestionMode, Frame, Port};
 use std::net::IpAddr;
 
@@ -119,17 +120,14 @@ impl Switch {
 
     #[inline]
     fn write_indicator(&self, plan: &Plan, tag: &Tag, bytes: &mut [u8]) {
-        let mut write = |name: &[u8]| {
-            tag.edit(bytes, &plan.profile, |bytes| bytes[tag.indicator()].copy_from_slice(name));
+        let graph = plan.graph();
+        let fits = |address: &&IpAddr| address.is_ipv4() == (tag.kind == 2);
+        let own = match tag.kind {
+            1 => Some(ArIndicator::Id(graph.id(self.node))),
+            _ => graph.addresses(self.node).iter().find(fits).copied().map(ArIndicator::Address),
         };
-        if tag.kind == 1 {
-            return write(&plan.graph().id(self.node).to_be_bytes());
-        }
-        let addresses = plan.graph().addresses(self.node);
-        match addresses.iter().find(|address| address.is_ipv4() == (tag.kind == 2)) {
-            Some(IpAddr::V4(address)) => write(&address.octets()),
-            Some(IpAddr::V6(address)) => write(&address.octets()),
-            None => {}
+        if let Some(own) = own {
+            tag.edit(bytes, &plan.profile, |body| plan.profile.ccm.tag.set_indicator(body, own));
         }
     }
 

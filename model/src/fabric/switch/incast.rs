@@ -71,9 +71,8 @@ impl Switch {
         if let Some(notice) = notice
             && let Some(from) = plan.address_like(self.node, notice.to)
             && from != notice.to
+            && let Some(bytes) = notice.frame(from, &plan.profile.ccm)
         {
-            let mut bytes = Vec::new();
-            notice.write(&mut bytes, from, self.ccm.notify_port);
             self.extra.routed.push(bytes);
             self.counters.notifications += 1;
         }

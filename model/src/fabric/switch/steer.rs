@@ -3,12 +3,12 @@
 use super::forward::Arrival;
 use super::{Plan, Switch};
 use crate::fabric::Treatment;
-use crate::fabric::headers::{FlowKey, array};
+use crate::fabric::headers::FlowKey;
 use crate::fabric::notice::{Kind, Notice};
 use crate::fabric::plan::mix;
 use foldhash::HashMap;
 use sinckit_wire::units::SECOND;
-use sinckit_wire::{CongestionMode, Nanos, Port};
+use sinckit_wire::{ArIndicator, CongestionMode, Nanos, Port};
 use std::net::IpAddr;
 
 /// A flow that has been silent for this long, and for `hold`, is forgotten.
@@ -175,16 +175,14 @@ impl Switch {
     /// The address of the other switch that the AR indicator names, if one can be written to.
     fn reroute_point(&self, plan: &Plan, arrival: &Arrival<'_>) -> Option<IpAddr> {
         let tag = arrival.headers.tag?;
-        let indicator = &arrival.frame.bytes[tag.indicator()];
-        let address = match tag.kind {
-            1 => {
-                let node = plan.graph().with_id(u32::from_be_bytes(array(indicator, 0)?))?;
+        let address = match plan.profile.ccm.tag.read(&arrival.frame.bytes[tag.body()])?.indicator {
+            ArIndicator::Id(id) => {
+                let node = plan.graph().with_id(id)?;
                 let known = plan.graph().addresses(node).iter().copied();
                 let usable = known.filter(|&to| plan.address_like(self.node, to).is_some());
                 usable.min_by_key(|to| to.is_ipv4() != arrival.headers.flow.src.is_ipv4())?
             }
-            2 => array::<4>(indicator, 0)?.into(),
-            _ => array::<16>(indicator, 0)?.into(),
+            ArIndicator::Address(address) => address,
         };
         let is_other = plan.owner(address).is_some_and(|node| node != self.node);
         (is_other && plan.address_like(self.node, address).is_some()).then_some(address)

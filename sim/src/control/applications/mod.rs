@@ -65,7 +65,7 @@ impl Score {
 pub(super) fn of(task: &Rc<Task>, network: &Network) -> Box<dyn Application> {
     let arithmetic = network.profile().sinc.arithmetic();
     let random = ChaCha8Rng::seed_from_u64(network.seed() ^ u64::from(task.group) << 32);
-    let registers = || registers::Registers::new(task, arithmetic.byte_order);
+    let registers = || registers::Registers::new(task);
     let sources = task.sources.len();
     match task.load {
         Load::Batches { parities, .. } => {

@@ -3,16 +3,15 @@
 use super::{Reply, Score};
 use crate::control::task::{Task, rank_of};
 use crate::control::tree::Tree;
-use sinckit_ops::{ByteOrder, ElementType, Operation};
-use sinckit_wire::Register;
+use sinckit_ops::ElementType;
 use sinckit_wire::sinc::{Header, Operand};
+use sinckit_wire::{Operands, Register};
 use std::collections::HashMap;
 
 pub(super) struct Registers {
     sources: usize,
-    operation: Operation,
+    operands: Operands,
     element: ElementType,
-    order: ByteOrder,
     /// By key. None while a switch holds them.
     values: Option<HashMap<u32, u64>>,
     /// The SeqNum and the result of each rank's last request.
@@ -20,22 +19,22 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    pub fn new(task: &Task, order: ByteOrder) -> Self {
-        let (sources, operation) = (task.sources.len(), task.operation);
-        let element = operation.element().expect("an atomic operation has a type");
-        Self { sources, operation, element, order, values: None, last: HashMap::new() }
+    pub fn new(task: &Task) -> Self {
+        let (sources, operands) = (task.sources.len(), task.operands);
+        let element = task.operation.element().expect("an atomic operation has a type");
+        Self { sources, operands, element, values: None, last: HashMap::new() }
     }
 
     pub fn request(&self, operands: &[(Operand, u64)]) -> Vec<u8> {
-        let mut data = vec![0; Operand::data_len(self.operation).unwrap_or(0)];
+        let mut data = vec![0; self.operands.data_len().unwrap_or(0)];
         for &(operand, value) in operands {
-            operand.write(self.operation, self.order, &mut data, value);
+            self.operands.write(operand, &mut data, value);
         }
         data
     }
 
     pub fn result(&self, answer: &[u8]) -> Option<u64> {
-        Operand::Result.read(self.operation, self.order, answer)
+        self.operands.read(Operand::Result, answer)
     }
 
     /// Gives the values, by key, to the root of the tree or else to the destination.
@@ -49,7 +48,7 @@ impl Registers {
     pub fn serve(&mut self, header: &Header, data: &[u8], score: &mut Score) -> Option<Reply> {
         let rank = rank_of(header.source, self.sources).filter(|_| !header.done)?;
         let Some(values) = &mut self.values else { return Some(Reply::Stray) };
-        let (key, atomic) = Operand::request(self.operation, self.order, data)?;
+        let (key, atomic) = self.operands.request(data)?;
         let (seq, result) = self.last.entry(rank).or_default();
         if header.seq > *seq {
             let value = values.entry(key).or_default();
@@ -58,7 +57,7 @@ impl Registers {
             score.by_host += 1;
         }
         let mut answer = data.to_vec();
-        Operand::Result.write(self.operation, self.order, &mut answer, *result);
+        self.operands.write(Operand::Result, &mut answer, *result);
         (header.seq == *seq).then_some(Reply::Answer(rank, answer))
     }
 }
