@@ -3,7 +3,7 @@
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, bail};
 use sinckit_dissector::lua;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -72,8 +72,7 @@ fn install(folder: Option<PathBuf>, lab: &Lab) -> anyhow::Result<()> {
         Err(error) => return Err(error).with_context(|| format!("cannot read {shown}")),
     };
     if !done.starts_with("already") {
-        fs::create_dir_all(&folder)
-            .with_context(|| format!("cannot create {}", folder.display()))?;
+        files::create_folder(&folder)?;
         files::write_text(&path, &plugin)?;
     }
     tell(format_args!("{done} {shown}, for the profile {}", lab.profile.name));

@@ -3,6 +3,7 @@
 mod bench;
 mod cabling;
 mod capture;
+mod completions;
 mod decode;
 mod diff;
 mod dissector;
@@ -10,6 +11,7 @@ mod explain;
 mod filter;
 mod generate;
 mod latency;
+mod man;
 mod monitor;
 mod otg;
 mod placement;
@@ -17,6 +19,7 @@ mod profile;
 mod replay;
 mod report;
 mod rewrite;
+mod schema;
 mod sim;
 mod switch;
 mod test;
@@ -65,6 +68,12 @@ pub enum Command {
     Monitor(monitor::Args),
     /// Print a profile
     Profile(profile::Args),
+    /// Print the JSON Schema of a kind of YAML file, for an editor or a validator
+    Schema(schema::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print or write the man pages
+    Man(man::Args),
 }
 
 impl Command {
@@ -88,6 +97,9 @@ impl Command {
             Self::Top(args) => top::run(args, lab),
             Self::Monitor(args) => monitor::run(args, lab),
             Self::Profile(args) => profile::run(args, lab),
+            Self::Schema(args) => schema::run(args, lab),
+            Self::Completions(args) => completions::run(args, lab),
+            Self::Man(args) => man::run(args),
         }
     }
 }
