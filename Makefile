@@ -1,6 +1,6 @@
 # Each target first installs what a Debian or Ubuntu machine lacks; see scripts/tools.sh.
 
-.PHONY: build demo test lab bench modes latency
+.PHONY: build demo test lab bench modes latency captures
 
 build:
 	@scripts/build.sh
@@ -30,3 +30,7 @@ modes:
 # To retrain the built-in model first: make latency LATENCY_FLAGS=--adopt
 latency:
 	@scripts/latency.sh $(LATENCY_FLAGS)
+
+# Remakes the golden captures, their hex vectors and their index.
+captures:
+	@scripts/captures.sh

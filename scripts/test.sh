@@ -4,9 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/tools.sh
 source scripts/tools.sh
+# shellcheck source=scripts/snappi.sh
+source scripts/snappi.sh
 
 need tshark tshark tcprewrite tcpreplay luacheck lua-check shellcheck shellcheck mypy mypy
 need_libpcap
+need_snappi
 if [[ $OSTYPE == linux* ]] && unshare --net true 2>/dev/null; then
     PATH=$PATH:/usr/sbin:/sbin
     need python3 python3 ip iproute2 tcpdump tcpdump ethtool ethtool ovs-vswitchd openvswitch-switch
@@ -22,7 +25,7 @@ cargo clippy --workspace --all-targets --locked --features libpcap -- -D warning
 cargo clippy --locked -- -D warnings
 shellcheck .ci/run scripts/*.sh
 luacheck --quiet --config dissector/lua/.luacheckrc dissector/lua
-mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench tests/live/*.py
+mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench tests/live/*.py tests/otg/*.py
 cargo test --workspace --locked --features libpcap
 set +x
 [[ -z ${skipped:-} ]] || say "$skipped"
