@@ -68,7 +68,8 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 /// two uses of standard input or output.
 pub fn check_distinct(lab: &Lab, inputs: &[&Path], outputs: &[&Path]) -> anyhow::Result<()> {
     let lab_files = [&lab.profile_file, &lab.setup_file].into_iter().flatten().map(AsRef::as_ref);
-    let inputs: Vec<&Path> = inputs.iter().copied().chain(lab_files).collect();
+    let of_ports = lab.dialects.iter().map(|dialect| dialect.file.as_path());
+    let inputs: Vec<&Path> = inputs.iter().copied().chain(lab_files).chain(of_ports).collect();
     for (paths, stream) in [(inputs.as_slice(), "input"), (outputs, "output")] {
         if paths.iter().filter(|path| is_standard(path)).count() > 1 {
             bail!("`-` is given twice, but only one file can be standard {stream}");

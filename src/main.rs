@@ -1,12 +1,14 @@
 //! The command line: parse, call, print.
 
 mod commands;
+mod dialects;
 mod files;
 mod progress;
 mod watch;
 
 use clap::Parser;
 use commands::Command;
+use dialects::Dialects;
 use sinckit_wire::{Profile, Setup, text};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -33,11 +35,14 @@ struct Cli {
 }
 
 /// What every command works under.
+#[derive(Clone)]
 pub struct Lab {
     pub profile: Profile,
     pub setup: Setup,
     pub profile_file: Option<PathBuf>,
     pub setup_file: Option<PathBuf>,
+    /// Of the setup's ports that have a profile of their own.
+    pub dialects: Dialects,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,11 +72,13 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
     let setup = cli.setup.as_deref().map(|path| files::read_yaml(path, Setup::parse));
     let profile = profile.transpose()?.unwrap_or_default();
     let setup = setup.transpose()?.unwrap_or_default();
+    let profile = profile.in_lab(&setup);
     let lab = Lab {
-        profile: profile.in_lab(&setup),
+        dialects: Dialects::load(&profile, &setup, cli.setup.as_deref())?,
+        profile,
         setup,
         profile_file: cli.profile,
         setup_file: cli.setup,
     };
-    cli.command.run(&lab)
+    cli.command.run(&lab).inspect(|_| lab.dialects.sum_up())
 }

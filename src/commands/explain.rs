@@ -1,9 +1,10 @@
 //! `sinckit explain`
 
+use crate::dialects::Interpreted;
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, anyhow, bail};
 use sinckit_monitor::{Explainer, Explanation, Sieve, Trouble};
-use sinckit_replay::{Marks, Reader, Writer};
+use sinckit_replay::{Marks, Writer};
 use sinckit_wire::{Item, Port, Source, text};
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -93,7 +94,7 @@ fn spool(stream: &Path) -> anyhow::Result<NamedTempFile> {
 
 /// The verifier reads along on another thread, exactly as `verify FILE` would.
 fn explain(path: &Path, verifies: bool, lab: &Lab) -> anyhow::Result<Explanation> {
-    let mut reader = Reader::open(path, 0)?;
+    let mut reader = Interpreted::open(path, 0, &lab.dialects)?;
     std::thread::scope(|scope| {
         let verifier = verifies.then(|| scope.spawn(|| super::verify::report_of(path, lab)));
         let (mut explainer, mut described) = (Explainer::new(&lab.profile, &lab.setup), 0);
@@ -118,7 +119,8 @@ fn explain(path: &Path, verifies: bool, lab: &Lab) -> anyhow::Result<Explanation
 
 /// Each frame's comment gives its number in the capture.
 fn save(trouble: &Trouble, path: &Path, output: &Path, lab: &Lab) -> anyhow::Result<()> {
-    let (mut reader, mut writer) = (Reader::open(path, 0)?, Writer::create(output)?);
+    let (mut reader, mut writer) =
+        (Interpreted::open(path, 0, &lab.dialects)?, Writer::create(output)?);
     let (mut sieve, mut saved) = (Sieve::new(&trouble.selector, &lab.profile), 0);
     while reader.advance()? {
         if let Item::Frame(frame) = reader.item()

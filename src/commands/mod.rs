@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod bench;
+mod bridge;
 mod cabling;
 mod capture;
 mod completions;
@@ -36,6 +37,8 @@ pub enum Command {
     Gen(generate::Args),
     /// Run the reference switch, a proxy or a destination, over a capture or live
     Switch(switch::Args),
+    /// Translate between two dialects, live, on two interfaces
+    Bridge(bridge::Args),
     /// Judge what came out of a switch against what went in
     Verify(verify::Args),
     /// Say in plain words what is in a capture, and what went wrong first
@@ -48,7 +51,7 @@ pub enum Command {
     Decode(decode::Args),
     /// Compare two captures field by field
     Diff(diff::Args),
-    /// Edit or cut a capture, and mend its lengths and checksums
+    /// Edit, cut or translate a capture, and mend its lengths and checksums
     Rewrite(Box<rewrite::Args>),
     /// Write or install the Wireshark plugin for the profile
     Dissector(dissector::Args),
@@ -81,6 +84,7 @@ impl Command {
         match self {
             Self::Gen(args) => generate::run(args, lab),
             Self::Switch(args) => switch::run(args, lab),
+            Self::Bridge(args) => bridge::run(args, lab),
             Self::Verify(args) => verify::run(args, lab),
             Self::Explain(args) => explain::run(args, lab),
             Self::Replay(args) => replay::run(args, lab),
@@ -89,8 +93,8 @@ impl Command {
             Self::Diff(args) => diff::run(args, lab),
             Self::Rewrite(args) => rewrite::run(*args, lab),
             Self::Dissector(args) => dissector::run(args, lab),
-            Self::Test(args) => test::run(args, lab),
-            Self::Bench(args) => bench::run(args, lab),
+            Self::Test(args) => lab.dialects.refuse("test").and_then(|()| test::run(args, lab)),
+            Self::Bench(args) => lab.dialects.refuse("bench").and_then(|()| bench::run(args, lab)),
             Self::Report(args) => report::run(args, lab),
             Self::Sim(args) => sim::run(args, lab),
             Self::Latency(args) => latency::run(args, lab),

@@ -99,12 +99,13 @@ impl Inputs {
             }
             (_, Some(path)) => simulated(&files::name(path), files::read_yaml(path, parse)?),
             _ if self.demo => simulated("demo", parse("the demo", DEMO.as_bytes())?),
-            _ if self.files.is_empty() => {
-                (self.interfaces.clone(), Supply::Interfaces(self.interfaces.clone()))
-            }
+            _ if self.files.is_empty() => (
+                self.interfaces.clone(),
+                Supply::Interfaces(self.interfaces.clone(), lab.dialects.clone()),
+            ),
             _ => {
                 let names = self.files.iter().map(|path| files::name(path)).collect();
-                (names, Supply::Files(self.files.clone()))
+                (names, Supply::Files(self.files.clone(), lab.dialects.clone()))
             }
         })
     }

@@ -2,9 +2,10 @@
 
 use super::feed::{Feed, Outlet};
 use crate::commands::find_interfaces;
+use crate::dialects::{Dialects, Inbound, Interpreted};
 use crate::files;
 use anyhow::anyhow;
-use sinckit_replay::{Collector, Interrupt, Listener, Listening, Marks, Reader, now};
+use sinckit_replay::{Collector, Interrupt, Listener, Listening, Marks, now};
 use sinckit_sim::{Options, Scenario, Simulation};
 use sinckit_wire::units::MILLISECOND;
 use sinckit_wire::{Frame, Item, Merge, Nanos, Port, Setup, Source};
@@ -21,9 +22,9 @@ const DELIVERY: Nanos = 20 * MILLISECOND;
 
 #[derive(Clone)]
 pub enum Supply {
-    Files(Vec<PathBuf>),
+    Files(Vec<PathBuf>, Dialects),
     Simulation(Arc<Scenario>),
-    Interfaces(Vec<String>),
+    Interfaces(Vec<String>, Dialects),
     /// With the port that its frames are addressed to.
     Collector(SocketAddr, u16),
 }
@@ -50,13 +51,13 @@ impl Survey {
 
 impl Supply {
     pub fn is_live(&self) -> bool {
-        matches!(self, Self::Interfaces(_) | Self::Collector(..))
+        matches!(self, Self::Interfaces(..) | Self::Collector(..))
     }
 
     /// Whether it can be read again.
     pub fn is_recorded(&self) -> bool {
         match self {
-            Self::Files(paths) => !paths.iter().any(|path| files::is_stream(path)),
+            Self::Files(paths, _) => !paths.iter().any(|path| files::is_stream(path)),
             _ => !self.is_live(),
         }
     }
@@ -64,9 +65,11 @@ impl Supply {
     pub fn open(&self) -> anyhow::Result<Feed> {
         let supply = self.clone();
         Feed::start(self.is_live(), move |outlet| match supply {
-            Self::Files(paths) => read(&paths, outlet),
+            Self::Files(paths, dialects) => read(&paths, &dialects, outlet),
             Self::Simulation(scenario) => simulate(&scenario, outlet).map(|()| Vec::new()),
-            Self::Interfaces(names) => listen(&names, outlet).map(|()| Vec::new()),
+            Self::Interfaces(names, dialects) => {
+                listen(&names, &dialects, outlet).map(|()| Vec::new())
+            }
             Self::Collector(address, port) => collect(address, port, outlet).map(|()| Vec::new()),
         })
     }
@@ -75,8 +78,8 @@ impl Supply {
     pub fn survey(&self, interrupt: &Interrupt) -> anyhow::Result<Option<Survey>> {
         let mut survey = Survey::default();
         match self {
-            Self::Files(paths) if self.is_recorded() => {
-                let mut merged = open_all(paths)?;
+            Self::Files(paths, dialects) if self.is_recorded() => {
+                let mut merged = open_all(paths, dialects)?;
                 // The frames before a damaged place are still shown, and then the error.
                 while !interrupt.is_raised() && merged.advance().unwrap_or(false) {
                     match merged.item() {
@@ -111,14 +114,19 @@ impl Supply {
     }
 }
 
-fn open_all(paths: &[PathBuf]) -> anyhow::Result<Merge<Reader>> {
-    let readers = paths.iter().zip(0..).map(|(path, index)| Reader::open(path, index));
+fn open_all(paths: &[PathBuf], dialects: &Dialects) -> anyhow::Result<Merge<Interpreted>> {
+    let readers =
+        paths.iter().zip(0..).map(|(path, index)| Interpreted::open(path, index, dialects));
     Ok(Merge::new(readers.collect::<Result<_, _>>()?))
 }
 
 /// Each interface of each file becomes a port.
-fn read(paths: &[PathBuf], outlet: &mut Outlet) -> anyhow::Result<Vec<String>> {
-    let mut merged = open_all(paths)?;
+fn read(
+    paths: &[PathBuf],
+    dialects: &Dialects,
+    outlet: &mut Outlet,
+) -> anyhow::Result<Vec<String>> {
+    let mut merged = open_all(paths, dialects)?;
     outlet.opened();
     let mut ports: HashMap<(usize, Port), Port> = HashMap::new();
     let mut latest = None;
@@ -165,17 +173,17 @@ fn simulate(scenario: &Scenario, outlet: &mut Outlet) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn listen(names: &[String], outlet: &mut Outlet) -> anyhow::Result<()> {
+fn listen(names: &[String], dialects: &Dialects, outlet: &mut Outlet) -> anyhow::Result<()> {
     let interfaces = find_interfaces(&names.iter().collect::<Vec<_>>())?;
     let mut listener = Listener::open(&interfaces, &Listening::default())?;
     outlet.opened();
     names.iter().zip(0..).for_each(|(name, port)| outlet.describe(port, name));
-    let mut dropped = 0;
+    let (mut inbound, mut dropped) = (Inbound::new(dialects, "".as_ref()), 0);
     in_rounds(outlet, |until, outlet| {
         let mut reached = until;
         while let Some(frame) = listener.next(until)? {
             reached = frame.time;
-            if outlet.new_frame(&frame).is_break() || reached >= until {
+            if outlet.new_frame(&inbound.read(&frame, names)?).is_break() || reached >= until {
                 break;
             }
         }

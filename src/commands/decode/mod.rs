@@ -1,10 +1,12 @@
 //! `sinckit decode`
 
+mod dialects;
 mod second;
 
 use crate::progress::{self, Progress};
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, bail};
+use dialects::PortDecoders;
 use second::Second;
 use sinckit_dissector::decode::{self, Decoder, Format, Options};
 use sinckit_replay::Reader;
@@ -101,6 +103,8 @@ fn decode_files(args: &Args, lab: &Lab) -> anyhow::Result<Status> {
     let has_titles = paths.len() > 1 && matches!(options.format, Format::Summary | Format::Tree);
     let mut run = Run {
         decoder,
+        by_port: PortDecoders::new(&lab.dialects, &options)
+            .map_err(|why| anyhow::anyhow!("{why}"))?,
         out: Vec::new(),
         left: args.count.unwrap_or(u64::MAX),
         has_titles,
@@ -130,6 +134,7 @@ fn decode_files(args: &Args, lab: &Lab) -> anyhow::Result<Status> {
             break;
         }
     }
+    run.by_port.into_iter().for_each(|by_port| by_port.finish(&mut run.decoder));
     if run.has_read {
         run.decoder.advice().iter().for_each(tell);
     }
@@ -159,6 +164,7 @@ type Reading = Result<Vec<String>, sinckit_replay::Error>;
 
 struct Run {
     decoder: Decoder,
+    by_port: Option<PortDecoders>,
     out: Vec<u8>,
     /// How many more frames may be printed.
     left: u64,
@@ -175,7 +181,7 @@ impl Run {
         index: u32,
         spare: impl Fn() -> Option<Decoder>,
     ) -> io::Result<Reading> {
-        let is_wanted = self.left > u64::MAX / 2 && Second::suits(path);
+        let is_wanted = self.left > u64::MAX / 2 && self.by_port.is_none() && Second::suits(path);
         let mut second =
             is_wanted.then(spare).flatten().map(|decoder| Second::start(decoder, path, index));
         let reading = self.read(path, index, &mut second);
@@ -200,6 +206,7 @@ impl Run {
         let _progress = Progress::start("decoding", [reader.gauge()]);
         let name = files::name(path);
         self.decoder.start_file(&name);
+        self.by_port.iter_mut().for_each(|by_port| by_port.start_file(path, &name));
         if self.has_titles {
             writeln!(self.out, "==> {} <==", text::printable(&name))?;
         }
@@ -224,7 +231,11 @@ impl Run {
                     {
                         self.decoder.skip(&record);
                     } else {
-                        self.left -= u64::from(self.decoder.write(&record, &mut self.out));
+                        let decoder = match &mut self.by_port {
+                            Some(by_port) => by_port.choose(&mut self.decoder, &record, &reader),
+                            None => &mut self.decoder,
+                        };
+                        self.left -= u64::from(decoder.write(&record, &mut self.out));
                     }
                 }
             }

@@ -1,12 +1,13 @@
 //! Capture files as the frames of a replay.
 
+use crate::dialects::{Dialects, Interpreted};
 use crate::{files, tell};
 use sinckit_replay::{Error, Reader, Reel};
 use sinckit_wire::{Direction, Frame, Item, Source};
 use std::cell::Cell;
 use std::path::Path;
 
-pub struct Captures<'a>(Vec<Capture<'a>>);
+pub struct Captures<'a>(Vec<Capture<'a>>, &'a Dialects);
 
 struct Capture<'a> {
     path: &'a Path,
@@ -17,7 +18,11 @@ struct Capture<'a> {
 
 impl<'a> Captures<'a> {
     /// Finds a file that is missing, or is no capture, before anything is sent.
-    pub fn open(paths: &[&'a Path], requests_only: bool) -> Result<Self, Error> {
+    pub fn open(
+        paths: &[&'a Path],
+        requests_only: bool,
+        dialects: &'a Dialects,
+    ) -> Result<Self, Error> {
         let open = |&path: &&'a Path| {
             let mut skips_outputs = false;
             if !files::is_stream(path) {
@@ -26,7 +31,7 @@ impl<'a> Captures<'a> {
             }
             Ok(Capture { path, skips_outputs, has_warned: Cell::new(false) })
         };
-        paths.iter().map(open).collect::<Result<_, _>>().map(Self)
+        paths.iter().map(open).collect::<Result<_, _>>().map(|captures| Self(captures, dialects))
     }
 }
 
@@ -46,7 +51,7 @@ impl Reel for Captures<'_> {
             if files::is_stream(capture.path) && !take(None) {
                 return Ok(());
             }
-            let mut reader = Reader::open(capture.path, file)?;
+            let mut reader = Interpreted::open(capture.path, file, self.1)?;
             while reader.advance()? {
                 let goes_on = match reader.item() {
                     Item::Frame(frame)

@@ -4,10 +4,12 @@ mod captures;
 mod console;
 mod flags;
 mod session;
+mod translated;
 
 pub use flags::{Sending, seconds};
 pub use session::{find_interfaces, warn_of_drops};
 
+use crate::dialects::Target;
 use crate::{Lab, Status, files};
 use anyhow::ensure;
 use captures::Captures;
@@ -17,6 +19,7 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "\
 Examples:
   sinckit replay -i eth1 job.pcapng
+  sinckit replay -i eth1 --to-profile acme.yaml job.pcapng
   sinckit replay -i eth1 --topspeed --threads 2 --loop 1000 --advance-seq job.pcapng
   sinckit replay -i eth1 --listen eth2 --requests-only --record run.pcapng --verify job.pcapng";
 
@@ -39,6 +42,9 @@ pub struct Args {
     #[arg(long, help_heading = "What to send")]
     pktlen: bool,
 
+    #[command(flatten)]
+    target: Target,
+
     /// List this machine's interfaces
     #[arg(long, exclusive = true, help_heading = "Interfaces")]
     listnics: bool,
@@ -54,11 +60,13 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         !args.oneatatime || !paths.iter().any(|path| files::is_standard(path)),
         "--oneatatime reads its steps from standard input, so the capture cannot come from there"
     );
-    let mut plan = args.sending.plan(lab, &paths)?;
+    let inputs: Vec<&Path> =
+        paths.iter().copied().chain(args.target.to_profile.as_deref()).collect();
+    let mut plan = args.sending.plan(lab, &inputs)?;
     plan.playing.pad = args.pktlen;
     if args.oneatatime {
         plan.playing.pace = Pace::Stepwise;
     }
-    let captures = Captures::open(&paths, plan.playing.requests_only)?;
-    plan.run(&captures, lab)
+    let captures = Captures::open(&paths, plan.playing.requests_only, &lab.dialects)?;
+    plan.replay(&captures, &args.target, lab)
 }

@@ -9,7 +9,7 @@ use sinckit_replay::{
     Interface, Interrupt, Pace, Played, Player, Playing, Recorder, Recording, Reel, SendPath,
 };
 use sinckit_wire::units::{MILLISECOND, Span};
-use sinckit_wire::{Nanos, text};
+use sinckit_wire::{Nanos, Profile, text};
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{panic, thread};
@@ -50,11 +50,17 @@ pub fn warn_of_drops(recorder: &Recorder) {
 }
 
 impl Plan {
-    pub fn run(&self, reel: &dyn Reel, lab: &Lab) -> anyhow::Result<Status> {
+    /// The reel's frames are in the dialect of `spoken`.
+    pub(super) fn send(
+        &self,
+        reel: &dyn Reel,
+        spoken: &Profile,
+        lab: &Lab,
+    ) -> anyhow::Result<Status> {
         let player = Player::open(&self.interfaces[..self.sending], &self.playing)?;
         let interrupt = Interrupt::catch();
         let Some(record) = &self.record else {
-            return self.conclude(self.play(player, reel, lab, &interrupt), &interrupt);
+            return self.conclude(self.play(player, reel, spoken, &interrupt), &interrupt);
         };
         let owed = lab.profile.sinc.timeout.0 + lab.profile.sinc.slack.0;
         let (wait, stop) = (record.wait.unwrap_or(owed + 100 * MILLISECOND), Interrupt::default());
@@ -76,7 +82,7 @@ impl Plan {
                 interrupt.raise();
                 recorded
             });
-            let sent = self.conclude(self.play(player, reel, lab, &interrupt), &interrupt);
+            let sent = self.conclude(self.play(player, reel, spoken, &interrupt), &interrupt);
             let has_waited = linger(wait, owed, &interrupt);
             stop.raise();
             (sent, listening.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), has_waited)
@@ -100,14 +106,20 @@ impl Plan {
         Ok(if sent == Status::Done || verdict == Status::Failed { verdict } else { sent })
     }
 
-    fn play(&self, player: Player, reel: &dyn Reel, lab: &Lab, interrupt: &Interrupt) -> Played {
+    fn play(
+        &self,
+        player: Player,
+        reel: &dyn Reel,
+        spoken: &Profile,
+        interrupt: &Interrupt,
+    ) -> Played {
         let threads = text::count(self.playing.threads as u64, "thread");
         for (interface, path) in self.interfaces.iter().zip(player.paths()) {
             self.inform(&format!("sending on {} with {threads}, through {path}", interface.name));
         }
         let is_watched = !self.is_quiet && self.playing.pace != Pace::Stepwise;
         let _progress = is_watched.then(|| Progress::start("sending", [player.gauge()]));
-        player.play(reel, &lab.profile, interrupt, &Console::new(interrupt))
+        player.play(reel, spoken, interrupt, &Console::new(interrupt))
     }
 
     fn conclude(&self, played: Played, interrupt: &Interrupt) -> anyhow::Result<Status> {

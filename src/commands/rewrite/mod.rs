@@ -5,10 +5,12 @@ mod output;
 mod summary;
 
 use super::filter::Filter;
+use crate::dialects::{Dialects, Interpreted, LOSSY_FLAG, Target, way_out};
 use crate::progress::Progress;
 use crate::{Lab, Status, files};
 use anyhow::bail;
 use output::Output;
+use sinckit_dialect::Translator;
 use sinckit_gen::rewrite::{Cut, Cutter, Moment, Numbers, Rewriter};
 use sinckit_replay::Reader;
 use sinckit_wire::{Frame, Item, Merge, Source, sinc};
@@ -23,6 +25,7 @@ Lengths, checksums and ICRCs follow every edit. One that was wrong stays wrong, 
 
 Examples:
   sinckit rewrite run.pcap -o lab.pcap --pnat 10.0.0.0/16:192.168.0.0/16 --portmap 62000:5000
+  sinckit rewrite run.pcapng -o acme.pcapng --to-profile acme.yaml
   sinckit rewrite mirror.pcap -o inner.pcapng --decap --enet-vlan add --enet-vlan-tag 100
   sinckit rewrite run.pcapng -o part.pcapng --group 7 --from 10ms --until 20ms
   sinckit rewrite out.pcap -o bad.pcap --where 'sinc.seq == 5' --set 'sinc.value[3]+=1'")]
@@ -76,6 +79,9 @@ pub struct Args {
     requests: Option<PathBuf>,
 
     #[command(flatten)]
+    target: Target,
+
+    #[command(flatten)]
     edits: edits::Edits,
 }
 
@@ -92,19 +98,26 @@ fn rewrite(args: &Args, lab: &Lab) -> anyhow::Result<()> {
     let paths = [&args.requests, &args.input, &args.infile].into_iter().flatten();
     let paths: Vec<&Path> = paths.map(PathBuf::as_path).collect();
     let own = paths.len() - 1;
-    files::check_distinct(lab, &paths, &[&args.output])?;
+    let inputs: Vec<&Path> =
+        paths.iter().copied().chain(args.target.to_profile.as_deref()).collect();
+    files::check_distinct(lab, &inputs, &[&args.output])?;
+    let target = args.target.profile(lab)?;
+    let translator = target.as_ref().map(|to| Translator::new(&lab.profile, to, args.target.lossy));
+    // Without a translation every port keeps its dialect.
+    let dialects = if target.is_some() { lab.dialects.clone() } else { Dialects::default() };
     let rewriter = args.edits.rewriter(&lab.profile)?;
     let cutter = args.cut()?.map(|cut| Cutter::new(cut, &lab.profile));
     let condition = Filter::new("--where", args.condition.as_deref(), lab)?;
     let filter = Filter::new("-Y", args.filter.as_deref(), lab)?;
-    let readers = paths.iter().map(|path| Reader::open(path, 0));
+    let readers = paths.iter().map(|path| Interpreted::open(path, 0, &dialects));
     let mut input = Merge::new(readers.collect::<Result<_, _>>()?);
     let (name, output) =
         (files::name(paths[own]), Output::create(&args.output, args.edits.link())?);
     let counts = Counts::default();
-    let mut run = Run { args, name, rewriter, cutter, condition, filter, output, counts };
+    let mut run =
+        Run { args, name, rewriter, translator, cutter, condition, filter, output, counts };
 
-    let progress = Progress::start("rewriting", input.lanes().iter().map(Reader::gauge));
+    let progress = Progress::start("rewriting", input.lanes().iter().map(|lane| lane.gauge()));
     while input.advance()? {
         match (input.item(), &mut run.cutter) {
             (Item::Frame(frame), _) if input.lane() == own => {
@@ -128,6 +141,10 @@ fn rewrite(args: &Args, lab: &Lab) -> anyhow::Result<()> {
     let losses = run.output.finish(read, is_whole)?;
     let cut_short = input.lanes().iter().filter_map(|reader| reader.summary().cut.clone());
     run.counts.read = read.frames;
+    if let Some((translator, to)) = run.translator.zip(target) {
+        let fate = if args.target.lossy { "changed in meaning" } else { "left out" };
+        Target::tell(translator.account(), [&lab.profile, &to], fate);
+    }
     summary::tell_all(args, &run.counts, run.cutter.as_ref(), &account, cut_short.chain(losses));
     Ok(())
 }
@@ -153,6 +170,8 @@ struct Run<'a> {
     args: &'a Args,
     name: String,
     rewriter: Rewriter,
+    /// It comes after every edit.
+    translator: Option<Translator>,
     cutter: Option<Cutter>,
     condition: Filter,
     filter: Filter,
@@ -178,13 +197,22 @@ impl Run<'_> {
             return self.output.write(&frame, reader);
         }
         match self.rewriter.rewrite(&frame) {
-            Ok(made) => {
-                self.counts.written += made.len() as u64;
-                made.iter().try_for_each(|made| self.output.write(&made.frame(), reader))
-            }
+            Ok(made) => made.iter().try_for_each(|made| {
+                let made = made.frame();
+                match self.translator.as_mut().map_or(Ok(made), |it| it.translate(&made)) {
+                    Ok(made) => {
+                        self.counts.written += 1;
+                        self.output.write(&made, reader)
+                    }
+                    Err(refusal) if self.args.skip_soft_errors => {
+                        self.counts.fail(refusal);
+                        Ok(())
+                    }
+                    Err(refusal) => bail!("{}, {refusal} ({})", self.name, way_out(LOSSY_FLAG)),
+                }
+            }),
             Err(error) if self.args.skip_soft_errors => {
-                self.counts.failed += 1;
-                self.counts.first_failure.get_or_insert_with(|| error.to_string());
+                self.counts.fail(error);
                 Ok(())
             }
             Err(error) => {

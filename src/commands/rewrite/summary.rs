@@ -18,6 +18,13 @@ pub struct Counts {
     pub written: u64,
 }
 
+impl Counts {
+    pub fn fail(&mut self, why: impl ToString) {
+        self.failed += 1;
+        self.first_failure.get_or_insert_with(|| why.to_string());
+    }
+}
+
 pub fn tell_all(
     args: &Args,
     counts: &Counts,
@@ -38,7 +45,7 @@ pub fn tell_all(
             (Some(_), _) => tell(format_args!("{flag}: {} matched", frames(passed))),
         }
     }
-    if args.condition.is_some() && account.edits.is_empty() {
+    if args.condition.is_some() && account.edits.is_empty() && args.target.to_profile.is_none() {
         warn("--where has no edit to limit; -Y keeps only the frames that match");
     }
     account.edits.iter().for_each(tell_edit);

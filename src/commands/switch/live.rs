@@ -1,24 +1,19 @@
 //! A node between network interfaces, with real timers.
 
+use super::dialects::Gates;
 use super::outlet::Outlet;
 use super::punctuality::Punctuality;
+use super::sockets::{self, BURST, Inlet, LONGEST_WAIT};
 use super::{Args, warn};
+use crate::dialects::Dialects;
 use crate::{Lab, files, tell};
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use sinckit_model::{Bridge, Node};
-use sinckit_replay::{Interface, Interrupt, Listener, Listening, now};
-use sinckit_wire::text::{self, count};
-use sinckit_wire::units::MILLISECOND;
+use sinckit_replay::{Interrupt, Listener, now};
+use sinckit_wire::text::count;
 use sinckit_wire::{Frame, Nanos, Port, Setup};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-/// A signal that comes just before a wait does not end it, so none is longer.
-const LONGEST_WAIT: Nanos = 100 * MILLISECOND;
-/// Outputs are sent when no frame is waiting, and after this many at the latest.
-const BURST: u32 = 32;
-/// An Ethernet header and two VLAN tags.
-const MOST_BEYOND_MTU: u32 = 22;
 
 pub fn run(args: &Args, lab: &Lab) -> anyhow::Result<()> {
     let (interrupt, hang_up) = (Interrupt::catch(), catch_hang_up()?);
@@ -47,72 +42,16 @@ fn catch_hang_up() -> anyhow::Result<Arc<AtomicBool>> {
     Ok(is_raised)
 }
 
-fn interfaces(args: &Args, setup: &Setup) -> anyhow::Result<Vec<Interface>> {
-    let mut names: Vec<&str> = args.ports.iter().map(String::as_str).collect();
-    if args.setup_ports {
-        for (port, number) in setup.ports.iter().zip(1..) {
-            let missing = || format!("port {number} of the setup has no `interface`");
-            names.push(port.interface.as_deref().with_context(missing)?);
-        }
-        if names.is_empty() {
-            bail!(
-                "--setup-ports needs a --setup file with `ports`, like `ports: [interface: eth1]`"
-            );
-        }
-    }
-    let mut found: Vec<Interface> = Vec::new();
-    for name in names {
-        let interface = Interface::find(name)?;
-        if found.iter().any(|earlier| earlier.index == interface.index) {
-            bail!("{name} is given for two ports");
-        }
-        if interface.is_loopback {
-            bail!("{name} would hand the bridge its own frames again; use one end of a veth pair");
-        }
-        if !interface.has_carrier {
-            warn(format_args!("{name} has no link"));
-        }
-        found.push(interface);
-    }
-    Ok(found)
-}
-
-/// What came in on one port.
-struct Inlet {
-    interface: Interface,
-    received: u64,
-    /// Frames that an offload has joined, or has not yet split.
-    oversized: u64,
-}
-
-impl Inlet {
-    #[inline]
-    fn add(&mut self, frame: &Frame<'_>) {
-        self.received += 1;
-        if frame.wire_len > self.interface.mtu + MOST_BEYOND_MTU {
-            self.oversized += 1;
-            if self.oversized == 1 {
-                let Interface { name, mtu, .. } = &self.interface;
-                warn(format_args!(
-                    "{name} handed over a frame of {} bytes, above its MTU of {mtu}, which is an \
-                     offload's work. Run `ethtool -K {} gro off lro off`, and on the other end of \
-                     a veth pair `ethtool -K IF tso off tx-udp-segmentation off`",
-                    frame.wire_len,
-                    text::shell_word(name)
-                ));
-            }
-        }
-    }
-}
-
 struct Live {
     bridge: Bridge,
     listener: Listener,
     inlets: Vec<Inlet>,
+    gates: Gates,
     outputs: Outputs,
 }
 
 struct Outputs {
+    gates: Gates,
     outlets: Vec<Outlet>,
     punctuality: Punctuality,
 }
@@ -120,6 +59,7 @@ struct Outputs {
 impl Outputs {
     #[inline]
     fn queue(&mut self, frame: &Frame<'_>) {
+        let Some(frame) = self.gates.pass(frame) else { return };
         self.punctuality.queued(frame.time);
         self.outlets[frame.port as usize].queue(frame.bytes);
     }
@@ -132,20 +72,21 @@ impl Outputs {
 
 impl Live {
     fn open(args: &Args, lab: &Lab) -> anyhow::Result<Self> {
-        let interfaces = interfaces(args, &lab.setup)?;
+        let names = sockets::names(&args.ports, args.setup_ports, &lab.setup)?;
+        let [inward, outward] = Gates::open(names.iter().copied(), &lab.dialects)?;
+        let interfaces = sockets::find(&names)?;
         let (ports, setup) = (interfaces.len() as Port, args.with_tunnel(&lab.setup));
         let bridge = Bridge::new(ports, args.role, &lab.profile, &setup, &args.behaviour());
-        let mut listening = Listening::default();
-        listening.outgoing = false;
-        let inlet = |interface| Inlet { interface, received: 0, oversized: 0 };
         Ok(Self {
             bridge: bridge.map_err(|why| anyhow!(why))?,
+            gates: inward,
             outputs: Outputs {
+                gates: outward,
                 outlets: interfaces.iter().map(Outlet::open).collect::<Result<_, _>>()?,
                 punctuality: Punctuality::new(args.role, &lab.profile),
             },
-            listener: Listener::open(&interfaces, &listening)?,
-            inlets: interfaces.into_iter().map(inlet).collect(),
+            listener: sockets::listen(&interfaces)?,
+            inlets: interfaces.into_iter().map(Inlet::new).collect(),
         })
     }
 
@@ -188,7 +129,9 @@ impl Live {
     fn take(&mut self, until: Nanos) -> anyhow::Result<Option<Nanos>> {
         let Some(frame) = self.listener.next(until)? else { return Ok(None) };
         self.inlets[frame.port as usize].add(&frame);
-        self.bridge.receive(&frame, &mut |output| self.outputs.queue(output));
+        if let Some(frame) = self.gates.pass(&frame) {
+            self.bridge.receive(&frame, &mut |output| self.outputs.queue(output));
+        }
         Ok(Some(frame.time))
     }
 
@@ -205,8 +148,15 @@ impl Live {
 
     fn reload(&mut self, args: &Args, lab: &Lab) -> anyhow::Result<()> {
         let file = lab.setup_file.as_deref().filter(|file| !files::is_stream(file));
-        let setup = match file.map(|file| files::read_yaml(file, Setup::parse)).transpose() {
-            Ok(setup) => setup.unwrap_or_else(|| lab.setup.clone()),
+        let read = || {
+            let setup = file.map(|file| files::read_yaml(file, Setup::parse)).transpose()?;
+            let setup = setup.unwrap_or_else(|| lab.setup.clone());
+            let dialects = Dialects::load(&lab.profile.in_lab(&setup), &setup, file)?;
+            let names = self.inlets.iter().map(|inlet| inlet.interface.name.as_str());
+            anyhow::Ok((Gates::open(names, &dialects)?, setup))
+        };
+        let (gates, setup) = match read() {
+            Ok(read) => read,
             Err(error) => {
                 tell(format_args!("error: {error:#}"));
                 warn("the setup from before stays in force");
@@ -214,6 +164,8 @@ impl Live {
             }
         };
         self.drain()?;
+        [&self.gates, &self.outputs.gates].into_iter().for_each(Gates::sum_up);
+        [self.gates, self.outputs.gates] = gates;
         let drops = (0..self.inlets.len() as Port).map(|port| self.listener.drops(port)).sum();
         self.outputs.punctuality.restart(drops);
         self.bridge.restart(&args.with_tunnel(&setup)).map_err(|why| anyhow!(why))?;
@@ -222,21 +174,7 @@ impl Live {
     }
 
     fn sum_up(&mut self) {
-        let mut totals = [0; 4];
-        for ((inlet, outlet), port) in self.inlets.iter().zip(&self.outputs.outlets).zip(0..) {
-            let counts = [inlet.received, outlet.sent, self.listener.drops(port), outlet.failed];
-            totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
-            let oversized = match inlet.oversized {
-                0 => String::new(),
-                frames => format!("; {frames} came in above the MTU"),
-            };
-            tell(format_args!("{}: {}{oversized}", inlet.interface.name, describe(counts)));
-        }
-        tell(describe(totals));
+        [&self.gates, &self.outputs.gates].into_iter().for_each(Gates::sum_up);
+        sockets::sum_up(&self.inlets, &self.outputs.outlets, &mut self.listener);
     }
-}
-
-fn describe([received, sent, dropped, failed]: [u64; 4]) -> String {
-    let received = count(received, "frame");
-    format!("{received} in, {sent} out, {dropped} dropped unread, {failed} not sent")
 }

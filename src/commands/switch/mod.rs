@@ -1,11 +1,15 @@
 //! `sinckit switch`
 
 mod captures;
+mod dialects;
 mod live;
 mod outlet;
 mod punctuality;
 mod routing;
+pub mod sockets;
 mod telemetry;
+
+pub use outlet::Outlet;
 
 use crate::{Lab, Status, files, tell};
 use anyhow::{anyhow, bail};

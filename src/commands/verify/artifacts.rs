@@ -2,9 +2,10 @@
 
 use super::captures::Captures;
 use super::single::judge_excerpt;
+use crate::dialects::Interpreted;
 use crate::{Lab, files, tell};
 use anyhow::Context;
-use sinckit_replay::{Marks, Output, Reader, Writer};
+use sinckit_replay::{Marks, Output, Writer};
 use sinckit_verify::{Finding, Options, Rule, Side, Waivers};
 use sinckit_wire::text::{count, printable, shell_word};
 use sinckit_wire::{Direction, FrameBuf, Item, Origin, Port, Role, Source};
@@ -57,11 +58,14 @@ impl<'a> Artifacts<'a> {
             let stem = format!("{number:03}-{}", finding.rule);
             let capture = format!("{stem}.pcapng");
             let excerpt = excerpt(finding, &frames);
-            let arguments = match self.repeats(finding, &excerpt, options) {
-                Some(options) => format!("{} {capture}", flags(&options)),
-                None => format!("{}{} {}", flags(options), captures.flags, originals(captures)?),
+            let command = match self.repeats(finding, &excerpt, options) {
+                Some(options) => format!("verify{lab_flags}{} {capture}", flags(&options)),
+                None => {
+                    let (lab_flags, files) =
+                        (self.with_dialects(&lab_flags)?, originals(captures)?);
+                    format!("verify{lab_flags}{}{} {files}", flags(options), captures.flags)
+                }
             };
-            let command = format!("verify{lab_flags}{arguments}");
             write_excerpt(&self.path(&capture)?, finding, &excerpt, &command, options)?;
             self.write_script(&format!("{stem}.sh"), finding, &command)?;
             stems.insert(stem);
@@ -78,7 +82,10 @@ impl<'a> Artifacts<'a> {
 
     /// Copies the profile and the setup, so that the folder can be passed on.
     fn save_lab(&self) -> anyhow::Result<String> {
-        let Lab { profile, setup, profile_file, setup_file } = self.lab;
+        let Lab { profile, setup, profile_file, setup_file, .. } = self.lab;
+        // An excerpt is all in the dialect of the profile.
+        let mut setup = setup.clone();
+        setup.ports.iter_mut().for_each(|port| (port.profile, port.lossy) = (None, false));
         let mut flags = String::new();
         for (flag, given, name, text) in [
             ("profile", profile_file, PROFILE, profile.to_yaml()),
@@ -91,6 +98,13 @@ impl<'a> Artifacts<'a> {
             flags += &format!(" --{flag} {name}");
         }
         Ok(flags)
+    }
+
+    /// The original captures need the setup that gives their ports a profile.
+    fn with_dialects(&self, lab_flags: &str) -> io::Result<String> {
+        let file = self.lab.setup_file.as_ref().filter(|_| !self.lab.dialects.is_empty());
+        let Some(file) = file else { return Ok(lab_flags.into()) };
+        Ok(lab_flags.replace(SETUP, &shell_word(&std::path::absolute(file)?.to_string_lossy())))
     }
 
     /// The options under which the excerpt alone gives the same finding. Some findings, such as a
@@ -180,7 +194,7 @@ fn fetch(findings: &[Finding], captures: &Captures) -> anyhow::Result<BTreeMap<O
     let mut frames = BTreeMap::new();
     for (path, file) in captures.paths.iter().zip(0..) {
         let mut wanted = wanted.iter().filter(|origin| origin.file == file).peekable();
-        let mut reader = Reader::open(path, file)?;
+        let mut reader = Interpreted::open(path, file, &captures.dialects)?;
         while wanted.peek().is_some() && reader.advance()? {
             if let Item::Frame(frame) = reader.item()
                 && wanted.next_if_eq(&&frame.origin).is_some()

@@ -3,8 +3,9 @@
 use super::ports::Ports;
 use super::tape::{self, Tape};
 use super::{Args, Terms, rotation, single};
+use crate::dialects::Dialects;
 use crate::progress::Progress;
-use crate::{files, tell};
+use crate::{Lab, files, tell};
 use anyhow::{bail, ensure};
 use sinckit_verify::{Evidence, Fabric, Limit, Report, Verifier};
 use sinckit_wire::Role;
@@ -19,10 +20,11 @@ pub struct Captures {
     pub first_output: Option<usize>,
     /// Those that say how they were taken, for a command that repeats the run.
     pub flags: String,
+    pub dialects: Dialects,
 }
 
 impl Captures {
-    pub fn of(args: &Args) -> anyhow::Result<Self> {
+    pub fn of(args: &Args, lab: &Lab) -> anyhow::Result<Self> {
         let Args { files, inputs, outputs, .. } = args;
         ensure!(
             inputs.is_empty() == outputs.is_empty() || args.role == Role::Host,
@@ -41,6 +43,7 @@ impl Captures {
             paths: [&files[..], inputs, outputs].concat(),
             first_output: (!inputs.is_empty()).then_some(inputs.len()),
             flags: args.capture_flags(),
+            dialects: lab.dialects.clone(),
         })
     }
 
@@ -78,7 +81,7 @@ impl Captures {
         ports: &'p RefCell<Ports>,
     ) -> anyhow::Result<Vec<Tape<'p>>> {
         let sets = rotation::sets(&self.paths[files.clone()], files.start as u32)?;
-        sets.into_iter().map(|set| Ok(Tape::open(set, ports)?)).collect()
+        sets.into_iter().map(|set| Ok(Tape::open(set, ports, &self.dialects)?)).collect()
     }
 }
 

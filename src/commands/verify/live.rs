@@ -3,6 +3,7 @@
 use super::judging::Judging;
 use super::ports::Ports;
 use super::{Args, Print, Terms};
+use crate::dialects::{Dialects, Inbound};
 use crate::tell;
 use anyhow::bail;
 use sinckit_replay::{Interface, Interrupt, Listener, Listening, now};
@@ -21,6 +22,7 @@ const DELIVERY: Nanos = 20 * MILLISECOND;
 pub fn judge(
     args: &Args,
     mut terms: Terms<'_>,
+    dialects: &Dialects,
     print: Print<'_>,
 ) -> anyhow::Result<(Report, anyhow::Result<()>)> {
     let names = &args.interfaces;
@@ -43,7 +45,9 @@ pub fn judge(
 
     let start = now();
     capture.tick(start);
-    let mut soak = Soak { listener, capture, frames: vec![0; names.len()], drops: 0 };
+    let inbound = Inbound::new(dialects, Path::new(""));
+    let mut soak =
+        Soak { listener, names, inbound, capture, frames: vec![0; names.len()], drops: 0 };
     let until = args.duration.map_or("until Ctrl-C".into(), |duration| format!("for {duration}"));
     tell(format_args!("ready: judging {} {until}", names.join(", ")));
     let end = args.duration.map_or(Nanos::MAX, |duration| start + duration.0);
@@ -53,6 +57,8 @@ pub fn judge(
 
 struct Soak<'a> {
     listener: Listener,
+    names: &'a [String],
+    inbound: Inbound,
     capture: Judging<'a>,
     /// By port.
     frames: Vec<u64>,
@@ -104,7 +110,7 @@ impl Soak<'_> {
             let number = &mut self.frames[frame.port as usize];
             *number += 1;
             let origin = Origin { file: frame.port, number: *number };
-            self.capture.frame(&Frame { origin, ..frame });
+            self.capture.frame(&self.inbound.read(&Frame { origin, ..frame }, self.names)?);
             if frame.time >= until {
                 return Ok(());
             }

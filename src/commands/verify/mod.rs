@@ -38,7 +38,7 @@ pub fn judge_file(path: &Path, lab: &Lab) -> anyhow::Result<Status> {
 /// The report that `sinckit verify FILE` would print.
 pub fn report_of(path: &Path, lab: &Lab) -> anyhow::Result<Report> {
     let args = args_for(path)?;
-    let captures = Captures::of(&args)?;
+    let captures = Captures::of(&args, lab)?;
     captures.judge(terms(&args, &captures, lab)?)
 }
 
@@ -55,7 +55,7 @@ fn terms<'a>(args: &Args, captures: &Captures, lab: &'a Lab) -> anyhow::Result<T
 }
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
-    let mut captures = Captures::of(&args)?;
+    let mut captures = Captures::of(&args, lab)?;
     let reports: Vec<&Path> =
         [&args.json, &args.junit].into_iter().flatten().map(AsRef::as_ref).collect();
     let given: Vec<PathBuf> = captures.paths.iter().chain(&args.waivers).cloned().collect();
@@ -70,7 +70,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     };
     let terms = terms(&args, &captures, lab)?;
     if !args.interfaces.is_empty() {
-        let (report, ending) = live::judge(&args, terms, &print)?;
+        let (report, ending) = live::judge(&args, terms, &lab.dialects, &print)?;
         let status = publish(&report, &args, &print)?;
         return ending.map(|()| status);
     }

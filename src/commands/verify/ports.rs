@@ -1,12 +1,12 @@
 //! Which file or interface is which port of the device.
 
 use super::Terms;
+use crate::dialects::find_port;
 use anyhow::ensure;
 use sinckit_verify::{CapturePort, OneCapture};
 use sinckit_wire::{LabPort, Link, Port, Setup, View};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
-use wildmatch::WildMatch;
 
 /// A point's number, its names, and its place among the setup's ports.
 pub type Named = (Port, Vec<String>, Option<Port>);
@@ -78,7 +78,7 @@ impl Ports {
             return known;
         }
         let interface = interfaces.get(port as usize).cloned().unwrap_or_default();
-        let listed = self.find_listed(lane, &interface);
+        let listed = find_port(&self.listed, &self.lanes[lane], &interface);
         self.by_place.insert((lane, port), self.points.len());
         self.points.push(Point { lane, port, interface, listed });
         self.points.len() - 1
@@ -201,19 +201,6 @@ impl Ports {
     fn file_names(&self, lane: usize) -> impl Iterator<Item = &str> {
         let path = self.lanes[lane].as_str();
         [path].into_iter().chain(Path::new(path).file_name().and_then(|name| name.to_str()))
-    }
-
-    /// The file counts for more than the interface, which many machines call alike.
-    fn find_listed(&self, lane: usize, interface: &str) -> Option<usize> {
-        let fit = |port: &LabPort| {
-            let pattern = port.file.as_deref().map(WildMatch::new);
-            let has_file =
-                pattern.is_some_and(|file| self.file_names(lane).any(|name| file.matches(name)));
-            2 * u8::from(has_file) + u8::from(port.interface.as_deref() == Some(interface))
-        };
-        let best = self.listed.iter().map(fit).max().filter(|&best| best > 0)?;
-        let mut fitting = (0..self.listed.len()).filter(|&index| fit(&self.listed[index]) == best);
-        fitting.next().filter(|_| fitting.next().is_none())
     }
 
     fn identity(&self, point: &Point) -> Identity {

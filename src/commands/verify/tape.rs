@@ -2,6 +2,7 @@
 
 use super::ports::Ports;
 use super::rotation::Set;
+use crate::dialects::{Dialects, Inbound};
 use sinckit_replay::{Error, Gauge, Marks, Reader, Summary};
 use sinckit_verify::Evidence;
 use sinckit_wire::{Direction, Frame, FrameBuf, Item, Nanos, Port, Source};
@@ -21,6 +22,7 @@ pub struct Tape<'p> {
     ports: &'p RefCell<Ports>,
     lane: usize,
     reader: Reader,
+    inbound: Inbound,
     /// Those of the files before the reader's.
     summaries: Vec<Summary>,
     /// By the port in the reader's file, its number in the run, once that has been asked for.
@@ -35,10 +37,11 @@ pub struct Tape<'p> {
 
 impl<'p> Tape<'p> {
     /// Reads as far as the first frame, before which a pcapng names its interfaces.
-    pub fn open(set: Set, ports: &'p RefCell<Ports>) -> Result<Self, Error> {
+    pub fn open(set: Set, ports: &'p RefCell<Ports>, dialects: &Dialects) -> Result<Self, Error> {
         let lane = ports.borrow_mut().add_lane(&set.files[0].0);
         let mut tape = Self {
             reader: Reader::open(&set.files[0].0, set.files[0].1)?,
+            inbound: Inbound::new(dialects, &set.files[0].0),
             set,
             ports,
             lane,
@@ -110,7 +113,7 @@ impl<'p> Tape<'p> {
         if !self.step()? {
             return Ok(None);
         }
-        let (held, len) = match self.reader.item() {
+        let (held, len) = match self.inbound.item(&self.reader) {
             Item::Frame(frame) => (Held::Frame((&frame).into()), frame.bytes.len()),
             Item::Drops { count, .. } => (Held::Drops(count), 0),
         };
@@ -127,6 +130,7 @@ impl<'p> Tape<'p> {
             self.summaries.push(self.reader.summary().clone());
             self.reader = Reader::open(path, *file)?;
         }
+        self.inbound.follow(&self.reader)?;
         Ok(true)
     }
 
@@ -172,7 +176,7 @@ impl Tape<'_> {
     #[inline]
     fn unnumbered(&self) -> Item<'_> {
         match &self.current {
-            None => self.reader.item(),
+            None => self.inbound.item(&self.reader),
             Some(Held::Frame(frame)) => Item::Frame(frame.frame()),
             Some(Held::Drops(count)) => Item::Drops { port: 0, count: *count },
         }

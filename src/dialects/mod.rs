@@ -1,0 +1,46 @@
+//! Frames in another dialect than that of `--profile`: a port's own, or that of `--to-profile`.
+
+mod gate;
+mod inbound;
+mod ports;
+mod target;
+
+pub use gate::Gate;
+pub use inbound::{Inbound, Interpreted};
+pub use ports::{Dialects, find_port};
+pub use target::{Target, read_profile};
+
+use crate::tell;
+use sinckit_dialect::{Account, Affects, Comparison, Remark};
+use sinckit_wire::Profile;
+use sinckit_wire::text::count;
+
+/// What lets a change of meaning through, for a port of the setup.
+pub const LOSSY_KEY: &str = "`lossy: true` on that port of the setup";
+pub const LOSSY_FLAG: &str = "--lossy";
+
+/// For a refusal.
+pub fn way_out(lossy: &str) -> String {
+    format!("{lossy} translates it all the same")
+}
+
+/// Says what a translation did not do exactly. `done` is the fate of a frame whose meaning changed.
+pub fn tell_remarks(label: &str, account: &Account, done: &str) {
+    for Remark { cause, changes_meaning, frames, first, .. } in &account.remarks {
+        let fate = if *changes_meaning { done } else { "not translated exactly" };
+        let frames = count(*frames, "frame");
+        tell(format_args!("warning: {label}: {frames} {fate} (first: frame {first}): {cause}"));
+    }
+}
+
+/// Names the differences that no frame shows, and so no translation can bridge.
+pub fn tell_behaviour(label: &str, profiles: [&Profile; 2]) {
+    let comparison = Comparison::of(profiles[0], profiles[1]);
+    let keys = comparison.keys_affecting(&[Affects::Behaviour]);
+    if !keys.is_empty() {
+        let keys = keys.join(", ");
+        tell(format_args!(
+            "warning: {label}: the profiles also differ in {keys}, which no frame shows"
+        ));
+    }
+}
