@@ -1,11 +1,13 @@
 //! The report for a terminal. What matters most comes last, where the eye lands.
 
-use sinckit_verify::{Finding, FrameRef, Level, Limit, Report, Rule, RuleVerdict, Verdict, Waiver};
+use sinckit_verify::{Finding, Level, Limit, Report, Rule, RuleVerdict, Verdict, Waiver};
 use sinckit_wire::Role;
 use sinckit_wire::text::{count, printable};
 
 /// A finding lists this many frame numbers of each file.
 const MOST_FRAMES: usize = 8;
+/// A longer cell pushes the rest of its row aside.
+const WIDEST: usize = 80;
 
 pub fn text(report: &Report) -> String {
     let traffic = &report.traffic;
@@ -38,21 +40,26 @@ pub fn text(report: &Report) -> String {
 
 /// The rule and who asks for it, the message, and the frames: three lines.
 pub fn finding_text(finding: &Finding) -> String {
-    let section = finding.rule.section();
-    let basis = match (finding.level, finding.rule.source()) {
+    let basis = basis(finding.rule, finding.level);
+    let place = finding.node.as_deref().map(|node| format!(" at {}", printable(node)));
+    let place = place.unwrap_or_default();
+    let waived = finding.waived.iter().map(|reason| format!("  waived: {}\n", printable(reason)));
+    let frames = frames(finding.frames.iter().map(|frame| (frame.file.as_str(), frame.number)));
+    let (rule, message) = (finding.rule, printable(&finding.message));
+    format!("{rule}{place} ({basis})\n  {message}\n  {frames}\n{}", waived.collect::<String>())
+}
+
+/// Who asks for what a finding of this level violates.
+pub(crate) fn basis(rule: Rule, level: Level) -> String {
+    let section = rule.section();
+    match (level, rule.source()) {
         (Level::Profile, "draft") => "the profile's choice, not the draft's".into(),
         (Level::Profile, "slides") => "the profile's choice, not the slides'".into(),
         (Level::Profile, _) => "the profile's choice, not the specification's".into(),
         // They use no keywords.
         (level, "slides") => format!("{level}, as we read the slide \"{section}\""),
         (level, source) => format!("{level}, {source} {section}"),
-    };
-    let place = finding.node.as_deref().map(|node| format!(" at {}", printable(node)));
-    let place = place.unwrap_or_default();
-    let waived = finding.waived.iter().map(|reason| format!("  waived: {}\n", printable(reason)));
-    let (rule, message, frames) =
-        (finding.rule, printable(&finding.message), frames(&finding.frames));
-    format!("{rule}{place} ({basis})\n  {message}\n  {frames}\n{}", waived.collect::<String>())
+    }
 }
 
 pub fn stale_waiver(waiver: &Waiver) -> String {
@@ -64,12 +71,13 @@ pub(crate) fn warnings(report: &Report) -> impl Iterator<Item = String> + '_ {
     report.warnings.iter().cloned().chain(stale.map(|unused| stale_waiver(&unused.waiver)))
 }
 
-fn frames(frames: &[FrameRef]) -> String {
+/// Takes the file and the number of each.
+pub(crate) fn frames<'a>(frames: impl Iterator<Item = (&'a str, u64)>) -> String {
     let mut files: Vec<(&str, Vec<u64>)> = Vec::new();
-    for frame in frames {
-        match files.iter_mut().find(|(file, _)| *file == frame.file) {
-            Some((_, numbers)) => numbers.push(frame.number),
-            None => files.push((&frame.file, vec![frame.number])),
+    for (name, number) in frames {
+        match files.iter_mut().find(|(file, _)| *file == name) {
+            Some((_, numbers)) => numbers.push(number),
+            None => files.push((name, vec![number])),
         }
     }
     let describe = |(file, numbers): &(&str, Vec<u64>)| {
@@ -121,18 +129,20 @@ fn rules(report: &Report) -> String {
 }
 
 /// The first `text_columns` are set flush left, the numbers after them flush right.
-fn table(headings: &[&str], text_columns: usize, mut rows: Vec<Vec<String>>) -> String {
+pub(crate) fn table(headings: &[&str], text_columns: usize, mut rows: Vec<Vec<String>>) -> String {
     if rows.is_empty() {
         return String::new();
     }
     rows.insert(0, headings.iter().map(ToString::to_string).collect());
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<usize> =
+        (0..headings.len()).filter_map(width).map(|width| width.min(WIDEST)).collect();
     let line = |row: &Vec<String>| {
         let cells = row.iter().enumerate().map(|(column, cell)| match column < text_columns {
-            true => format!("{cell:<0$}", width(column)),
-            false => format!("{cell:>0$}", width(column)),
+            true => format!("{cell:<0$}", widths[column]),
+            false => format!("{cell:>0$}", widths[column]),
         });
-        cells.collect::<Vec<_>>().join("  ") + "\n"
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
 }

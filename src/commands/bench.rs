@@ -1,20 +1,22 @@
 //! `sinckit bench`
 
 use super::cabling::{self, CABLED, Cabling};
+use super::outputs::{self, Outputs};
 use super::placement::Placement;
-use super::test::{screen, status};
-use crate::{Lab, Status, files};
+use super::test::status;
+use crate::{Lab, Status};
 use anyhow::{bail, ensure};
+use serde::Serialize;
 use sinckit_ops::{Operation, Operator};
-use sinckit_suite::{Bench, Runner, Wiring, render};
+use sinckit_suite::{Bench, Measurements, Runner, Wiring, render};
 use sinckit_wire::text;
 use sinckit_wire::units::{MILLISECOND, Rate, Share, Span};
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  sinckit bench --port eth1 --port eth2 --op 'sum f32' --op fetch-add --json rates.json")]
+#[command(after_help = "Examples:
+  sinckit bench --port eth1 --port eth2 --op 'sum f32' --op fetch-add --json rates.json
+  sinckit bench --port eth1 --port eth2 --device 'Acme X1' --html rates.html")]
 pub struct Args {
     /// An interface that is cabled to the device; give two or more, and the last faces the destination
     #[arg(long = "port", value_name = "IF", required = true)]
@@ -35,6 +37,10 @@ pub struct Args {
     /// Set L, so that the results go back to the sources
     #[arg(long)]
     loopback: bool,
+
+    /// The seed of the requests' values
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
 
     #[command(flatten)]
     placement: Placement,
@@ -58,29 +64,51 @@ pub struct Args {
     #[arg(long, value_name = "TIME", help_heading = CABLED)]
     time_limit: Option<Span>,
 
-    /// Write the results as JSON, with every trial
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    json: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+/// The results as they are stored, with what was sent.
+#[derive(Serialize)]
+struct Record<'a> {
+    #[serde(flatten)]
+    results: &'a Measurements,
+    seed: u64,
+    load: Load,
+}
+
+/// As it was asked for; the profile's limits may lower the counts.
+#[derive(Serialize)]
+struct Load {
+    sources: u16,
+    elements: u16,
+    loopback: bool,
+    duration: Span,
 }
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let (bench, operations) = (args.bench()?, args.select(lab)?);
-    let reports: Vec<&Path> = args.json.as_deref().into_iter().collect();
-    files::check_distinct(lab, &[], &reports)?;
-    files::check_folders(&reports)?;
+    let reports = args.outputs.paths();
+    outputs::check(lab, &[], &reports)?;
     args.placement.check()?;
     let mut runner = Runner::new(&lab.profile, &lab.setup);
     (runner.carrier, runner.tunnel) = (args.placement.carrier, args.placement.tunnel);
+    runner.seed = Some(args.seed);
     let wiring = Wiring::new(&args.ports, &lab.setup)?;
     let mut live = cabling::open(wiring, args.cabling.options(args.time_limit)?)?;
 
-    let mut show = screen(reports.iter().any(|path| files::is_standard(path)));
+    let show = outputs::screen(&reports);
     show(render::bench_heading());
-    let all = bench.run(&runner, &mut live, &operations, |row| show(render::bench_row(row)));
+    let mut all = bench.run(&runner, &mut live, &operations, |row| show(render::bench_row(row)));
+    all.device = args.outputs.device.clone().unwrap_or(all.device);
     show(render::bench_summary(&all));
-    if let Some(path) = &args.json {
-        files::write_text(path, &sinckit_report::json(&all))?;
-    }
+    let load = Load {
+        sources: bench.sources.get(),
+        elements: bench.elements.get(),
+        loopback: bench.loopback,
+        duration: bench.duration,
+    };
+    args.outputs.write("bench", &Record { results: &all, seed: args.seed, load })?;
     Ok(status(all.verdict))
 }
 

@@ -15,6 +15,7 @@ mod latency;
 mod man;
 mod monitor;
 mod otg;
+mod outputs;
 mod placement;
 mod profile;
 mod replay;

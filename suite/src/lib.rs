@@ -9,6 +9,7 @@ mod case;
 mod catalogue;
 mod device;
 mod error;
+mod evidence;
 mod fit;
 mod hosts;
 mod live;

@@ -2,6 +2,7 @@
 
 use crate::Case;
 use serde::Serialize;
+use sinckit_report::{Exhibit, OperationLatency};
 use sinckit_verify::{Finding, Level, Rule, Waivers};
 use std::fmt;
 
@@ -45,6 +46,9 @@ pub struct CaseResult {
     /// The folder with its captures.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub artifacts: Option<String>,
+    /// Those behind its findings, if the runner keeps evidence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) frames: Vec<Exhibit>,
     /// How many violations each waiver covered.
     #[serde(skip)]
     pub(crate) waiver_uses: Vec<u64>,
@@ -64,6 +68,7 @@ impl CaseResult {
             waived: Vec::new(),
             repeat: None,
             artifacts: None,
+            frames: Vec::new(),
             waiver_uses: Vec::new(),
         }
     }
@@ -82,6 +87,8 @@ pub struct Results {
     pub seed: Option<u64>,
     pub cases: Vec<CaseResult>,
     pub warnings: Vec<String>,
+    /// Over all cases, if the runner keeps evidence.
+    pub(crate) latency: Vec<OperationLatency>,
 }
 
 impl Results {

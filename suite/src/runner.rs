@@ -4,8 +4,9 @@ use crate::plan::Programme;
 use crate::prepare::{Fitting, Skip};
 use crate::{
     Artifacts, Case, CaseResult, CaseVerdict, Device, Error, Exchange, LiveOptions, Plan, Results,
-    Trial, Wiring, artifacts, results, surroundings,
+    Trial, Wiring, artifacts, evidence, results, surroundings,
 };
+use sinckit_report::Stopwatch;
 use sinckit_verify::{Options, Report, Verdict, Waivers, judge};
 use sinckit_wire::units::Share;
 use sinckit_wire::{Carrier, Origin, Profile, Recorded, Setup, TunnelKind};
@@ -26,6 +27,8 @@ pub struct Runner<'a> {
     pub max_loss: Share,
     pub waivers: Waivers,
     pub artifacts: Option<Artifacts>,
+    /// The results also hold the frames behind findings, and the latency of each operation.
+    pub keeps_evidence: bool,
     /// The shell command of this run, to which `--case ID` is added to repeat a case.
     pub command: String,
 }
@@ -43,6 +46,7 @@ impl<'a> Runner<'a> {
             max_loss: Share(0.0),
             waivers: Waivers::default(),
             artifacts: None,
+            keeps_evidence: false,
             command: "sinckit test".into(),
         }
     }
@@ -54,13 +58,13 @@ impl<'a> Runner<'a> {
         device: &mut dyn Device,
         mut progress: impl FnMut(&CaseResult),
     ) -> Result<Results, Error> {
-        let (mut done, mut halt) = (Vec::new(), None);
+        let (mut done, mut halt, mut stopwatch) = (Vec::new(), None, Stopwatch::default());
         for case in cases {
             halt = device.halt();
             if halt.is_some() {
                 break;
             }
-            done.push(self.run_case(case, device).inspect(&mut progress)?);
+            done.push(self.run_case(case, device, &mut stopwatch).inspect(&mut progress)?);
         }
         let mut warnings = results::stale_waivers(&done, &self.waivers);
         if let Some(why) = halt {
@@ -79,6 +83,7 @@ impl<'a> Runner<'a> {
             seed: self.seed,
             warnings,
             cases: done,
+            latency: stopwatch.finish(),
         })
     }
 
@@ -95,7 +100,12 @@ impl<'a> Runner<'a> {
         plan
     }
 
-    fn run_case(&self, case: &Case, device: &mut dyn Device) -> Result<CaseResult, Error> {
+    fn run_case(
+        &self,
+        case: &Case,
+        device: &mut dyn Device,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<CaseResult, Error> {
         self.artifacts.iter().try_for_each(|artifacts| artifacts.clear(case))?;
         let fitting = Fitting { wiring: device.wiring(), refuses_setup: device.refuses_setup() };
         let prepared = match self.prepare(case, fitting) {
@@ -112,7 +122,12 @@ impl<'a> Runner<'a> {
                 let inputs = exchange.inputs.as_deref().unwrap_or(trial.frames);
                 let calm = surroundings::lack_of_congestion(&trial, inputs, &exchange.outputs);
                 let report = self.judge(case, trial, exchange, is_live);
-                conclude(case, report, exchange.surrender.take().or(calm))
+                let mut result = conclude(case, report, exchange.surrender.take().or(calm));
+                if self.keeps_evidence {
+                    result.frames = evidence::frames(&result, trial, exchange);
+                    evidence::time(trial, exchange, stopwatch);
+                }
+                result
             }
             Err(reason) => CaseResult::new(case, CaseVerdict::Error, Some(reason.clone())),
         };

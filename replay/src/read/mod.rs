@@ -66,6 +66,7 @@ struct Record {
     odd_time: Option<i128>,
     port: Port,
     direction: Direction,
+    comment: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -172,6 +173,12 @@ impl Reader {
         let time = if is_untimed { odd_time } else { Some(time.into()) };
         let bytes = self.input.taken(self.record.place.clone());
         Details { bytes, wire_len, time, interface, is_packet: !is_other }
+    }
+
+    /// What a pcapng says of the current frame; several comments are a line each.
+    pub fn comment(&self) -> Option<String> {
+        let text = String::from_utf8_lossy(&self.record.comment);
+        Some(text.trim_end_matches(['\n', '\0']).to_owned()).filter(|text| !text.is_empty())
     }
 
     /// Whether the next `advance` may have to wait for the writer of a pipe.

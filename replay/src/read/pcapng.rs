@@ -45,6 +45,7 @@ impl Pcapng {
     ) -> Result<Step, Problem> {
         let block = Block::peek(input, self.order)?;
         let length = block.length();
+        record.comment.clear();
         let step = match block.kind {
             ENHANCED_PACKET | OBSOLETE_PACKET => {
                 Step::Frame { dropped: self.packet(&block, record)? }
@@ -142,6 +143,7 @@ impl Pcapng {
                         record.fcs = fcs;
                     }
                 }
+                (OPT_COMMENT, _) => record.comment.extend(value.iter().chain(b"\n")),
                 (EPB_DROPCOUNT, 8) => dropped = known_count(order.u64(value, 0)),
                 _ => {}
             }

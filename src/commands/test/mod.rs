@@ -2,25 +2,25 @@
 
 mod device;
 
+use crate::commands::outputs::{self, Verdicts};
 use crate::commands::placement::Placement;
 use crate::{Lab, Status, files};
 use anyhow::ensure;
 use sinckit_suite::{Artifacts, CaseVerdict, Catalogue, Runner, render};
-use sinckit_verify::Waivers;
 use sinckit_wire::text::shell_word;
 use sinckit_wire::units::Share;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sinckit test --port eth1 --port eth2 --junit results.xml
+  sinckit test --port eth1 --port eth2 --device 'Acme X1' --json acme.json --html acme.html
   sinckit test --exec './model {in} {out}' --case 'sum-*'
   sinckit test --role ccm-switch --port eth1 --port eth2 --port eth3 --port eth4
   sinckit test --role int-transit --fault e-not-set")]
 pub struct Args {
     /// Print the cases, one a line, and run none
-    #[arg(long, conflicts_with_all = ["json", "junit", "artifacts"])]
+    #[arg(long, conflicts_with_all = ["json", "html", "junit", "artifacts"])]
     list: bool,
 
     /// Take only the cases whose id matches, with `*` and `?`; repeat it for several
@@ -36,7 +36,8 @@ pub struct Args {
     seed: Option<u64>,
 
     /// Print as JSON what the device must be programmed with for each case, and run none
-    #[arg(long, requires = "ports", conflicts_with_all = ["list", "json", "junit", "artifacts"])]
+    #[arg(long, requires = "ports")]
+    #[arg(conflicts_with_all = ["list", "json", "html", "junit", "artifacts"])]
     plan: bool,
 
     #[command(flatten)]
@@ -53,17 +54,8 @@ pub struct Args {
     #[arg(long, value_name = "SHARE", help_heading = "Judging")]
     max_loss: Option<Share>,
 
-    /// Known violations that should not fail a case, each with a reason
-    #[arg(long, value_name = "FILE", help_heading = "Judging")]
-    waivers: Option<PathBuf>,
-
-    /// Write the results as JSON
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    json: Option<PathBuf>,
-
-    /// Write the results as JUnit XML
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    junit: Option<PathBuf>,
+    #[command(flatten)]
+    verdicts: Verdicts,
 
     /// Keep the captures of each case that does not pass, and the command that repeats it
     #[arg(long, value_name = "DIR", help_heading = "Output")]
@@ -87,8 +79,8 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let mut runner = Runner::new(&lab.profile, &lab.setup);
     runner.artifacts = args.artifacts.as_deref().map(Artifacts::create).transpose()?;
     args.check_files(lab, &catalogue, runner.artifacts.as_ref())?;
-    let waivers = args.waivers.as_deref().map(|path| files::read_yaml(path, Waivers::parse));
-    runner.waivers = waivers.transpose()?.unwrap_or_default();
+    runner.waivers = args.verdicts.read_waivers()?;
+    runner.keeps_evidence = args.verdicts.outputs.keep_evidence();
     runner.seed = args.seed;
     runner.max_fallback = args.max_fallback.unwrap_or_default();
     runner.max_loss = args.max_loss.unwrap_or_default();
@@ -102,26 +94,14 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     }
     let mut device = args.device.open(lab, args.seed)?;
 
-    let mut show = screen(args.reports().any(files::is_standard));
-    let results =
+    let reports = args.verdicts.paths();
+    let show = outputs::screen(&reports);
+    let mut results =
         runner.run(catalogue.cases(), device.as_mut(), |case| show(render::case(case)))?;
+    results.device = args.verdicts.outputs.device.clone().unwrap_or(results.device);
     show(render::summary(&results));
-    if let Some(path) = &args.json {
-        files::write_text(path, &sinckit_report::json(&results))?;
-    }
-    if let Some(path) = &args.junit {
-        files::write_text(path, &render::junit(&results))?;
-    }
+    args.verdicts.write("test", &results, || render::junit(&results))?;
     Ok(status(results.verdict))
-}
-
-/// The text makes way for a report on standard output, and the run outlasts a reader who left.
-pub fn screen(is_output_taken: bool) -> impl FnMut(String) {
-    let mut screen: Box<dyn Write> = match is_output_taken {
-        true => Box::new(io::stderr()),
-        false => Box::new(io::stdout()),
-    };
-    move |text| drop(screen.write_all(text.as_bytes()))
 }
 
 pub fn status(verdict: CaseVerdict) -> Status {
@@ -134,10 +114,6 @@ pub fn status(verdict: CaseVerdict) -> Status {
 }
 
 impl Args {
-    fn reports(&self) -> impl Iterator<Item = &Path> {
-        [&self.json, &self.junit].into_iter().flatten().map(PathBuf::as_path)
-    }
-
     /// Finds out before a long run that its results would have nowhere to go.
     fn check_files(
         &self,
@@ -146,9 +122,7 @@ impl Args {
         artifacts: Option<&Artifacts>,
     ) -> anyhow::Result<()> {
         let inputs: Vec<&Path> =
-            catalogue.files().iter().chain(&self.waivers).map(AsRef::as_ref).collect();
-        let reports: Vec<&Path> = self.reports().collect();
-        files::check_distinct(lab, &inputs, &reports)?;
+            catalogue.files().iter().chain(&self.verdicts.waivers).map(AsRef::as_ref).collect();
         for kept in artifacts
             .into_iter()
             .flat_map(|all| catalogue.cases().iter().flat_map(|case| all.files(case)))
@@ -157,7 +131,7 @@ impl Args {
                 files::check_distinct(lab, &inputs, &[&kept])?;
             }
         }
-        files::check_folders(&reports)
+        outputs::check(lab, &inputs, &self.verdicts.paths())
     }
 
     /// All that bears on a case's verdict.
@@ -173,7 +147,7 @@ impl Args {
             ("seed", self.seed.map(|seed| seed.to_string())),
             ("max-fallback", share(self.max_fallback)),
             ("max-loss", share(self.max_loss)),
-            ("waivers", path(&self.waivers)),
+            ("waivers", path(&self.verdicts.waivers)),
         ];
         let given = options.into_iter().filter_map(|(flag, value)| Some((flag, value?)));
         given.chain(self.device.flags()).fold("sinckit test".into(), |command, (flag, value)| {

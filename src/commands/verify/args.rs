@@ -1,8 +1,8 @@
 //! The flags of `sinckit verify`.
 
-use crate::files;
+use crate::commands::outputs::{self, Verdicts};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use sinckit_verify::{Options, Waivers};
+use sinckit_verify::Options;
 use sinckit_wire::units::{SECOND, Share, Span};
 use sinckit_wire::{Role, Setup, View};
 use std::path::PathBuf;
@@ -73,10 +73,6 @@ pub struct Args {
     #[arg(long, value_name = "SHARE", help_heading = "Judging")]
     max_loss: Option<Share>,
 
-    /// Known violations that should not fail the run, each with a reason
-    #[arg(long, value_name = "FILE", help_heading = "Judging")]
-    pub waivers: Option<PathBuf>,
-
     /// Whose "in" and "out" the capture records; a mirror's say nothing [default: inferred]
     #[arg(long, help_heading = ONE_CAPTURE, conflicts_with_all = SIDES)]
     #[arg(value_parser = PossibleValuesParser::new(View::ALL.iter().map(|view| view.name()))
@@ -107,13 +103,12 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u16).range(1..=10_000))]
     max_findings: u16,
 
-    /// Write the report as JSON
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub verdicts: Verdicts,
 
-    /// Write the report as JUnit XML
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub junit: Option<PathBuf>,
+    /// What to call this run's row in `sinckit report` [default: the role]
+    #[arg(long, value_name = "NAME", value_parser = outputs::name, help_heading = "Output")]
+    pub case: Option<String>,
 
     /// For each finding, save a pcapng of the frames that show it and the command that repeats it
     #[arg(long, value_name = "DIR", help_heading = "Output")]
@@ -122,9 +117,8 @@ pub struct Args {
 
 impl Args {
     pub fn options(&self) -> anyhow::Result<Options> {
-        let waivers = self.waivers.as_deref().map(|path| files::read_yaml(path, Waivers::parse));
         let mut options = Options::default();
-        options.waivers = waivers.transpose()?.unwrap_or_default();
+        options.waivers = self.verdicts.read_waivers()?;
         options.role = self.role;
         options.complete = self.complete;
         options.used_registers = self.used_registers;

@@ -1,14 +1,14 @@
 //! For each finding, a capture of just the frames that show it, and the command that repeats it.
 
 use super::captures::Captures;
+use super::fetch::{Fetched, fetch};
 use super::single::judge_excerpt;
-use crate::dialects::Interpreted;
 use crate::{Lab, files, tell};
 use anyhow::Context;
 use sinckit_replay::{Marks, Output, Writer};
 use sinckit_verify::{Finding, Options, Rule, Side, Waivers};
 use sinckit_wire::text::{count, printable, shell_word};
-use sinckit_wire::{Direction, FrameBuf, Item, Origin, Port, Role, Source};
+use sinckit_wire::{Direction, FrameBuf, Origin, Port, Role};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -51,7 +51,9 @@ impl<'a> Artifacts<'a> {
         captures: &Captures,
         options: &Options,
     ) -> anyhow::Result<()> {
-        let frames = fetch(findings, captures)?;
+        let named = findings.iter().flat_map(|finding| &finding.frames);
+        let wanted = named.map(|frame| Origin { file: frame.file_index, number: frame.number });
+        let frames = fetch(&wanted.collect(), captures)?;
         let lab_flags = if findings.is_empty() { String::new() } else { self.save_lab()? };
         let mut stems = BTreeSet::new();
         for (finding, number) in findings.iter().zip(1..) {
@@ -186,38 +188,13 @@ fn spool(from: &Path, to: &Path) -> io::Result<()> {
     output.finish()
 }
 
-/// Reads each file as far as its last frame that a finding names.
-fn fetch(findings: &[Finding], captures: &Captures) -> anyhow::Result<BTreeMap<Origin, FrameBuf>> {
-    let named = findings.iter().flat_map(|finding| &finding.frames);
-    let wanted: BTreeSet<Origin> =
-        named.map(|frame| Origin { file: frame.file_index, number: frame.number }).collect();
-    let mut frames = BTreeMap::new();
-    for (path, file) in captures.paths.iter().zip(0..) {
-        let mut wanted = wanted.iter().filter(|origin| origin.file == file).peekable();
-        let mut reader = Interpreted::open(path, file, &captures.dialects)?;
-        while wanted.peek().is_some() && reader.advance()? {
-            if let Item::Frame(frame) = reader.item()
-                && wanted.next_if_eq(&&frame.origin).is_some()
-            {
-                frames.insert(frame.origin, FrameBuf::from(&frame));
-            }
-        }
-        anyhow::ensure!(
-            wanted.peek().is_none(),
-            "{} changed while it was being judged",
-            path.display()
-        );
-    }
-    Ok(frames)
-}
-
 /// A finding's frames in order of time, with their directions and a port for each interface.
-fn excerpt(finding: &Finding, frames: &BTreeMap<Origin, FrameBuf>) -> Vec<FrameBuf> {
+fn excerpt(finding: &Finding, frames: &BTreeMap<Origin, Fetched>) -> Vec<FrameBuf> {
     let mut ports: BTreeMap<(u32, Port), Port> = BTreeMap::new();
     let named = finding.frames.iter().filter_map(|named| {
-        let frame = frames.get(&Origin { file: named.file_index, number: named.number })?;
+        let found = frames.get(&Origin { file: named.file_index, number: named.number })?;
         let direction = if named.side == Side::In { Direction::In } else { Direction::Out };
-        Some(FrameBuf { direction, ..frame.clone() })
+        Some(FrameBuf { direction, ..found.frame.clone() })
     });
     let mut excerpt: Vec<FrameBuf> = named.collect();
     excerpt.sort_by_key(|frame| (frame.time, frame.direction == Direction::Out, frame.origin));

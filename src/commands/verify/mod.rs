@@ -3,23 +3,26 @@
 mod args;
 mod artifacts;
 mod captures;
+mod fetch;
 mod judging;
 mod live;
 mod ports;
+mod record;
 mod rotation;
 mod single;
 mod tape;
 
 pub use args::Args;
 
+use super::outputs;
 use crate::{Lab, Status, files, tell};
 use artifacts::Artifacts;
 use captures::Captures;
 use clap::{Args as _, FromArgMatches};
+use record::Record;
 use sinckit_verify::{Options, Report, Verdict};
 use sinckit_wire::text::count;
 use sinckit_wire::{Profile, Setup};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// What a run is judged under.
@@ -56,22 +59,17 @@ fn terms<'a>(args: &Args, captures: &Captures, lab: &'a Lab) -> anyhow::Result<T
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let mut captures = Captures::of(&args, lab)?;
-    let reports: Vec<&Path> =
-        [&args.json, &args.junit].into_iter().flatten().map(AsRef::as_ref).collect();
-    let given: Vec<PathBuf> = captures.paths.iter().chain(&args.waivers).cloned().collect();
+    let reports = args.verdicts.paths();
+    let given: Vec<PathBuf> =
+        captures.paths.iter().chain(&args.verdicts.waivers).cloned().collect();
     let given: Vec<&Path> = given.iter().map(AsRef::as_ref).collect();
-    files::check_distinct(lab, &given, &reports)?;
-    files::check_folders(&reports)?;
+    outputs::check(lab, &given, &reports)?;
 
-    // The text makes way for a report on standard output.
-    let print = |text: &str| match reports.iter().any(|path| files::is_standard(path)) {
-        true => io::stderr().write_all(text.as_bytes()).or(Ok(())),
-        false => files::print(text),
-    };
+    let print = |text: &str| outputs::print(&reports, text);
     let terms = terms(&args, &captures, lab)?;
     if !args.interfaces.is_empty() {
         let (report, ending) = live::judge(&args, terms, &lab.dialects, &print)?;
-        let status = publish(&report, &args, &print)?;
+        let status = publish(&report, &args, &captures, lab)?;
         return ending.map(|()| status);
     }
 
@@ -82,7 +80,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     }
     let options = terms.options.clone();
     let report = captures.judge(terms)?;
-    let status = publish(&report, &args, &print)?;
+    let status = publish(&report, &args, &captures, lab)?;
     if let (Some(artifacts), Some(folder)) = (&artifacts, &args.artifacts) {
         artifacts.save(&report.findings, &captures, &options)?;
         let findings = count(report.findings.len() as u64, "finding");
@@ -93,15 +91,11 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
 
 type Print<'a> = &'a dyn Fn(&str) -> anyhow::Result<()>;
 
-fn publish(report: &Report, args: &Args, print: Print<'_>) -> anyhow::Result<Status> {
+fn publish(report: &Report, args: &Args, captures: &Captures, lab: &Lab) -> anyhow::Result<Status> {
     // A terminal that went away during a soak test must not cost the files.
-    let printed = print(&sinckit_report::text(report));
-    if let Some(path) = &args.json {
-        files::write_text(path, &sinckit_report::json(report))?;
-    }
-    if let Some(path) = &args.junit {
-        files::write_text(path, &sinckit_report::junit(report))?;
-    }
+    let printed = outputs::print(&args.verdicts.paths(), &sinckit_report::text(report));
+    let record = Record::new(report, args, captures, &lab.profile);
+    args.verdicts.write("verify", &record, || sinckit_report::junit(report))?;
     printed.map(|()| match report.verdict {
         Verdict::Pass => Status::Done,
         Verdict::Fail => Status::Failed,

@@ -1,12 +1,12 @@
 //! The requests of one operation, crafted once for all trials.
 
 use super::Bench;
-use super::results::Latency;
 use crate::live::wire_time;
 use crate::prepare::{Fitting, MOST_BYTES, MOST_FRAMES, Prepared, Skip};
 use crate::seen::Seen;
 use crate::{Case, CaseVerdict, Device, Exchange, Runner, Trial};
 use sinckit_ops::{Mode, Operation, Operator};
+use sinckit_report::Latency;
 use sinckit_wire::FrameBuf;
 use sinckit_wire::units::{Rate, SECOND};
 use std::collections::HashMap;

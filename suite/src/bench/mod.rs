@@ -8,12 +8,12 @@ mod search;
 pub use results::{Measurement, Measurements};
 
 use crate::live::Stream;
-use crate::render::rate_text;
 use crate::{CaseVerdict, Device, Error, Live, Runner};
 use load::Load;
 use results::{Attempt, Limit};
 use search::Bounds;
 use sinckit_ops::Operation;
+use sinckit_report::rate_text;
 use sinckit_verify::{Report, Rule, Verdict};
 use sinckit_wire::units::{Rate, SECOND, Share, Span};
 use sinckit_wire::{Nanos, Profile};

@@ -1,18 +1,9 @@
 //! A benchmark as a table for a terminal.
 
-use crate::bench::results::{Latency, Limit};
+use crate::bench::results::Limit;
 use crate::{Measurement, Measurements};
+use sinckit_report::{Latency, bit_rate_text, rate_text, time_text};
 use sinckit_wire::text::{count, printable};
-use sinckit_wire::units::{Rate, Span};
-
-/// To three digits, which is finer than the search.
-fn rounded(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
-}
-
-pub(crate) fn rate_text(rate: f64) -> String {
-    Rate::PacketsPerSecond(rounded(rate)).to_string()
-}
 
 fn line(operation: &str, cells: [&str; 7], limit: &str) -> String {
     let [bytes, rate, bits, p50, p99, p999, max] = cells;
@@ -30,11 +21,9 @@ pub fn bench_row(row: &Measurement) -> String {
     let (Some(rate), Some(Latency { p50, p99, p999, max, .. })) = (row.rate, row.latency_ns) else {
         return format!("{:13} {}: {}\n", row.operation, row.verdict, reason.unwrap_or_default());
     };
-    let bits = Rate::BitsPerSecond(rounded(8.0 * rate * row.frame_bytes as f64));
-    let [p50, p99, p999, max] =
-        [p50, p99, p999, max].map(|one| Span(rounded(one as f64) as i64).to_string());
-    let cells =
-        [row.frame_bytes.to_string(), rate_text(rate), bits.to_string(), p50, p99, p999, max];
+    let bits = bit_rate_text(rate, row.frame_bytes);
+    let [p50, p99, p999, max] = [p50, p99, p999, max].map(time_text);
+    let cells = [row.frame_bytes.to_string(), rate_text(rate), bits, p50, p99, p999, max];
     let limit = match row.limit {
         Some(Limit::Device) => "device",
         Some(Limit::MaxRate) => "--max-rate",

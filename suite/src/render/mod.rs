@@ -4,7 +4,6 @@ mod bench;
 mod junit;
 mod text;
 
-pub(crate) use bench::rate_text;
 pub use bench::{bench_heading, bench_row, bench_summary};
 pub use junit::junit;
 pub use text::{case, list, summary};

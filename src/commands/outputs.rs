@@ -1,0 +1,112 @@
+//! The flags and the files of the commands that give a result: `verify`, `test` and `bench`.
+
+use crate::{Lab, files};
+use anyhow::anyhow;
+use serde::Serialize;
+use sinckit_report::Matrix;
+use sinckit_verify::Waivers;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Outputs {
+    /// What to call the device in the results
+    #[arg(long, value_name = "NAME", value_parser = name, help_heading = "Output")]
+    pub device: Option<String>,
+
+    /// Write the results as JSON, which `sinckit report` reads
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    json: Option<PathBuf>,
+
+    /// Write the results as one HTML page that needs no other file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+}
+
+/// For a command that judges by the rules.
+#[derive(clap::Args)]
+pub struct Verdicts {
+    /// Known violations that should not fail the run, each with a reason
+    #[arg(long, value_name = "FILE", help_heading = "Judging")]
+    pub waivers: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub outputs: Outputs,
+
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    junit: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Stamped<'a, T> {
+    #[serde(flatten)]
+    result: &'a T,
+    command: &'a str,
+    version: &'a str,
+}
+
+impl Outputs {
+    pub fn paths(&self) -> Vec<&Path> {
+        [&self.json, &self.html].into_iter().flatten().map(AsRef::as_ref).collect()
+    }
+
+    /// Whether the bytes behind findings and the latency are worth gathering.
+    pub fn keep_evidence(&self) -> bool {
+        !self.paths().is_empty()
+    }
+
+    /// The page is drawn from the JSON, so that `report` can draw the same one later.
+    pub fn write(&self, command: &str, result: &impl Serialize) -> anyhow::Result<()> {
+        let version = env!("CARGO_PKG_VERSION");
+        let json = sinckit_report::json(&Stamped { result, command, version });
+        self.json.iter().try_for_each(|path| files::write_text(path, &json))?;
+        let Some(path) = &self.html else { return Ok(()) };
+        let alone = Matrix::new(vec![("the result".into(), serde_json::from_str(&json)?)]);
+        files::write_text(path, &alone.map_err(|why| anyhow!(why))?.html())
+    }
+}
+
+impl Verdicts {
+    pub fn paths(&self) -> Vec<&Path> {
+        self.outputs.paths().into_iter().chain(self.junit.as_deref()).collect()
+    }
+
+    pub fn read_waivers(&self) -> anyhow::Result<Waivers> {
+        let waivers = self.waivers.as_deref().map(|path| files::read_yaml(path, Waivers::parse));
+        Ok(waivers.transpose()?.unwrap_or_default())
+    }
+
+    pub fn write(
+        &self,
+        command: &str,
+        result: &impl Serialize,
+        junit: impl FnOnce() -> String,
+    ) -> anyhow::Result<()> {
+        self.outputs.write(command, result)?;
+        self.junit.as_ref().map_or(Ok(()), |path| files::write_text(path, &junit()))
+    }
+}
+
+pub fn name(given: &str) -> Result<String, String> {
+    if given.trim().is_empty() { Err("a name cannot be empty".into()) } else { Ok(given.into()) }
+}
+
+/// Finds out before a long run that its results would replace an input, or have nowhere to go.
+pub fn check(lab: &Lab, inputs: &[&Path], outputs: &[&Path]) -> anyhow::Result<()> {
+    files::check_distinct(lab, inputs, outputs)?;
+    files::check_folders(outputs)
+}
+
+/// The text makes way for a result on standard output.
+pub fn print(outputs: &[&Path], text: &str) -> anyhow::Result<()> {
+    match outputs.iter().any(|path| files::is_standard(path)) {
+        true => io::stderr().write_all(text.as_bytes()).or(Ok(())),
+        false => files::print(text),
+    }
+}
+
+/// The same for a run that must outlast its terminal.
+pub fn screen<'a>(outputs: &'a [&Path]) -> impl Fn(String) + 'a {
+    |text| drop(print(outputs, &text))
+}
