@@ -125,6 +125,14 @@ need_libpcap() {
     [[ $OSTYPE != linux* ]] || have pcap-config || [[ -e /usr/include/pcap.h ]] || install_packages libpcap-dev
 }
 
+need_schema_validator() {
+    local python
+    for python in /usr/bin/python3 python3; do
+        "$python" -c 'from jsonschema import Draft202012Validator; import ruamel.yaml' 2>/dev/null && return
+    done
+    install_packages python3-jsonschema python3-ruamel.yaml
+}
+
 # Builds the program, and leaves its path in SINCKIT.
 build_sinckit() {
     need_rust

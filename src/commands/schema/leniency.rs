@@ -39,7 +39,7 @@ fn allow_names_alone(schema: &mut Schema, root: &Schema) {
     };
     let names: Vec<String> = choices.iter().filter_map(name_alone).collect();
     if !names.is_empty() {
-        choices.push(json!({"enum": names}));
+        choices.push(json!({"type": "string", "enum": names}));
     }
 }
 

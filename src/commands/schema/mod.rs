@@ -1,6 +1,7 @@
 //! `sinckit schema`
 
 mod leniency;
+mod spelling;
 
 use crate::{Lab, Status, files};
 use clap::ValueEnum;
@@ -79,6 +80,7 @@ impl Kind {
             Self::LatencyModel => schema_of::<sinckit_latency::Model>(),
         };
         leniency::apply(&mut schema);
+        spelling::allow_either_dash(&mut schema);
         let value = self.to_possible_value().expect("no kind is skipped");
         let (name, help) = (value.get_name(), value.get_help().expect("each kind has a comment"));
         schema.insert("title".into(), format!("sinckit {name}").into());
