@@ -1,6 +1,6 @@
 # Each target first installs what a Debian or Ubuntu machine lacks; see scripts/tools.sh.
 
-.PHONY: build demo test lab bench modes latency captures
+.PHONY: build demo test lab bench modes latency captures dist check-dist cross-check
 
 build:
 	@scripts/build.sh
@@ -10,6 +10,18 @@ demo:
 
 test:
 	@scripts/test.sh
+
+# A tarball and a .deb in target/dist. Of a ready program: make dist BINARY=target/debug/sinckit
+dist:
+	@scripts/dist.sh
+
+# For some parts: make check-dist PARTS='tarball deb', or crates or git
+check-dist:
+	@scripts/check-dist.sh $(PARTS)
+
+# Type-checks for macOS and Windows.
+cross-check:
+	@scripts/cross-check.sh
 
 # Through a Linux router: make lab LAB=routed. For another role: make lab LAB=ccm-switch
 # With a faulty switch: make lab SWITCH_FLAGS='--fault stale-slot' TEST_FLAGS='--case batch-long-run'

@@ -9,6 +9,7 @@ source scripts/snappi.sh
 
 need tshark tshark tcprewrite tcpreplay luacheck lua-check shellcheck shellcheck mypy mypy
 need_libpcap
+need_schema_validator
 need_snappi
 if [[ $OSTYPE == linux* ]] && unshare --net true 2>/dev/null; then
     PATH=$PATH:/usr/sbin:/sbin
@@ -23,9 +24,10 @@ set -x
 cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked --features libpcap -- -D warnings
 cargo clippy --locked -- -D warnings
-shellcheck .ci/run scripts/*.sh
+shellcheck .ci/run scripts/*.sh packaging/*.sh
 luacheck --quiet --config dissector/lua/.luacheckrc dissector/lua
-mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench tests/live/*.py tests/otg/*.py
+luacheck --quiet --std min --read-globals Dir running_superuser run_user_scripts_when_superuser -- packaging
+mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench tests/live/*.py tests/package/*.py tests/otg/*.py
 cargo test --workspace --locked --features libpcap
 set +x
 [[ -z ${skipped:-} ]] || say "$skipped"
