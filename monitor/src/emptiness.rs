@@ -86,7 +86,7 @@ pub(crate) fn why(
             is_empty[0],
             "No SINC",
             format!(
-                "SINC is looked for on UDP port {}, IP protocol {} and EtherType {:#06x}; a --profile changes those.",
+                "SINC is looked for on UDP port {}, IP protocol {} and EtherType {:#06x}; a --profile changes those, and `sinckit profile guess` infers one.",
                 sinc.udp_port, sinc.ip_protocol, sinc.ether_type
             ),
         ),

@@ -45,4 +45,5 @@ pub use rebuild::CodeProof;
 pub use report::{OperationCounts, Report, RuleResult, RuleVerdict, Traffic, Verdict, WaiverUse};
 pub use rule::{Level, Rule};
 pub use sides::{CapturePort, Counts, Limit, OneCapture};
+pub use value::ResultCheck;
 pub use verifier::{Verifier, judge};

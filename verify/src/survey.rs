@@ -117,8 +117,12 @@ impl Survey {
             }
         };
         let frames = text::count(frames, "frame");
+        let guess = match self.has_fabric {
+            true => "",
+            false => "; `sinckit profile guess` infers a profile from the captures",
+        };
         format!(
-            "the input has no SINC on UDP port {port} in its {frames} ({}); {advice}",
+            "the input has no SINC on UDP port {port} in its {frames} ({}); {advice}{guess}",
             kinds.join(", ")
         )
     }

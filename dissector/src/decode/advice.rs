@@ -126,5 +126,6 @@ fn cure(protocol: &str, profile: &Profile) -> (&'static str, String) {
     };
     let is_blind = protocol.starts_with("p4") && !int.by_structure;
     let first = if is_blind { "`int.by_structure: true`, or " } else { "" };
-    (what, format!("if you expected some, set {first}{keys} in a --profile"))
+    let guess = if protocol == "sinc" { ", which `sinckit profile guess` can infer" } else { "" };
+    (what, format!("if you expected some, set {first}{keys} in a --profile{guess}"))
 }

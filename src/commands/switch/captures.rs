@@ -81,7 +81,8 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
         routing.sum_up(run.frames_out);
     } else if !survey.has_sinc {
         warn(format_args!(
-            "no SINC packet on UDP port {}; for another port, set `sinc.udp_port` in a --profile",
+            "no SINC packet on UDP port {}; for another port, set `sinc.udp_port` in a \
+             --profile, which `sinckit profile guess` can infer",
             lab.profile.sinc.udp_port
         ));
     } else if !survey.has_work {

@@ -1,5 +1,6 @@
 //! Whether some legal order of operations gives a batch's result.
 
+mod check;
 mod coded;
 mod coded_why;
 mod element_why;
@@ -8,6 +9,7 @@ mod float_lanes;
 mod saturating;
 mod why;
 
+pub use check::ResultCheck;
 pub(crate) use coded::{chunk_of, index_of, parities_of};
 pub(crate) use why::{Cause, Recent, Suspect};
 

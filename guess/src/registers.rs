@@ -1,0 +1,183 @@
+//! Tries the results of `fetch-add` and `cas`: each must be a value that some request left.
+
+use crate::evidence::{Code, Exchange, MOST_EXCHANGES};
+use crate::{Known, dialect};
+use foldhash::{HashMap, HashSet};
+use serde_yaml::Value;
+use sinckit_ops::{ByteOrder, ElementType, Operation, Operator};
+use sinckit_wire::sinc::Operand;
+use sinckit_wire::{Nanos, Offset, Operands, Origin, SincProfile};
+
+pub(crate) const OPERATORS: [Operator; 2] = [Operator::FetchAdd, Operator::Cas];
+
+pub(crate) fn key_of(operator: Operator) -> String {
+    format!("sinc.operands.{operator}")
+}
+
+/// An order of one operator's operands.
+pub(crate) struct Layout {
+    /// As a profile writes it.
+    pub value: Value,
+    operator: Operator,
+    profile: SincProfile,
+}
+
+impl Layout {
+    /// The known one, or else every order of the default's parts, the default first.
+    pub fn all(operator: Operator, known: &Known) -> Vec<Self> {
+        let parts = known.tree()["sinc"]["operands"][operator.name()].clone();
+        let parts = parts.as_sequence().cloned().unwrap_or_default();
+        let orders = if known.has(&key_of(operator)) { vec![parts] } else { orders(&parts) };
+        let layout = |parts: Vec<Value>| {
+            let (value, mut profile) = (Value::Sequence(parts), SincProfile::default());
+            let operands = [(operator.name().into(), value.clone())].into_iter().collect();
+            profile.operands = serde_yaml::from_value(Value::Mapping(operands)).ok()?;
+            Some(Self { value, operator, profile })
+        };
+        orders.into_iter().filter_map(layout).collect()
+    }
+
+    fn operations(&self, order: ByteOrder) -> impl Iterator<Item = (Operation, Operands)> {
+        let mut profile = self.profile.clone();
+        profile.byte_order = order;
+        let operator = self.operator;
+        let all = dialect::operations().iter().filter(move |it| it.operator() == operator);
+        all.map(move |&operation| (operation, profile.operands_of(operation)))
+    }
+}
+
+fn orders(parts: &[Value]) -> Vec<Vec<Value>> {
+    let starting_with = |index: usize| {
+        let mut rest = parts.to_vec();
+        let first = rest.remove(index);
+        orders(&rest).into_iter().map(move |order| [vec![first.clone()], order].concat())
+    };
+    if parts.is_empty() {
+        vec![Vec::new()]
+    } else {
+        (0..parts.len()).flat_map(starting_with).collect()
+    }
+}
+
+/// Group, type and key.
+type Register = (u32, ElementType, u32);
+
+struct Step {
+    register: Register,
+    old: u64,
+    new: u64,
+    time: Nanos,
+    origin: Origin,
+}
+
+/// One code's exchanges, read as one operation.
+pub(crate) struct Steps {
+    operation: Operation,
+    steps: Vec<Step>,
+    /// Of all the code's results, those that have the operation's shape.
+    shaped: u64,
+    /// From when on the sample may lack requests.
+    horizon: Nanos,
+}
+
+impl Steps {
+    /// `None` unless most of the results have the shape of one of the layout's operations.
+    pub fn read(code: &Code, offset: Offset, layout: &Layout, order: ByteOrder) -> Option<Self> {
+        let sampled = code.exchanges.len() as u64;
+        layout.operations(order).find_map(|(operation, operands)| {
+            let element = operation.element()?;
+            let steps = code.exchanges.iter().filter_map(|it| step(it, offset, element, &operands));
+            let steps: Vec<Step> = steps.collect();
+            let shaped = code.narrow * steps.len() as u64 / sampled.max(1);
+            let horizon = match code.narrow > sampled {
+                true => code.exchanges[MOST_EXCHANGES * 3 / 4].time,
+                false => Nanos::MAX,
+            };
+            (2 * shaped > code.results).then_some(Self { operation, steps, shaped, horizon })
+        })
+    }
+}
+
+fn step(
+    exchange: &Exchange,
+    offset: Offset,
+    element: ElementType,
+    operands: &Operands,
+) -> Option<Step> {
+    let len = exchange.len - dialect::gap(offset, exchange.offset_field, exchange.len)?;
+    let start =
+        exchange.request.len().checked_sub(len).filter(|_| Some(len) == operands.data_len())?;
+    let place = operands.range(Operand::Result)?;
+    let (Exchange { request, result, .. }, before, behind) =
+        (exchange, start + place.start, start + place.end);
+    if request[..before] != result[..before] || request[behind..] != result[behind..] {
+        return None;
+    }
+    let (key, atomic) = operands.request(&request[start..])?;
+    let old = operands.read(Operand::Result, &result[start..])?;
+    let Exchange { group, time, origin, .. } = *exchange;
+    Some(Step {
+        register: (group, element, key),
+        old,
+        new: atomic.apply(element, old),
+        time,
+        origin,
+    })
+}
+
+/// How well one code's results follow from the requests for their registers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chain {
+    pub operation: Operation,
+    pub shaped: u64,
+    pub tried: u64,
+    /// Results other than 0 that a request left in the register.
+    pub links: u64,
+    /// Values that none left. The first of a register may be from before the capture.
+    pub firsts: u64,
+    pub breaks: u64,
+    pub first_break: Option<Origin>,
+}
+
+/// The codes are followed together, because they may share registers.
+pub(crate) fn follow(codes: &[Option<&Steps>]) -> Vec<Option<Chain>> {
+    let (mut left, mut horizons) = (HashSet::default(), HashMap::default());
+    for code in codes.iter().flatten() {
+        for step in &code.steps {
+            if step.new != step.old {
+                left.insert((step.register, step.new));
+            }
+            let horizon = horizons.entry(step.register.0).or_insert(Nanos::MAX);
+            *horizon = code.horizon.min(*horizon);
+        }
+    }
+    let (mut missed, mut started) = (HashSet::default(), HashSet::default());
+    let mut follow = |code: &Steps| {
+        let Steps { operation, shaped, .. } = *code;
+        let mut chain = Chain {
+            operation,
+            shaped,
+            tried: 0,
+            links: 0,
+            firsts: 0,
+            breaks: 0,
+            first_break: None,
+        };
+        for step in code.steps.iter().filter(|step| step.time < horizons[&step.register.0]) {
+            chain.tried += 1;
+            let value = (step.register, step.old);
+            if left.contains(&value) {
+                chain.links += u64::from(step.old != 0);
+            } else if step.old != 0 && missed.insert(value) {
+                if started.insert(step.register) {
+                    chain.firsts += 1;
+                } else {
+                    chain.breaks += 1;
+                    chain.first_break.get_or_insert(step.origin);
+                }
+            }
+        }
+        chain
+    };
+    codes.iter().map(|code| code.map(&mut follow)).collect()
+}
