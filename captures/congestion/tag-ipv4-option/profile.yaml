@@ -1,0 +1,1 @@
+ccm: {carrier: ipv4-option}

@@ -1,0 +1,1 @@
+int: {reports: {collector: 192.0.2.200}}

@@ -1,0 +1,1 @@
+int: {mode: mx, reports: {collector: 192.0.2.200}}

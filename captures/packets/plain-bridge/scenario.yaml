@@ -1,0 +1,2 @@
+traffic:
+  - sequencer: {sources: 2, requests: 6}

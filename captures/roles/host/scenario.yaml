@@ -1,0 +1,2 @@
+traffic:
+  - reduce: {sources: 2, elements: 2}

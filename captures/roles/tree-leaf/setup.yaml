@@ -1,0 +1,3 @@
+groups:
+  1:
+    tree: {leaf: {id: 100, children: [0, 1]}}
