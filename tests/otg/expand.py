@@ -13,12 +13,15 @@ import struct
 import sys
 from collections.abc import Iterator
 from functools import reduce
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import snappi
-from google.protobuf import json_format  # type: ignore[import-untyped, unused-ignore]
 from snappi import otg_pb2
+
+# It comes with snappi, and without types.
+json_format = import_module("google.protobuf.json_format")
 
 FCS = 4
 SHORTEST = 64
@@ -57,7 +60,7 @@ def value_of(pattern: Any, bits: int, nth: int) -> int:
         return number(pattern.values[nth % len(pattern.values)], bits)
     if pattern.choice in ("increment", "decrement"):
         counter = getattr(pattern, pattern.choice)
-        distance = number(counter.step, bits) * (nth % counter.count)
+        distance: int = number(counter.step, bits) * (nth % counter.count)
         return number(counter.start, bits) + (distance if pattern.choice == "increment" else -distance)
     if pattern.choice == "custom":
         return int(pattern.custom)
