@@ -5,12 +5,25 @@
 
 local modules, loaded = {}, {}
 
-local function require(name)
-    loaded[name] = loaded[name] or modules[name]() or true
-    return loaded[name]
+-- Each profile has its own copy of a module, but for the one that registers names with Wireshark.
+-- A name like "2/parts" asks for that of another profile.
+local function load_module(index, name)
+    local other, bare = name:match("^(%d+)/(.*)")
+    if other then
+        return load_module(other, bare)
+    end
+    index = name == "registry" and "1" or index
+    local key = index .. "/" .. name
+    loaded[key] = loaded[key]
+        or (modules[key] or modules[name])(function(wanted) return load_module(index, wanted) end) or true
+    return loaded[key]
 end
 
-modules["profile"] = function()
+modules["roster"] = function(require)
+return { { interfaces = {} } }
+end
+
+modules["1/profile"] = function(require)
 return {
     name = "default",
     version = "0.1.0",
@@ -134,23 +147,28 @@ return {
 }
 end
 
-modules["main"] = function()
+modules["main"] = function(require)
 -- Joins the plugin to Wireshark.
 
 local claims = require("claims")
 local colors = require("colors")
 local demand = require("demand")
+local dialects = require("dialects")
 local entrances = require("entrances")
-local exchanges = require("exchanges")
 local preferences = require("preferences")
 local profile = require("profile")
 local protocols = require("registry").protocols
 local shapes = require("shapes")
 local statistics = require("statistics")
 
+local names = {}
+for index, dialect in ipairs(dialects) do
+    names[index] = dialect.profile.name
+end
+
 set_plugin_info({
     version = profile.version,
-    description = "SINC, CCM, INT and telemetry reports, for the sinckit profile " .. profile.name,
+    description = "SINC, CCM, INT and telemetry reports, for the sinckit profile " .. table.concat(names, " and "),
 })
 
 local function apply_preferences()
@@ -174,7 +192,9 @@ function protocols.sinc.init()
     claims.reset()
     shapes.reset()
     demand.reset()
-    exchanges.reset()
+    for _, dialect in ipairs(dialects) do
+        dialect.exchanges.reset()
+    end
     if gui_enabled() then
         colors.apply(protocols.sinc.prefs.colors)
     end
@@ -185,7 +205,7 @@ if gui_enabled() then
 end
 end
 
-modules["registry"] = function()
+modules["registry"] = function(require)
 -- Registers the protocols, their fields and their expert items with Wireshark.
 
 local field_table = require("field_table")
@@ -229,7 +249,26 @@ local BY_KIND = { ipv4 = "ipv4", ipv6 = "ipv6", mac = "ether", bytes = "bytes", 
 -- The fields that take a UInt64 where others take a number.
 registry.is_wide = {}
 
-for _, field in ipairs(field_table.fields) do
+local roster, listed, by_name = require("roster"), {}, {}
+for index in ipairs(roster) do
+    for _, field in ipairs(require(string.format("%d/field_table", index)).fields) do
+        if not by_name[field.name] then
+            listed[#listed + 1], by_name[field.name] = field, field
+        end
+        by_name[field.name].width = math.max(by_name[field.name].width, field.width)
+    end
+end
+
+if roster[2] then
+    -- A field has one table of names, and a code means something else to each profile.
+    by_name["sinc.op"].labels, by_name["sinc.copy.op"].labels = nil, nil
+    add_field("sinc.operation", ProtoField.string("sinc.operation", "Operation"))
+    for name in pairs(TITLES) do
+        add_field(name .. ".profile", ProtoField.string(name .. ".profile", "Profile"))
+    end
+end
+
+for _, field in ipairs(listed) do
     local name, title = field.name, field.title
     local number = BY_DIGITS[field.digits] or field.width > 32 and "uint64" or "uint32"
     local shown = field.digits and base.HEX or base.DEC
@@ -274,9 +313,11 @@ registry.whole.experts = experts_of.sinckit
 return registry
 end
 
-modules["preferences"] = function()
+modules["preferences"] = function(require)
 -- A preference for every code point, named as its key in the profile, which gives its default.
+-- Among several profiles they are those of the first.
 
+local dialects = require("dialects")
 local profile = require("profile")
 local protocols = require("registry").protocols
 
@@ -343,10 +384,18 @@ function preferences.declare()
     sinc.all_fields = Pref.bool("Build every field (tshark)", false,
         "For `-T fields`, when another script reads fields that are not named")
     sinc.print_groups = Pref.bool("Print the table of groups (tshark)", false, "At the end of the run")
+    if dialects[2] then
+        local choices = { { 1, "automatic", 0 } }
+        for index, dialect in ipairs(dialects) do
+            choices[index + 1] = { index + 1, dialect.profile.name, index }
+        end
+        sinc.profile = Pref.enum("Profile", 0, "Reads every frame by one profile", choices, false)
+    end
 end
 
 -- Writes the preferences into the profile.
 function preferences.apply()
+    dialects.only = dialects[2] and dialects[protocols.sinc.prefs.profile]
     for _, row in ipairs(NUMBERS) do
         local name, key, bits = row[1], row[2], row[4]
         local text = protocols[name].prefs[key]
@@ -374,12 +423,12 @@ end
 return preferences
 end
 
-modules["entrances"] = function()
+modules["entrances"] = function(require)
 -- The ways by which Wireshark calls us: code points, Decode As and heuristics.
 
-local Walk = require("walk.init")
 local claims = require("claims")
 local codes = require("walk.codes")
+local dialects = require("dialects")
 local frames = require("frames")
 local onward = require("onward")
 local packets = require("walk.packets")
@@ -391,6 +440,11 @@ local entrances = {}
 local TCP_PORTS, UDP_PORTS = 2, 3 -- values of pinfo.port_type
 local GPE_FLAGS = 0x0C
 local COPY = require("layouts").kinds.SincCopy.size
+
+-- A step of whichever profile's walk it is given.
+local function method(name)
+    return function(walk) return walk[name](walk) end
+end
 
 local function by_udp(walk, pinfo, signal)
     return walk:udp_payload(pinfo.src_port, pinfo.dst_port, walk.stop, signal)
@@ -409,7 +463,7 @@ local HELD = {
     ["udp.port"] = by_udp,
     ["ip.proto"] = by_ip,
     ["ethertype"] = function(walk, pinfo) return walk:ether_type(pinfo.match_uint) end,
-    ["mpls.label"] = Walk.sinc_over_mpls,
+    ["mpls.label"] = method("sinc_over_mpls"),
     ["gre.proto"] = function(walk, pinfo) return walk:gre_payload(pinfo.match_uint, pinfo.match_uint) end,
     ["vxlan.next_proto"] = function(walk, pinfo)
         return walk:gpe_payload(pinfo.match_uint, GPE_FLAGS, pinfo.match_uint)
@@ -431,15 +485,15 @@ local CHOSEN = {
         end
         -- Under an MPLS label, an IP header follows the copy.
         local is_label = packets.ip_type(walk.bytes, COPY, walk.captured)
-        return (is_label and Walk.sinc_over_mpls or Walk.sinc_over_ethernet)(walk)
+        return (is_label and walk.sinc_over_mpls or walk.sinc_over_ethernet)(walk)
     end,
     ccm = function(walk, pinfo)
-        return (is_port(pinfo, UDP_PORTS) and Walk.notification or Walk.ethernet_tag)(walk)
+        return (is_port(pinfo, UDP_PORTS) and walk.notification or walk.ethernet_tag)(walk)
     end,
     p4int = function(walk, pinfo)
         return (is_port(pinfo, TCP_PORTS) and by_tcp or by_udp)(walk, pinfo, codes.signal.PORT)
     end,
-    p4report = Walk.report_by_port,
+    p4report = method("report_by_port"),
 }
 
 -- Returns 0 for bytes that are not ours, which lets Wireshark try others.
@@ -481,7 +535,7 @@ function entrances.open()
     claims.tables["tcp.port"]:add_for_decode_as(protocols.p4int)
     protocols.p4int:register_heuristic("udp", int_heuristic(by_udp))
     protocols.p4int:register_heuristic("tcp", int_heuristic(by_tcp))
-    protocols.p4report:register_heuristic("udp", heuristic("p4report", Walk.report_by_structure))
+    protocols.p4report:register_heuristic("udp", heuristic("p4report", method("report_by_structure")))
     protocols.sinc:register_heuristic("infiniband.payload", function(tvb, pinfo, tree)
         return frames.show_expected("sinc", tvb, pinfo, tree)
     end)
@@ -492,10 +546,8 @@ function entrances.open()
     register_postdissector(whole)
 end
 
--- Follows the code points in the profile, which the preferences change.
-function entrances.hold_code_points()
-    local sinc, ccm, int = profile.sinc, profile.ccm, profile.int
-    claims.hold({
+local function code_points(sinc, ccm, int)
+    return {
         { "udp.port", int.udp_port, protocols.p4int },
         { "udp.port", int.report_port, protocols.p4report },
         { "udp.port", ccm.notify_port, protocols.ccm },
@@ -507,13 +559,26 @@ function entrances.hold_code_points()
         { "gre.proto", int.gre_protocol, protocols.p4int },
         { "vxlan.next_proto", int.gpe_protocol, protocols.p4int },
         sinc.mpls_label_back and { "mpls.label", sinc.mpls_label_back, protocols.sinc },
-    })
+    }
+end
+
+-- Follows the code points in the profiles, which the preferences change.
+function entrances.hold_code_points()
+    local wanted, is_listed = {}, {}
+    for index = #dialects, 1, -1 do
+        local own = dialects[index].profile
+        for _, claim in ipairs(code_points(own.sinc, own.ccm, own.int)) do
+            local key = string.format("%s %d %s", claim[1], claim[2], claim[3].name)
+            wanted[#wanted + 1], is_listed[key] = not is_listed[key] and claim or nil, true
+        end
+    end
+    claims.hold(wanted)
 end
 
 return entrances
 end
 
-modules["claims"] = function()
+modules["claims"] = function(require)
 -- Our entries in Wireshark's dissector tables. Whatever an entry displaces is put back.
 --
 -- The code points of the preferences are held all the time. Any other is borrowed for the length
@@ -640,7 +705,7 @@ end
 return claims
 end
 
-modules["frames"] = function()
+modules["frames"] = function(require)
 -- Takes a frame through Wireshark.
 --
 -- An Ethernet frame is walked whole before Wireshark looks at it, so that what is ours is decided
@@ -649,12 +714,10 @@ modules["frames"] = function()
 -- On any other link, and where the walk did not get to, a call only claims the bytes, and they are
 -- shown at the end.
 
-local Walk = require("walk.init")
 local claims = require("claims")
 local demand = require("demand")
-local kinds = require("layouts").kinds
+local dialects = require("dialects")
 local onward = require("onward")
-local parts = require("parts")
 local protocols = require("registry").protocols
 local shapes = require("shapes")
 
@@ -664,20 +727,35 @@ local frames = {}
 local MOST_NESTED = 12
 local MOST_SUMMARIES = 6
 local INCOMPLETE = " [never completed]"
-local IS_MESSAGE = { [kinds.Sinc] = true, [kinds.CcmNotification] = true }
 local COLUMN = { sinc = "SINC", ccm = "CCM", p4int = "INT", p4report = "Report" }
 
+local IS_MESSAGE = {}
+for _, dialect in ipairs(dialects) do
+    IS_MESSAGE[dialect.kinds.Sinc], IS_MESSAGE[dialect.kinds.CcmNotification] = true, true
+end
+
+local sole = not dialects[2] and dialects[1]
 local current -- the walk that is being shown
 local claimed -- the walk from a call that `current` did not foresee
 
+local function over_ethernet(walk)
+    return walk:ethernet()
+end
+
+local function over_other_link(walk)
+    return walk:other_link()
+end
+
 local function start(tvb, step, pinfo, bytes)
-    local walk = Walk.new(bytes or tvb:raw(), tvb:reported_len())
+    local dialect = sole or dialects.choose(tvb, step, pinfo)
+    local walk = dialect.Walk.new(bytes or tvb:raw(), tvb:reported_len())
     walk.is_finished = walk:attempt(step, pinfo)
     if not walk.is_finished then
         walk.problem = walk.problem or walk.halted
     end
     if walk.last or walk.problem then
-        walk.tvb, walk.parts, walk.next, walk.nested = tvb, parts.of(walk), 1, 0
+        walk.tvb, walk.parts, walk.next, walk.nested = tvb, dialect.parts.of(walk), 1, 0
+        walk.show_part = dialect.parts.show
     end
     return walk
 end
@@ -730,7 +808,7 @@ local function show(walk, from, pinfo, tree)
             return
         end
         walk.next = index + 1
-        parts.show(walk, part, pinfo, tree, walk.wanted)
+        walk.show_part(walk, part, pinfo, tree, walk.wanted)
         local behind = part[#part].behind
         if behind and index >= from then
             hand_over(walk, behind, pinfo, tree)
@@ -773,7 +851,7 @@ end
 local function show_plain(walk, pinfo, tree)
     local part, is_visited = walk.parts[1], pinfo.visited
     walk.next, walk.number, walk.is_visited = 2, pinfo.number, is_visited
-    parts.show(walk, part, pinfo, tree, demand.of(tree, is_visited))
+    walk.show_part(walk, part, pinfo, tree, demand.of(tree, is_visited))
     if part.summary then
         local columns = pinfo.cols
         columns.protocol = COLUMN.sinc
@@ -813,12 +891,15 @@ end
 function frames.before(tvb)
     if not current and tvb:offset() == 0 then
         local bytes, wire_length = tvb:raw(), tvb:reported_len()
-        current = shapes.recall(bytes, wire_length)
+        -- Among several profiles, the outer headers alone do not decide.
+        current = sole and shapes.recall(bytes, wire_length) or nil
         if current then
             current.tvb = tvb
         else
-            current = start(tvb, Walk.ethernet, nil, bytes)
-            shapes.remember(current, wire_length)
+            current = start(tvb, over_ethernet, nil, bytes)
+            if sole then
+                shapes.remember(current, wire_length)
+            end
         end
         if current.parts and current.way ~= "held" then
             prepare(current)
@@ -835,7 +916,7 @@ function frames.after(tvb, pinfo, tree)
     claims.return_borrowed()
     local walk = current
     if not walk then
-        walk = start(tvb, Walk.other_link)
+        walk = start(tvb, over_other_link)
         local is_confirmed = claimed and part_at(walk, claimed.tvb:offset())
         claimed = not is_confirmed and not walk.is_closed and claimed or nil
         -- Short of an IP header, nothing proves that we took the link for what it is.
@@ -890,7 +971,7 @@ end
 return frames
 end
 
-modules["onward"] = function()
+modules["onward"] = function(require)
 -- Hands what lies behind one of our headers to Wireshark's own dissectors.
 --
 -- An exception that such a dissector throws can jump over Lua's stack, and a few dozen of those stop
@@ -982,7 +1063,7 @@ end
 return onward
 end
 
-modules["parts"] = function()
+modules["parts"] = function(require)
 -- A part is a run of our layers that stands under one heading in the tree, such as an INT shim
 -- with its header and hops. This cuts a walk into parts, and shows one.
 
@@ -991,6 +1072,7 @@ local exchanges = require("exchanges")
 local fields = require("fields")
 local layouts = require("layouts")
 local message = require("message")
+local profile = require("profile")
 local registry = require("registry")
 local summary = require("summary")
 
@@ -1081,6 +1163,17 @@ local function add_links(tree, walk, layer, wanted)
     add("sinc.result_in", layer.header.done == 0 and exchanges.result(number))
 end
 
+-- Only a plugin of several profiles has these fields.
+local function add_dialect(tree, walk, part, wanted)
+    local range, name, last = walk.tvb(0, 0), part[1].kind.protocol .. ".profile", part[#part]
+    if wanted[name] then
+        tree:add(proto_fields[name], range, profile.name):set_generated()
+    end
+    if last.operation and wanted["sinc.operation"] then
+        tree:add(proto_fields["sinc.operation"], range, last.operation.name):set_generated()
+    end
+end
+
 local function add_experts(tree, layer)
     for _, note in ipairs(layer.notes or {}) do
         local text = registry.templates[note.id]:gsub("{(%a+)}", function(name) return format("%d", note[name]) end)
@@ -1115,6 +1208,9 @@ local function build(walk, part, tree, wanted)
     local root = wanted.bare and tree or tree:add(protocol, span(walk, first.start, stop))
     if wanted.labels then
         root:append_text(", " .. (part.summary or heading(walk, first)))
+    end
+    if proto_fields["sinc.profile"] then
+        add_dialect(root, walk, part, wanted)
     end
     local has_headings = wanted.labels and #part > 1 and first.kind.protocol:find("^p4")
     for index = 1, #part do
@@ -1174,7 +1270,7 @@ end
 return parts
 end
 
-modules["demand"] = function()
+modules["demand"] = function(require)
 -- Which fields anyone will look at. Adding a field to the tree costs more than all else we do.
 --
 -- A demand is a set of field names. It also holds `any`, if a field or an expert item of ours is
@@ -1259,7 +1355,7 @@ end
 return demand
 end
 
-modules["fields"] = function()
+modules["fields"] = function(require)
 -- Finds each field of a layer by its place in the field table, and adds it to the tree.
 
 local element = require("element")
@@ -1420,7 +1516,7 @@ end
 return fields
 end
 
-modules["layouts"] = function()
+modules["layouts"] = function(require)
 -- The field table, made ready to read bytes with. All offsets count from 0.
 
 local kinds = require("field_table").kinds
@@ -1541,7 +1637,7 @@ end
 return layouts
 end
 
-modules["message"] = function()
+modules["message"] = function(require)
 -- A SINC message: its header's values, where its data lies, and what is wrong with it.
 
 local layouts = require("layouts")
@@ -1648,7 +1744,7 @@ end
 return message
 end
 
-modules["element"] = function()
+modules["element"] = function(require)
 -- The elements of a SINC message as text, spelt as `sinckit decode` spells them.
 
 local floor, format, huge = math.floor, string.format, math.huge
@@ -1748,7 +1844,7 @@ end
 return element
 end
 
-modules["checksums"] = function()
+modules["checksums"] = function(require)
 -- The checksums of the headers around ours. Producers of INT often leave them wrong.
 
 local codes = require("walk.codes")
@@ -1902,7 +1998,7 @@ end
 return checksums
 end
 
-modules["summary"] = function()
+modules["summary"] = function(require)
 -- One line for a part of a frame: in the Info column, and beside the part's name in the tree.
 
 local layouts = require("layouts")
@@ -2062,7 +2158,7 @@ end
 return summary
 end
 
-modules["exchanges"] = function()
+modules["exchanges"] = function(require)
 -- Matches SINC requests with their results, and counts them for each group.
 --
 -- Everything is learnt in Wireshark's first pass and only read afterwards, so it does not matter
@@ -2223,11 +2319,10 @@ exchanges.reset()
 return exchanges
 end
 
-modules["statistics"] = function()
+modules["statistics"] = function(require)
 -- The table of groups: a window under Statistics, or text at the end of a tshark run.
 
-local exchanges = require("exchanges")
-local profile = require("profile")
+local dialects = require("dialects")
 
 local format = string.format
 
@@ -2247,7 +2342,7 @@ local function sorted_keys(set)
     return keys
 end
 
-local function cells(group)
+local function cells(group, profile)
     local names = sorted_keys(group.operations)
     for index, code in ipairs(names) do
         local operation = profile.operations[code]
@@ -2260,14 +2355,16 @@ local function cells(group)
         count(group.repeats), count(group.results), count(group.batches),
         count(group.batches - group.complete),
         time(group.least), time(group.total / math.max(group.timed, 1)), time(group.most),
-        table.concat(names, ", "),
+        table.concat(names, ", ") .. (dialects[2] and " (" .. profile.name .. ")" or ""),
     }
 end
 
 local function text()
     local rows, widths = { HEADINGS }, {}
-    for _, group in ipairs(exchanges.groups()) do
-        rows[#rows + 1] = cells(group)
+    for _, dialect in ipairs(dialects) do
+        for _, group in ipairs(dialect.exchanges.groups()) do
+            rows[#rows + 1] = cells(group, dialect.profile)
+        end
     end
     if #rows == 1 then
         return "No SINC messages. If they use another port, set it in the SINC preferences.\n"
@@ -2308,7 +2405,7 @@ end
 return statistics
 end
 
-modules["colors"] = function()
+modules["colors"] = function(require)
 -- Colours our packets. A script cannot add colouring rules, but it can fill the slots of View >
 -- Colorize Conversation, which go before them and are not saved.
 
@@ -2336,7 +2433,7 @@ end
 return colors
 end
 
-modules["shapes"] = function()
+modules["shapes"] = function(require)
 -- Saves the walk through the commonest frame: Ethernet, IPv4, UDP and SINC. Frames that agree in
 -- every byte that steers the walk have the same layers, so one walk serves them all.
 
@@ -2408,7 +2505,76 @@ end
 return shapes
 end
 
-modules["walk.init"] = function()
+modules["dialects"] = function(require)
+-- The profiles of the plugin, each with its own walk, and the choice of one for a frame.
+
+local dialects, by_interface = {}, {}
+
+for index, entry in ipairs(require("roster")) do
+    local function own(name)
+        return require(string.format("%d/%s", index, name))
+    end
+    dialects[index] = {
+        profile = own("profile"), Walk = own("walk.init"), kinds = own("layouts").kinds, parts = own("parts"),
+        fields = own("fields"), message = own("message"), exchanges = own("exchanges"),
+    }
+    for _, name in ipairs(entry.interfaces) do
+        by_interface[name] = dialects[index]
+    end
+end
+
+-- An extractor makes Wireshark build a tree for every frame, so there is one only where it is needed.
+local interface_name = next(by_interface) and Field.new("frame.interface_name")
+
+-- What a walk found, from worst to best.
+local NOTHING, TELEMETRY, FLAWED, SOUND = 0, 1, 2, 3
+
+-- The walk is thrown away afterwards, because looking at its layers leaves notes on them.
+local function fit(dialect, tvb, step, pinfo)
+    local walk, found = dialect.Walk.new(tvb:raw(), tvb:reported_len()), NOTHING
+    local problem = not walk:attempt(step, pinfo) and walk.halted or walk.problem
+    local flaws, sound = problem and problem.kind.ours and problem.cause ~= "cut" and 1 or 0, 0
+    for _, layer in ipairs(walk.layers) do
+        if layer.kind == dialect.kinds.Sinc then
+            dialect.message.read(walk, layer)
+        end
+        dialect.fields.check(walk, layer)
+        local is_telemetry = layer.kind.protocol:find("^p4")
+        found = math.max(found, is_telemetry and TELEMETRY or SOUND)
+        if layer.notes then
+            flaws = flaws + 1
+        else
+            sound = sound + 1
+        end
+    end
+    if flaws > 0 and found ~= TELEMETRY then
+        found = FLAWED
+    end
+    -- Of two that know its C-tag, the one that also knows what lies behind it.
+    return found + sound / 1000
+end
+
+-- `dialects.only` is the one that the preferences have chosen for every frame.
+function dialects.choose(tvb, step, pinfo)
+    local interface = interface_name and interface_name()
+    local best = dialects.only or interface and by_interface[interface.value]
+    if best then
+        return best
+    end
+    local best_fit = -1
+    for _, dialect in ipairs(dialects) do
+        local its_fit = fit(dialect, tvb, step, pinfo)
+        if its_fit > best_fit then
+            best, best_fit = dialect, its_fit
+        end
+    end
+    return best
+end
+
+return dialects
+end
+
+modules["walk.init"] = function(require)
 -- The walk through a frame, with all its steps.
 
 require("walk.ccm")
@@ -2421,7 +2587,7 @@ require("walk.tunnels")
 return require("walk.cursor")
 end
 
-modules["walk.cursor"] = function()
+modules["walk.cursor"] = function(require)
 -- The state of one walk through a frame. The other files here add a method for each header, and
 -- each follows its namesake in the `wire` crate step by step.
 --
@@ -2587,7 +2753,7 @@ end
 return Walk
 end
 
-modules["walk.codes"] = function()
+modules["walk.codes"] = function(require)
 -- Assigned numbers, and the lengths of standard headers.
 
 local function set(...)
@@ -2617,7 +2783,7 @@ return {
 }
 end
 
-modules["walk.packets"] = function()
+modules["walk.packets"] = function(require)
 -- Tells an Ethernet frame or an IP packet by its first bytes, which run from `at` to `limit`.
 
 local codes = require("walk.codes")
@@ -2680,7 +2846,7 @@ end
 return packets
 end
 
-modules["walk.network"] = function()
+modules["walk.network"] = function(require)
 -- Links, VLAN tags, IP, UDP and TCP.
 
 local Walk = require("walk.cursor")
@@ -2957,7 +3123,7 @@ function Walk:tcp_payload(src, dst, signal, options)
 end
 end
 
-modules["walk.tunnels"] = function()
+modules["walk.tunnels"] = function(require)
 -- MPLS, NSH, VXLAN, Geneve, LISP, GRE, ERSPAN and RoCEv2.
 
 local Walk = require("walk.cursor")
@@ -3197,7 +3363,7 @@ function Walk:roce()
 end
 end
 
-modules["walk.sinc"] = function()
+modules["walk.sinc"] = function(require)
 -- SINC on each carrier, and a tunnel's copy of its header.
 
 local Walk = require("walk.cursor")
@@ -3257,7 +3423,7 @@ function Walk:sinc_over_mpls()
 end
 end
 
-modules["walk.ccm"] = function()
+modules["walk.ccm"] = function(require)
 -- Coordinated congestion management: the C-tag and the notification.
 
 local Walk = require("walk.cursor")
@@ -3356,7 +3522,7 @@ function Walk:notification()
 end
 end
 
-modules["walk.shims"] = function()
+modules["walk.shims"] = function(require)
 -- Reads an INT shim with the start of its header, and tells INT by its structure. The captured
 -- bytes run from `at` to `limit`, and the packet ended at `stop`.
 
@@ -3481,7 +3647,7 @@ end
 return shims
 end
 
-modules["walk.int"] = function()
+modules["walk.int"] = function(require)
 -- INT 2.1, 1.0 and 0.5: how it is signalled, its headers and its stack.
 
 local Walk = require("walk.cursor")
@@ -3702,7 +3868,7 @@ function Walk:int(host, signal)
 end
 end
 
-modules["walk.reports"] = function()
+modules["walk.reports"] = function(require)
 -- What a telemetry report's first bytes say, and whether they prove it one. The captured bytes run
 -- from `at` to `limit`, and the datagram ended at `stop`.
 
@@ -3838,7 +4004,7 @@ end
 return reports
 end
 
-modules["walk.report"] = function()
+modules["walk.report"] = function(require)
 -- The walk through a telemetry report and the packets that it quotes.
 
 local Walk = require("walk.cursor")
@@ -4036,7 +4202,7 @@ function Walk:report_by_structure()
 end
 end
 
-modules["field_table"] = function()
+modules["1/field_table"] = function(require)
 return {
     fields = {
         { name = "sinc.reserved", title = "Reserved", kind = "number", width = 6 },
@@ -5689,4 +5855,4 @@ return {
 }
 end
 
-require("main")
+load_module("1", "main")

@@ -1,8 +1,8 @@
 -- The ways by which Wireshark calls us: code points, Decode As and heuristics.
 
-local Walk = require("walk.init")
 local claims = require("claims")
 local codes = require("walk.codes")
+local dialects = require("dialects")
 local frames = require("frames")
 local onward = require("onward")
 local packets = require("walk.packets")
@@ -14,6 +14,11 @@ local entrances = {}
 local TCP_PORTS, UDP_PORTS = 2, 3 -- values of pinfo.port_type
 local GPE_FLAGS = 0x0C
 local COPY = require("layouts").kinds.SincCopy.size
+
+-- A step of whichever profile's walk it is given.
+local function method(name)
+    return function(walk) return walk[name](walk) end
+end
 
 local function by_udp(walk, pinfo, signal)
     return walk:udp_payload(pinfo.src_port, pinfo.dst_port, walk.stop, signal)
@@ -32,7 +37,7 @@ local HELD = {
     ["udp.port"] = by_udp,
     ["ip.proto"] = by_ip,
     ["ethertype"] = function(walk, pinfo) return walk:ether_type(pinfo.match_uint) end,
-    ["mpls.label"] = Walk.sinc_over_mpls,
+    ["mpls.label"] = method("sinc_over_mpls"),
     ["gre.proto"] = function(walk, pinfo) return walk:gre_payload(pinfo.match_uint, pinfo.match_uint) end,
     ["vxlan.next_proto"] = function(walk, pinfo)
         return walk:gpe_payload(pinfo.match_uint, GPE_FLAGS, pinfo.match_uint)
@@ -54,15 +59,15 @@ local CHOSEN = {
         end
         -- Under an MPLS label, an IP header follows the copy.
         local is_label = packets.ip_type(walk.bytes, COPY, walk.captured)
-        return (is_label and Walk.sinc_over_mpls or Walk.sinc_over_ethernet)(walk)
+        return (is_label and walk.sinc_over_mpls or walk.sinc_over_ethernet)(walk)
     end,
     ccm = function(walk, pinfo)
-        return (is_port(pinfo, UDP_PORTS) and Walk.notification or Walk.ethernet_tag)(walk)
+        return (is_port(pinfo, UDP_PORTS) and walk.notification or walk.ethernet_tag)(walk)
     end,
     p4int = function(walk, pinfo)
         return (is_port(pinfo, TCP_PORTS) and by_tcp or by_udp)(walk, pinfo, codes.signal.PORT)
     end,
-    p4report = Walk.report_by_port,
+    p4report = method("report_by_port"),
 }
 
 -- Returns 0 for bytes that are not ours, which lets Wireshark try others.
@@ -104,7 +109,7 @@ function entrances.open()
     claims.tables["tcp.port"]:add_for_decode_as(protocols.p4int)
     protocols.p4int:register_heuristic("udp", int_heuristic(by_udp))
     protocols.p4int:register_heuristic("tcp", int_heuristic(by_tcp))
-    protocols.p4report:register_heuristic("udp", heuristic("p4report", Walk.report_by_structure))
+    protocols.p4report:register_heuristic("udp", heuristic("p4report", method("report_by_structure")))
     protocols.sinc:register_heuristic("infiniband.payload", function(tvb, pinfo, tree)
         return frames.show_expected("sinc", tvb, pinfo, tree)
     end)
@@ -115,10 +120,8 @@ function entrances.open()
     register_postdissector(whole)
 end
 
--- Follows the code points in the profile, which the preferences change.
-function entrances.hold_code_points()
-    local sinc, ccm, int = profile.sinc, profile.ccm, profile.int
-    claims.hold({
+local function code_points(sinc, ccm, int)
+    return {
         { "udp.port", int.udp_port, protocols.p4int },
         { "udp.port", int.report_port, protocols.p4report },
         { "udp.port", ccm.notify_port, protocols.ccm },
@@ -130,7 +133,20 @@ function entrances.hold_code_points()
         { "gre.proto", int.gre_protocol, protocols.p4int },
         { "vxlan.next_proto", int.gpe_protocol, protocols.p4int },
         sinc.mpls_label_back and { "mpls.label", sinc.mpls_label_back, protocols.sinc },
-    })
+    }
+end
+
+-- Follows the code points in the profiles, which the preferences change.
+function entrances.hold_code_points()
+    local wanted, is_listed = {}, {}
+    for index = #dialects, 1, -1 do
+        local own = dialects[index].profile
+        for _, claim in ipairs(code_points(own.sinc, own.ccm, own.int)) do
+            local key = string.format("%s %d %s", claim[1], claim[2], claim[3].name)
+            wanted[#wanted + 1], is_listed[key] = not is_listed[key] and claim or nil, true
+        end
+    end
+    claims.hold(wanted)
 end
 
 return entrances

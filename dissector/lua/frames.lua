@@ -6,12 +6,10 @@
 -- On any other link, and where the walk did not get to, a call only claims the bytes, and they are
 -- shown at the end.
 
-local Walk = require("walk.init")
 local claims = require("claims")
 local demand = require("demand")
-local kinds = require("layouts").kinds
+local dialects = require("dialects")
 local onward = require("onward")
-local parts = require("parts")
 local protocols = require("registry").protocols
 local shapes = require("shapes")
 
@@ -21,20 +19,35 @@ local frames = {}
 local MOST_NESTED = 12
 local MOST_SUMMARIES = 6
 local INCOMPLETE = " [never completed]"
-local IS_MESSAGE = { [kinds.Sinc] = true, [kinds.CcmNotification] = true }
 local COLUMN = { sinc = "SINC", ccm = "CCM", p4int = "INT", p4report = "Report" }
 
+local IS_MESSAGE = {}
+for _, dialect in ipairs(dialects) do
+    IS_MESSAGE[dialect.kinds.Sinc], IS_MESSAGE[dialect.kinds.CcmNotification] = true, true
+end
+
+local sole = not dialects[2] and dialects[1]
 local current -- the walk that is being shown
 local claimed -- the walk from a call that `current` did not foresee
 
+local function over_ethernet(walk)
+    return walk:ethernet()
+end
+
+local function over_other_link(walk)
+    return walk:other_link()
+end
+
 local function start(tvb, step, pinfo, bytes)
-    local walk = Walk.new(bytes or tvb:raw(), tvb:reported_len())
+    local dialect = sole or dialects.choose(tvb, step, pinfo)
+    local walk = dialect.Walk.new(bytes or tvb:raw(), tvb:reported_len())
     walk.is_finished = walk:attempt(step, pinfo)
     if not walk.is_finished then
         walk.problem = walk.problem or walk.halted
     end
     if walk.last or walk.problem then
-        walk.tvb, walk.parts, walk.next, walk.nested = tvb, parts.of(walk), 1, 0
+        walk.tvb, walk.parts, walk.next, walk.nested = tvb, dialect.parts.of(walk), 1, 0
+        walk.show_part = dialect.parts.show
     end
     return walk
 end
@@ -87,7 +100,7 @@ local function show(walk, from, pinfo, tree)
             return
         end
         walk.next = index + 1
-        parts.show(walk, part, pinfo, tree, walk.wanted)
+        walk.show_part(walk, part, pinfo, tree, walk.wanted)
         local behind = part[#part].behind
         if behind and index >= from then
             hand_over(walk, behind, pinfo, tree)
@@ -130,7 +143,7 @@ end
 local function show_plain(walk, pinfo, tree)
     local part, is_visited = walk.parts[1], pinfo.visited
     walk.next, walk.number, walk.is_visited = 2, pinfo.number, is_visited
-    parts.show(walk, part, pinfo, tree, demand.of(tree, is_visited))
+    walk.show_part(walk, part, pinfo, tree, demand.of(tree, is_visited))
     if part.summary then
         local columns = pinfo.cols
         columns.protocol = COLUMN.sinc
@@ -170,12 +183,15 @@ end
 function frames.before(tvb)
     if not current and tvb:offset() == 0 then
         local bytes, wire_length = tvb:raw(), tvb:reported_len()
-        current = shapes.recall(bytes, wire_length)
+        -- Among several profiles, the outer headers alone do not decide.
+        current = sole and shapes.recall(bytes, wire_length) or nil
         if current then
             current.tvb = tvb
         else
-            current = start(tvb, Walk.ethernet, nil, bytes)
-            shapes.remember(current, wire_length)
+            current = start(tvb, over_ethernet, nil, bytes)
+            if sole then
+                shapes.remember(current, wire_length)
+            end
         end
         if current.parts and current.way ~= "held" then
             prepare(current)
@@ -192,7 +208,7 @@ function frames.after(tvb, pinfo, tree)
     claims.return_borrowed()
     local walk = current
     if not walk then
-        walk = start(tvb, Walk.other_link)
+        walk = start(tvb, over_other_link)
         local is_confirmed = claimed and part_at(walk, claimed.tvb:offset())
         claimed = not is_confirmed and not walk.is_closed and claimed or nil
         -- Short of an IP header, nothing proves that we took the link for what it is.

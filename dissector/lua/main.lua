@@ -3,17 +3,22 @@
 local claims = require("claims")
 local colors = require("colors")
 local demand = require("demand")
+local dialects = require("dialects")
 local entrances = require("entrances")
-local exchanges = require("exchanges")
 local preferences = require("preferences")
 local profile = require("profile")
 local protocols = require("registry").protocols
 local shapes = require("shapes")
 local statistics = require("statistics")
 
+local names = {}
+for index, dialect in ipairs(dialects) do
+    names[index] = dialect.profile.name
+end
+
 set_plugin_info({
     version = profile.version,
-    description = "SINC, CCM, INT and telemetry reports, for the sinckit profile " .. profile.name,
+    description = "SINC, CCM, INT and telemetry reports, for the sinckit profile " .. table.concat(names, " and "),
 })
 
 local function apply_preferences()
@@ -37,7 +42,9 @@ function protocols.sinc.init()
     claims.reset()
     shapes.reset()
     demand.reset()
-    exchanges.reset()
+    for _, dialect in ipairs(dialects) do
+        dialect.exchanges.reset()
+    end
     if gui_enabled() then
         colors.apply(protocols.sinc.prefs.colors)
     end

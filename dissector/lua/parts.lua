@@ -6,6 +6,7 @@ local exchanges = require("exchanges")
 local fields = require("fields")
 local layouts = require("layouts")
 local message = require("message")
+local profile = require("profile")
 local registry = require("registry")
 local summary = require("summary")
 
@@ -96,6 +97,17 @@ local function add_links(tree, walk, layer, wanted)
     add("sinc.result_in", layer.header.done == 0 and exchanges.result(number))
 end
 
+-- Only a plugin of several profiles has these fields.
+local function add_dialect(tree, walk, part, wanted)
+    local range, name, last = walk.tvb(0, 0), part[1].kind.protocol .. ".profile", part[#part]
+    if wanted[name] then
+        tree:add(proto_fields[name], range, profile.name):set_generated()
+    end
+    if last.operation and wanted["sinc.operation"] then
+        tree:add(proto_fields["sinc.operation"], range, last.operation.name):set_generated()
+    end
+end
+
 local function add_experts(tree, layer)
     for _, note in ipairs(layer.notes or {}) do
         local text = registry.templates[note.id]:gsub("{(%a+)}", function(name) return format("%d", note[name]) end)
@@ -130,6 +142,9 @@ local function build(walk, part, tree, wanted)
     local root = wanted.bare and tree or tree:add(protocol, span(walk, first.start, stop))
     if wanted.labels then
         root:append_text(", " .. (part.summary or heading(walk, first)))
+    end
+    if proto_fields["sinc.profile"] then
+        add_dialect(root, walk, part, wanted)
     end
     local has_headings = wanted.labels and #part > 1 and first.kind.protocol:find("^p4")
     for index = 1, #part do

@@ -1,5 +1,7 @@
 -- A preference for every code point, named as its key in the profile, which gives its default.
+-- Among several profiles they are those of the first.
 
+local dialects = require("dialects")
 local profile = require("profile")
 local protocols = require("registry").protocols
 
@@ -66,10 +68,18 @@ function preferences.declare()
     sinc.all_fields = Pref.bool("Build every field (tshark)", false,
         "For `-T fields`, when another script reads fields that are not named")
     sinc.print_groups = Pref.bool("Print the table of groups (tshark)", false, "At the end of the run")
+    if dialects[2] then
+        local choices = { { 1, "automatic", 0 } }
+        for index, dialect in ipairs(dialects) do
+            choices[index + 1] = { index + 1, dialect.profile.name, index }
+        end
+        sinc.profile = Pref.enum("Profile", 0, "Reads every frame by one profile", choices, false)
+    end
 end
 
 -- Writes the preferences into the profile.
 function preferences.apply()
+    dialects.only = dialects[2] and dialects[protocols.sinc.prefs.profile]
     for _, row in ipairs(NUMBERS) do
         local name, key, bits = row[1], row[2], row[4]
         local text = protocols[name].prefs[key]

@@ -41,7 +41,26 @@ local BY_KIND = { ipv4 = "ipv4", ipv6 = "ipv6", mac = "ether", bytes = "bytes", 
 -- The fields that take a UInt64 where others take a number.
 registry.is_wide = {}
 
-for _, field in ipairs(field_table.fields) do
+local roster, listed, by_name = require("roster"), {}, {}
+for index in ipairs(roster) do
+    for _, field in ipairs(require(string.format("%d/field_table", index)).fields) do
+        if not by_name[field.name] then
+            listed[#listed + 1], by_name[field.name] = field, field
+        end
+        by_name[field.name].width = math.max(by_name[field.name].width, field.width)
+    end
+end
+
+if roster[2] then
+    -- A field has one table of names, and a code means something else to each profile.
+    by_name["sinc.op"].labels, by_name["sinc.copy.op"].labels = nil, nil
+    add_field("sinc.operation", ProtoField.string("sinc.operation", "Operation"))
+    for name in pairs(TITLES) do
+        add_field(name .. ".profile", ProtoField.string(name .. ".profile", "Profile"))
+    end
+end
+
+for _, field in ipairs(listed) do
     local name, title = field.name, field.title
     local number = BY_DIGITS[field.digits] or field.width > 32 and "uint64" or "uint32"
     local shown = field.digits and base.HEX or base.DEC

@@ -1,7 +1,6 @@
 -- The table of groups: a window under Statistics, or text at the end of a tshark run.
 
-local exchanges = require("exchanges")
-local profile = require("profile")
+local dialects = require("dialects")
 
 local format = string.format
 
@@ -21,7 +20,7 @@ local function sorted_keys(set)
     return keys
 end
 
-local function cells(group)
+local function cells(group, profile)
     local names = sorted_keys(group.operations)
     for index, code in ipairs(names) do
         local operation = profile.operations[code]
@@ -34,14 +33,16 @@ local function cells(group)
         count(group.repeats), count(group.results), count(group.batches),
         count(group.batches - group.complete),
         time(group.least), time(group.total / math.max(group.timed, 1)), time(group.most),
-        table.concat(names, ", "),
+        table.concat(names, ", ") .. (dialects[2] and " (" .. profile.name .. ")" or ""),
     }
 end
 
 local function text()
     local rows, widths = { HEADINGS }, {}
-    for _, group in ipairs(exchanges.groups()) do
-        rows[#rows + 1] = cells(group)
+    for _, dialect in ipairs(dialects) do
+        for _, group in ipairs(dialect.exchanges.groups()) do
+            rows[#rows + 1] = cells(group, dialect.profile)
+        end
     end
     if #rows == 1 then
         return "No SINC messages. If they use another port, set it in the SINC preferences.\n"

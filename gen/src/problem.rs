@@ -31,6 +31,10 @@ impl Problem {
         Self { blames_profile: true, ..Self::new(path, message) }
     }
 
+    pub fn due_to_profile(self, is_so: bool) -> Self {
+        Self { blames_profile: self.blames_profile || is_so, ..self }
+    }
+
     pub fn due_to_route(self) -> Self {
         let message = format!("it does not suit this carrier or tunnel: {}", self.message);
         Self::unsupported(&self.path, message)

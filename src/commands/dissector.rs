@@ -3,6 +3,7 @@
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, bail};
 use sinckit_dissector::lua;
+use sinckit_wire::{Profile, text};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "\
 Examples:
   sinckit dissector install
-  sinckit dissector --profile acme.yaml -o sinckit.lua";
+  sinckit dissector --profile acme.yaml -o sinckit.lua
+  sinckit dissector --also acme.yaml --also borealis.yaml -o sinckit.lua";
 
 const INSTALL_EXAMPLES: &str = "\
 Examples:
@@ -24,6 +26,9 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
 
+    #[command(flatten)]
+    profiles: Profiles,
+
     #[command(subcommand)]
     action: Option<Action>,
 }
@@ -36,32 +41,85 @@ enum Action {
         /// The plugin folder [default: Wireshark's personal one]
         #[arg(long, value_name = "FOLDER")]
         dir: Option<PathBuf>,
+
+        #[command(flatten)]
+        profiles: Profiles,
     },
     /// Print colouring rules, to import under View > Coloring Rules
     #[command(after_help = "Example:\n  sinckit dissector colors > sinckit-colors")]
     Colors,
 }
 
+#[derive(clap::Args)]
+struct Profiles {
+    /// Another profile for the same plugin, which reads each frame by the one that suits it. Those
+    /// of the setup's ports are added too
+    #[arg(long, value_name = "FILE")]
+    also: Vec<PathBuf>,
+}
+
+struct Plugin {
+    source: String,
+    /// Of its profiles.
+    names: Vec<String>,
+}
+
+impl Profiles {
+    fn plugin(&self, lab: &Lab, outputs: &[&Path]) -> anyhow::Result<Plugin> {
+        let inputs: Vec<&Path> = self.also.iter().map(AsRef::as_ref).collect();
+        files::check_distinct(lab, &inputs, outputs)?;
+        let mut dialects = vec![(lab.profile.clone(), Vec::new())];
+        let mut add = |profile: Profile, interface: Option<&String>| match dialects
+            .iter_mut()
+            .find(|(known, _)| *known == profile)
+        {
+            Some((_, interfaces)) => interfaces.extend(interface.cloned()),
+            None => dialects.push((profile, interface.cloned().into_iter().collect())),
+        };
+        for path in &self.also {
+            add(files::read_yaml(path, Profile::parse)?.in_lab(&lab.setup), None);
+        }
+        for port in lab.setup.ports.iter().filter(|_| !lab.dialects.is_empty()) {
+            let [file, interface] =
+                [&port.file, &port.interface].map(|name| name.as_deref().unwrap_or(""));
+            let own = lab.dialects.find(file, interface).map(|(_, dialect)| &dialect.profile);
+            add(own.unwrap_or(&lab.profile).clone(), port.interface.as_ref());
+        }
+        let names: Vec<String> = dialects.iter().map(|(profile, _)| profile.name.clone()).collect();
+        if let Some(twice) = (1..names.len()).find(|&index| names[..index].contains(&names[index]))
+        {
+            bail!(
+                "two different profiles are called `{}`; give each a `name` of its own",
+                text::excerpt(&names[twice])
+            );
+        }
+        let dialects: Vec<_> =
+            dialects.iter().map(|(profile, names)| (profile, &names[..])).collect();
+        Ok(Plugin { source: lua::plugin_of_several(dialects[0], &dialects[1..]), names })
+    }
+}
+
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     match args.action {
         None => {
-            files::check_distinct(lab, &[], &[&args.output])?;
-            files::write_text(&args.output, &lua::plugin(&lab.profile))?;
+            files::write_text(&args.output, &args.profiles.plugin(lab, &[&args.output])?.source)?
         }
-        Some(Action::Install { dir }) => install(dir, lab)?,
+        Some(Action::Install { dir, profiles }) => install(dir, profiles.plugin(lab, &[])?)?,
         Some(Action::Colors) => files::print(&lua::coloring_rules())?,
     }
     Ok(Status::Done)
 }
 
-fn install(folder: Option<PathBuf>, lab: &Lab) -> anyhow::Result<()> {
+fn install(
+    folder: Option<PathBuf>,
+    Plugin { source: plugin, names }: Plugin,
+) -> anyhow::Result<()> {
     let is_personal = folder.is_none();
     let variable = |name: &str| std::env::var_os(name).filter(|v| !v.is_empty()).map(PathBuf::from);
     let folder = folder
         .or_else(|| personal_folder(cfg!(windows), variable))
         .context("cannot find your home folder; name the plugin folder with --dir")?;
     let path = folder.join("sinckit.lua");
-    let plugin = lua::plugin(&lab.profile);
     let shown = path.display();
 
     let done = match start_of(&path, plugin.len() + 1) {
@@ -75,7 +133,7 @@ fn install(folder: Option<PathBuf>, lab: &Lab) -> anyhow::Result<()> {
         files::create_folder(&folder)?;
         files::write_text(&path, &plugin)?;
     }
-    tell(format_args!("{done} {shown}, for the profile {}", lab.profile.name));
+    tell(format_args!("{done} {shown}, for the profile {}", names.join(" and ")));
     tell("restart Wireshark, or choose Analyze > Reload Lua Plugins");
     if is_personal && belongs_to_root(&path) {
         tell(

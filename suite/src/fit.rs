@@ -3,7 +3,7 @@
 use crate::seen::Seen;
 use sinckit_ops::erasure::PARAMETERS_LEN;
 use sinckit_wire::sinc::Header;
-use sinckit_wire::{FrameBuf, Nanos, Profile, Setup, TunnelKind, text};
+use sinckit_wire::{FrameBuf, Nanos, Packet, Profile, Setup, TunnelKind, text};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// The error says which of the profile's limits the frames go beyond.
@@ -52,6 +52,16 @@ pub(crate) fn check_placement(frames: &[FrameBuf], profile: &Profile) -> Result<
         packet.tunnel_kind().map_or(Ok(()), |tunnel| check_tunnel(tunnel, profile))?;
     }
     Ok(())
+}
+
+/// A flow that no notification can name would leave a case of congestion management idle.
+pub(crate) fn check_flows(frames: &[FrameBuf], profile: &Profile) -> Result<(), String> {
+    let source =
+        |frame: &FrameBuf| Some(Packet::walk(&frame.frame(), profile).endpoints(&frame.bytes)?.src);
+    match frames.iter().filter_map(source).find(|&src| !profile.ccm.notification.holds(src)) {
+        Some(src) => Err(format!("the profile's `ccm.notification` holds no flow from {src}")),
+        None => Ok(()),
+    }
 }
 
 pub(crate) fn check_tunnel(tunnel: TunnelKind, profile: &Profile) -> Result<(), String> {

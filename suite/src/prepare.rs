@@ -81,6 +81,9 @@ impl Runner<'_> {
             int.check_profile(&profile).map_err(unsupported)?;
         }
         let mut frames = self.craft(case, &setup)?;
+        if matches!(case.role(), Role::CcmSwitch | Role::CcmHost) {
+            fit::check_flows(&frames, &profile).map_err(unsupported)?;
+        }
         match (fitting.wiring, setup.topology.nodes.is_empty()) {
             (None, _) => {}
             (Some(wiring), true) => wiring.fit(&mut frames, &profile).map_err(unsupported)?,

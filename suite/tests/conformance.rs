@@ -18,6 +18,9 @@ sinc:
   {udp_port: 7000, byte_order: little, offset: {from: start, unit: 2}, overflow: saturate,
    operations: {1: {op: sum, type: i64}, 2: {op: cas, type: u64}, 3: {op: fetch-add, type: u64}}}
 limits: {elements: 64, sources: 32, carriers: [udp]}";
+const MOVED: &str = "
+sinc:
+  operands: {fetch-add: [result, reserved: 8, addend, key: 24], cas: [new, result, key: 16, expected]}";
 const HASTY: &str = "
 sinc: {rounding: truncate, subnormals: flush, timeout: 400us, slack: 1ms, retain: 20ms}
 limits: {elements: 8, sources: 4, batches: 4}";
@@ -91,6 +94,21 @@ fn legal_switches_pass_with_short_timers_and_tight_limits() {
 }
 
 #[test]
+fn legal_switches_pass_with_the_operands_moved() {
+    let lab = Lab::new(MOVED, "");
+    assert_passes(
+        &lab.run(
+            &SUITE,
+            Behaviour { variations: Variation::all().iter().collect(), ..Behaviour::default() },
+        ),
+        340,
+    );
+    let results = lab.run_reference();
+    let wide_keys = results.cases.iter().find(|case| case.id == "fetch-add-keys").unwrap();
+    assert_eq!(wide_keys.verdict, CaseVerdict::Unsupported);
+}
+
+#[test]
 fn cases_move_into_the_lab_s_setup() {
     let one_group = "groups: {77: {sources: [10, 20, 30, 40]}}";
     let roomy = "groups: {1: {sources: [5]}, 8: {registers: [{key: 0, type: u32, value: 9}]}, 9: {}, 10: {}}";
@@ -127,10 +145,22 @@ fn a_device_without_udp_is_tested_on_the_carrier_that_it_has() {
 
 #[test]
 fn every_fault_is_caught_under_one_of_its_rules() {
-    let (lab, mut missed) = (Lab::new("", ""), Vec::new());
+    assert_faults_are_caught("", |_| true);
+}
+
+#[test]
+fn faults_of_registers_are_caught_with_the_operands_moved() {
+    let is_of_operands = |rule: &&str| rule.starts_with("atomic.") || *rule == "sinc.header";
+    assert_faults_are_caught(&MOVED.replace("key: 24", "key"), |fault| {
+        fault.rules.iter().any(is_of_operands)
+    });
+}
+
+fn assert_faults_are_caught(profile: &str, is_tried: impl Fn(&Fault) -> bool) {
+    let (lab, mut missed) = (Lab::new(profile, ""), Vec::new());
     for role in [Role::Switch, Role::IngressProxy, Role::EgressProxy, Role::Destination] {
         assert!(!Fault::of(role).is_empty(), "{role}");
-        for fault in Fault::of(role) {
+        for fault in Fault::of(role).iter().filter(|fault| is_tried(fault)) {
             let catches = |case: &Case| {
                 let behaviour = Behaviour { faults: vec![fault], ..Behaviour::default() };
                 let results = lab.run(std::slice::from_ref(case), behaviour);

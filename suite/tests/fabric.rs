@@ -79,6 +79,34 @@ fn ccm_nodes_pass_with_every_carrier_and_kind_of_tag() {
 }
 
 #[test]
+fn ccm_nodes_pass_in_other_layouts_and_carriers() {
+    let odd = "notification: [type: 2, family: 3, reserved: 3, dstport, proto, srcport, reserved: 8, dst, src]";
+    for (ccm, unsupported) in [
+        (format!("{{tag: [cc, ar_id: 31], {odd}}}"), 0),
+        (format!("{{tag: [cc, ar_id: 31], carrier: ipv4-option, {odd}}}"), 3),
+        ("{tag: [ar_id: 23, cc], carrier: ipv6-option}".into(), 0),
+        (
+            "{tag: [kind: 2, reserved: 5, cc, indicator], kind: ipv6, carrier: ipv6-option}".into(),
+            0,
+        ),
+        ("{tag: [ar_ipv4, reserved: 7, cc], kind: ipv4}".into(), 0),
+    ] {
+        for role in CCM {
+            assert_passes(role, (&format!("ccm: {ccm}"), ""), Behaviour::default(), unsupported);
+        }
+    }
+}
+
+#[test]
+fn ccm_cases_pass_and_catch_every_fault_with_every_field_moved() {
+    let moved = include_str!("../../examples/profiles/moved.yaml");
+    for role in CCM {
+        assert_passes(role, (moved, ""), Behaviour::default(), 3);
+        assert_faults_are_caught(role, (moved, ""));
+    }
+}
+
+#[test]
 fn every_ccm_fault_is_caught_under_one_of_its_rules() {
     CCM.into_iter().for_each(|role| assert_faults_are_caught(role, ("", "")));
 }

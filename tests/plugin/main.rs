@@ -2,6 +2,7 @@
 
 mod command;
 mod corpus;
+mod dialects;
 mod exchanges;
 mod int_nodes;
 mod neighbours;

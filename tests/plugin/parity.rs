@@ -1,5 +1,6 @@
 //! Every field of the plugin against `decode`.
 
+use crate::dialects;
 use crate::support::{Capture, frames};
 use crate::tshark::{DEFAULT, Tshark};
 use sinckit_wire::{Derived, FieldTable, FrameBuf, LayerKind, LinkType, Packet, Profile};
@@ -69,9 +70,13 @@ fn noise() -> impl FnMut() -> usize {
 }
 
 fn assert_alike_whole_and_damaged(yaml: &str) -> Vec<&'static str> {
+    assert_alike(yaml, every_format(yaml))
+}
+
+fn assert_alike(yaml: &str, good: Vec<FrameBuf>) -> Vec<&'static str> {
     let Some(tshark) = Tshark::with_plugin(yaml) else { return Vec::new() };
     let profile = Profile::parse("profile", yaml.as_bytes()).unwrap();
-    let (table, good) = (FieldTable::compile(&profile), every_format(yaml));
+    let table = FieldTable::compile(&profile);
     let mut all = good.clone();
     all.extend(good.iter().flat_map(cut_at_every_byte));
     all.extend(good.iter().flat_map(|frame| with_extreme_lengths(frame, &profile, &table)));
@@ -89,6 +94,26 @@ fn good_frames_cut_frames_and_extreme_lengths() {
 #[test]
 fn the_same_under_a_vendors_profile() {
     assert!(!assert_alike_whole_and_damaged(VENDOR).contains(&"p4int.probe_marker"));
+}
+
+#[test]
+fn the_same_with_every_field_moved() {
+    let open = "ccm: {tag: [kind: 3, cc, reserved: 4, indicator], notification: [family: 3, \
+                version: 2, type: 3, dstport, srcport, reserved: 8, proto, dst, src]}";
+    for profile in [dialects::MOVED, open] {
+        let (mut next, mut all) = (noise(), dialects::sample(profile));
+        for frame in all.clone() {
+            let flip = |at: usize| edited(&frame, |frame| frame.bytes[at] ^= 1 << (next() % 8));
+            let packet =
+                Packet::walk(&frame.frame(), &Profile::parse("", profile.as_bytes()).unwrap());
+            let ours = packet.layers().iter().filter(|layer| layer.kind.protocol() == "ccm");
+            all.extend(ours.flat_map(|layer| layer.start()..layer.payload()).map(flip));
+        }
+        let unseen = assert_alike(profile, all);
+        let moved =
+            ["sinc.key", "sinc.expected", "ccm.tag.ar_id", "ccm.notify.src", "ccm.notify.type"];
+        assert!(!moved.iter().any(|name| unseen.contains(name)), "{unseen:?}");
+    }
 }
 
 #[test]

@@ -30,10 +30,16 @@ impl Tshark {
     }
 
     pub fn with_plugin(profile: &str) -> Option<Self> {
+        Self::with_plugin_and(profile, &[])
+    }
+
+    pub fn with_plugin_and(profile: &str, flags: &[&str]) -> Option<Self> {
         let mut tshark = Self::plain()?;
         let mut write = cargo_bin_cmd!("sinckit");
-        let plugin =
-            support::run(write.args(["dissector", "--profile", "-"]).write_stdin(profile), 0);
+        let plugin = support::run(
+            write.args(["dissector", "--profile", "-"]).args(flags).write_stdin(profile),
+            0,
+        );
         fs::write(tshark.home().join("sinckit.lua"), plugin.out).unwrap();
         tshark.profile = Some(profile.into());
         Some(tshark)

@@ -17,9 +17,18 @@ const PREAMBLE: &str = r#"-- Written by `sinckit dissector` from a profile; chan
 
 local modules, loaded = {}, {}
 
-local function require(name)
-    loaded[name] = loaded[name] or modules[name]() or true
-    return loaded[name]
+-- Each profile has its own copy of a module, but for the one that registers names with Wireshark.
+-- A name like "2/parts" asks for that of another profile.
+local function load_module(index, name)
+    local other, bare = name:match("^(%d+)/(.*)")
+    if other then
+        return load_module(other, bare)
+    end
+    index = name == "registry" and "1" or index
+    local key = index .. "/" .. name
+    loaded[key] = loaded[key]
+        or (modules[key] or modules[name])(function(wanted) return load_module(index, wanted) end) or true
+    return loaded[key]
 end
 "#;
 
@@ -30,24 +39,39 @@ macro_rules! modules {
 const MODULES: &[(&str, &str)] = &modules! {
     "main" "registry" "preferences" "entrances" "claims" "frames" "onward" "parts" "demand" "fields"
     "layouts" "message" "element" "checksums" "summary" "exchanges" "statistics" "colors" "shapes"
+    "dialects"
     "walk/init" "walk/cursor" "walk/codes" "walk/packets" "walk/network" "walk/tunnels" "walk/sinc"
     "walk/ccm" "walk/shims" "walk/int" "walk/reports" "walk/report"
 };
 
 /// The plugin's source. It is written for Wireshark 3.6 and later.
 pub fn plugin(profile: &Profile) -> String {
+    plugin_of_several((profile, &[]), &[])
+}
+
+/// A profile, and the names of the interfaces whose frames are in its dialect whatever they hold.
+pub type Dialect<'a> = (&'a Profile, &'a [String]);
+
+/// One that reads each frame by the profile that suits it best, and by the earlier if two do alike.
+pub fn plugin_of_several(first: Dialect<'_>, others: &[Dialect<'_>]) -> String {
+    let dialects = [&[first], others].concat();
     let mut source = [FIRST_LINE, PREAMBLE].concat();
     let mut add = |name: &str, body: &str| {
-        let name = name.replace('/', ".");
-        let _ = write!(source, "\nmodules[\"{name}\"] = function()\n{body}end\n");
+        let _ = write!(source, "\nmodules[\"{name}\"] = function(require)\n{body}end\n");
     };
-    add("profile", &format!("return {}\n", tables::profile(profile).source(0)));
+    let data = |value: value::Value| format!("return {}\n", value.source(0));
+    add("roster", &data(tables::roster(&dialects)));
+    for (index, (profile, _)) in (1..).zip(&dialects) {
+        add(&format!("{index}/profile"), &data(tables::profile(profile)));
+    }
     for (name, body) in MODULES {
         // Git may have checked the file out with CRLF.
-        add(name, &body.replace("\r\n", "\n"));
+        add(&name.replace('/', "."), &body.replace("\r\n", "\n"));
     }
-    add("field_table", &format!("return {}\n", tables::field_table(profile).source(0)));
-    source + "\nrequire(\"main\")\n"
+    for (index, (profile, _)) in (1..).zip(&dialects) {
+        add(&format!("{index}/field_table"), &data(tables::field_table(profile)));
+    }
+    source + "\nload_module(\"1\", \"main\")\n"
 }
 
 /// Whether a file that starts with these bytes was written by [`plugin`], of any version.

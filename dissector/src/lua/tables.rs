@@ -43,6 +43,12 @@ pub(super) fn field_table(profile: &Profile) -> Value {
     }
 }
 
+pub(super) fn roster(dialects: &[super::Dialect<'_>]) -> Value {
+    Value::list(dialects.iter().map(|(_, interfaces)| {
+        record! { interfaces: Value::list(interfaces.iter().map(String::as_str)) }
+    }))
+}
+
 fn field(field: &Field) -> Value {
     let labels = field.labels.iter().map(|(code, label)| (*code, label.as_str()));
     record! {

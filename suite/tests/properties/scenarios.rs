@@ -23,6 +23,7 @@ pub fn profile(dice: &mut Dice, pins: &str) -> String {
         "offset: {from: start, unit: 4}",
         "timeout: 2ms",
         "retain: 200ms",
+        "operands: {fetch-add: [result, reserved: 8, addend, key: 24], cas: [new, result, key: 16, expected]}",
     ];
     let sinc: Vec<String> =
         [dice.some(4, &choices), pins.into()].into_iter().filter(|s| !s.is_empty()).collect();

@@ -119,6 +119,10 @@ impl Ccm {
             marks::note_try(bench, key, record, moved);
         }
         let (Some(input), Some(output)) = (passage.input, passage.output) else { return };
+        if !bench.profile.ccm.notification.holds(key.1.src) {
+            let reason = "the profile's `ccm.notification` cannot name flows of one IP version";
+            return bench.not_judged(&[Rule::CcmIncast, Rule::CcmRerouteFirst], reason);
+        }
         match (output.receiver().map(|next| bench.map.is_host(next)), passage.ahead) {
             (Some(true), Some(ahead)) => record.incast.pass(bench, [input, output], ahead, tag.cc),
             (Some(false), Some(_)) if !tag.cc => {

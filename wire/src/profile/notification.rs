@@ -87,6 +87,11 @@ impl NotificationLayout {
         self.shape(family).map(|(_, len)| len)
     }
 
+    /// Whether it can be about a flow from this address.
+    pub fn holds(&self, address: IpAddr) -> bool {
+        self.shapes[usize::from(address.is_ipv6())].is_some()
+    }
+
     /// `None` for a body that is too short, or of a family that the layout lacks.
     pub fn read(&self, body: &[u8]) -> Option<Notification> {
         let (addresses, len) = self.shape(self.family_of(body.get(..self.head)?))?;

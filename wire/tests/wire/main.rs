@@ -6,6 +6,7 @@ mod fields;
 mod formats;
 mod int;
 mod integrity;
+mod layouts;
 mod merge;
 mod message;
 mod profile;

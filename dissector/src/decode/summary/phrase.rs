@@ -80,11 +80,17 @@ struct Part {
 
 impl Phrase {
     pub fn new(template: Template, kind: LayerKind, table: &FieldTable) -> Self {
-        let parts = template.split_terminator('}').map(|part| {
+        let parts = template.split_terminator('}').filter_map(|part| {
             let (text, name) = part.split_once('{').unwrap_or((part, ""));
-            let reading = Reading::named(name.trim_end_matches('?'), kind, table);
-            debug_assert_eq!(name.is_empty(), reading.is_none(), "{kind:?} has no {name}");
-            Part { text: Word::new(text), reading, is_flag: name.ends_with('?') }
+            let field = name.trim_end_matches('?');
+            debug_assert!(name.is_empty() || table.get(field).is_ok(), "there is no {name}");
+            // A profile's layout may leave a field out.
+            let reading = Reading::named(field, kind, table);
+            (name.is_empty() || reading.is_some()).then(|| Part {
+                text: Word::new(text),
+                reading,
+                is_flag: name.ends_with('?'),
+            })
         });
         Self(parts.collect())
     }

@@ -163,6 +163,10 @@ pub(crate) fn plan_notify<'a>(keys: &script::Notify, site: &mut Site<'_>) -> Res
         (true, true) => (6, "ccm.notify.src6", "ccm.notify.dst6"),
         _ => return Err(Problem::new(&path, format!("{src} and {dst} are not of one IP version"))),
     };
+    if site.profile.ccm.notification.len_for(family).is_none() {
+        let why = format!("the profile's `ccm.notification` holds no IPv{family} flow");
+        return Err(Problem::unsupported(&path, why));
+    }
     let mut fields = vec![
         // The envelope's addresses would go to the flow that it names.
         (if own.is_ipv6() { "ipv6.dst" } else { "ip.dst" }, format!("'{addressee}'")),
