@@ -1,4 +1,5 @@
-# A dialect that means what the default one does, and spells all of it differently.
+# A dialect that computes what the default one does, and moves every field. Some are narrower too:
+# `sinckit profile diff default moved.yaml` says which.
 name: moved
 sinc:
   udp_port: 47000
