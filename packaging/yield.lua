@@ -33,10 +33,14 @@ do
         return false
     end
 
-    local loads_user_scripts = not running_superuser or run_user_scripts_when_superuser
-    if loads_user_scripts
-        and (has_plugin(Dir.personal_plugins_path(), 2) or is_plugin_named_on_command_line()) then
-        return
+    local function has_personal_plugin()
+        -- From 4.4, root's own plugins are never loaded.
+        local major, minor = get_version():match("(%d+)%.(%d+)")
+        if running_superuser and tonumber(major) * 100 + tonumber(minor) >= 404 then return false end
+        return has_plugin(Dir.personal_plugins_path(), 2) or has_plugin(Dir.personal_config_path("plugins"), 2)
     end
+
+    local loads_user_scripts = not running_superuser or run_user_scripts_when_superuser
+    if loads_user_scripts and (has_personal_plugin() or is_plugin_named_on_command_line()) then return end
 end
 

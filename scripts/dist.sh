@@ -92,6 +92,8 @@ write_debian_documents() {
         cat LICENSE-MIT
         printf '\nThe notices of the libraries within the program are in /usr/share/sinckit/THIRD-PARTY.\n'
     } >"$doc/copyright"
+    # A changelog's entry is malformed without an address.
+    [[ $maintainer == *'<'*'>' ]] || return 0
     printf 'sinckit (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
         "$version" "$version" "$maintainer" "$(date -u -R -d "@$SOURCE_DATE_EPOCH")" |
         gzip -9 --no-name >"$doc/changelog.gz"

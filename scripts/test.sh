@@ -14,6 +14,7 @@ need_snappi
 if [[ $OSTYPE == linux* ]] && unshare --net true 2>/dev/null; then
     PATH=$PATH:/usr/sbin:/sbin
     need python3 python3 ip iproute2 tcpdump tcpdump ethtool ethtool ovs-vswitchd openvswitch-switch
+    need mpirun openmpi-bin
 else
     skipped="Skipped the tests on veth pairs: network namespaces cannot be made here (they need Linux, and root)."
 fi
