@@ -134,6 +134,7 @@ impl Site<'_> {
             .options
             .iter()
             .map(|&words| (OTHER_CLASS, 0x7F, vec![FILLER; 4 * usize::from(words)]));
+        let is_critical = inner.copy.is_some() && ours.geneve_type & geneve::CRITICAL_TYPE != 0;
         let copy = inner
             .copy
             .take()
@@ -150,6 +151,7 @@ impl Site<'_> {
         options.append(&mut inner.options);
         let fields = [
             counted(base::OPTION_WORDS, options.len() / 4, "words")?,
+            (base::FLAGS, if is_critical { geneve::HAS_CRITICAL } else { 0 }),
             (base::PROTOCOL, inner.tunnelled_type("Geneve")?.into()),
             (base::VNI, VNI),
         ];
