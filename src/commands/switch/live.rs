@@ -7,7 +7,9 @@ use super::sockets::{self, BURST, Inlet, LONGEST_WAIT};
 use super::{Args, warn};
 use crate::dialects::Dialects;
 use crate::{Lab, files, tell};
-use anyhow::{Context, anyhow};
+#[cfg(unix)]
+use anyhow::Context;
+use anyhow::anyhow;
 use sinckit_model::{Bridge, Node};
 use sinckit_replay::{Interrupt, Listener, now};
 use sinckit_wire::text::count;
