@@ -4,6 +4,7 @@ mod commands;
 mod dialects;
 mod files;
 mod progress;
+mod shard;
 mod watch;
 
 use clap::Parser;

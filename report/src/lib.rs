@@ -7,6 +7,7 @@ mod html;
 mod junit;
 mod latency;
 mod matrix;
+mod merge;
 mod outcome;
 mod requirements;
 mod stored;
@@ -17,6 +18,7 @@ pub use figures::{bit_rate_text, rate_text, time_text};
 pub use junit::junit;
 pub use latency::{Latency, OperationLatency, Stopwatch};
 pub use matrix::Matrix;
+pub use merge::merge_shards;
 pub use outcome::Outcome;
 pub use text::{finding_text, stale_waiver, text};
 

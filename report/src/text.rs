@@ -67,7 +67,7 @@ pub fn stale_waiver(waiver: &Waiver) -> String {
 }
 
 pub(crate) fn warnings(report: &Report) -> impl Iterator<Item = String> + '_ {
-    let stale = report.waivers.iter().filter(|waiver| waiver.used == 0);
+    let stale = report.waivers.iter().filter(|waiver| waiver.used == 0 && report.shard.is_none());
     report.warnings.iter().cloned().chain(stale.map(|unused| stale_waiver(&unused.waiver)))
 }
 
@@ -184,6 +184,10 @@ fn verdict(report: &Report) -> String {
     let waived: u64 = report.rules.iter().map(|rule| rule.waived).sum();
     let waived =
         if waived > 0 { format!(", {} waived", count(waived, "violation")) } else { String::new() };
+    if let Some(part) = report.shard.as_ref().filter(|part| part.verdict == Verdict::Pass) {
+        let (index, all) = (part.index, part.count);
+        return format!("NO VERDICT YET: shard {index}/{all} found nothing in its part{waived}\n");
+    }
     match report.verdict {
         Verdict::Pass => {
             let passed = report.rules.iter().filter(|rule| rule.verdict == RuleVerdict::Pass);

@@ -3,6 +3,7 @@
 use super::otg::Exporting;
 use super::replay::Sending;
 use crate::progress::Progress;
+use crate::shard::{self, Sources};
 use crate::{Lab, Status, files, tell};
 use clap::ArgGroup;
 use sinckit_gen::Scenario;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "\
 Examples:
   sinckit gen examples/demo.yaml -o in.pcapng
+  sinckit gen examples/demo.yaml --shard 0/4 -o in-{shard}.pcapng
   sinckit gen examples/otg.yaml --otg flows.json --otg-port eth1 --otg-port eth2
   sinckit gen examples/demo.yaml -i eth1 --listen eth2 --record run.pcapng --verify";
 
@@ -37,9 +39,14 @@ pub struct Args {
 
     #[command(flatten)]
     exporting: Exporting,
+
+    #[command(flatten)]
+    sharding: shard::Flags,
 }
 
-pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
+pub fn run(mut args: Args, lab: &Lab) -> anyhow::Result<Status> {
+    let part = args.sharding.part()?;
+    part.fill_output(&mut args.output, "--output")?;
     files::check_distinct(lab, &[&args.scenario], args.output.as_deref().as_slice())?;
     let scenario = files::read_yaml(&args.scenario, |file, text| {
         Scenario::parse_in(file, text, &lab.profile, &lab.setup)
@@ -51,10 +58,12 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         return args.exporting.run(&scenario, args.seed, [&args.scenario, output], lab);
     }
     let Some(output) = &args.output else {
-        let plan = args.sending.plan(lab, &[&args.scenario])?;
-        return plan.run(&Crafted { scenario: &scenario, args: &args }, lab);
+        let plan = args.sending.plan(lab, &[&args.scenario], part)?;
+        return plan
+            .run(&Crafted { scenario: &scenario, file: &args.scenario, seed: args.seed }, lab);
     };
-    match write(&scenario, &args, output) {
+    part.start.inspect(|start| start.wait(0));
+    match write(&scenario, &args, output, Sources::new(part.shard, &lab.profile)) {
         Err(error) if error.is_broken_pipe() => {}
         written => tell(written?),
     }
@@ -63,7 +72,8 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
 
 struct Crafted<'a> {
     scenario: &'a Scenario,
-    args: &'a Args,
+    file: &'a Path,
+    seed: Option<u64>,
 }
 
 impl Reel for Crafted<'_> {
@@ -71,24 +81,32 @@ impl Reel for Crafted<'_> {
         &self,
         take: &mut dyn FnMut(Option<Frame<'_>>) -> bool,
     ) -> Result<(), sinckit_replay::Error> {
-        let mut frames = self.scenario.frames(self.args.seed);
+        let mut frames = self.scenario.frames(self.seed);
         while frames.advance() == Ok(true) && take(Some(frames.frame())) {}
         Ok(())
     }
 
     fn name(&self, _file: u32) -> String {
-        files::name(&self.args.scenario)
+        files::name(self.file)
     }
 }
 
 /// Gives the summary.
-fn write(scenario: &Scenario, args: &Args, output: &Path) -> Result<String, sinckit_replay::Error> {
+fn write(
+    scenario: &Scenario,
+    args: &Args,
+    output: &Path,
+    mut sources: Sources<'_>,
+) -> Result<String, sinckit_replay::Error> {
     let mut writer = Writer::create(output)?;
     let _progress = Progress::start("writing", [writer.gauge()]);
     let mut frames = scenario.frames(args.seed);
     let (mut count, mut bytes, mut first, mut duration) = (0, 0, None, 0);
     while let Ok(true) = frames.advance() {
         let frame = frames.frame();
+        if !sources.is_own(&frame) {
+            continue;
+        }
         writer.write(&frame)?;
         count += 1;
         bytes += frame.bytes.len() as u64;
@@ -96,8 +114,12 @@ fn write(scenario: &Scenario, args: &Args, output: &Path) -> Result<String, sinc
     }
     writer.finish(Marks { complete: true, ..Marks::default() })?;
     let name = output_name(output);
+    let left = match sources.passed_over {
+        0 => String::new(),
+        others => format!("; the other shards have {others}"),
+    };
     Ok(format!(
-        "wrote {} ({} over {}, seed {}) to {name}",
+        "wrote {} ({} over {}, seed {}) to {name}{left}",
         text::count(count, "frame"),
         text::count(bytes, "byte"),
         Span(duration),

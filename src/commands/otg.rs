@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 #[command(next_help_heading = "For a tester")]
 pub struct Exporting {
     /// Write an Open Traffic Generator configuration in JSON, and tell what it cannot express
-    #[arg(long, value_name = "FILE", conflicts_with = "Sending")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["Sending", "Sharding"])]
     pub otg: Option<PathBuf>,
 
     /// The location of a tester's port; repeat it for those that send, then the destination's

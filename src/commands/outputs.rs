@@ -1,5 +1,6 @@
 //! The flags and the files of the commands that give a result: `verify`, `test` and `bench`.
 
+use crate::shard::Part;
 use crate::{Lab, files};
 use anyhow::anyhow;
 use serde::Serialize;
@@ -70,6 +71,17 @@ impl Outputs {
 impl Verdicts {
     pub fn paths(&self) -> Vec<&Path> {
         self.outputs.paths().into_iter().chain(self.junit.as_deref()).collect()
+    }
+
+    /// Puts a shard's index into the names.
+    pub fn name_for(&mut self, part: Part) -> anyhow::Result<()> {
+        part.fill_output(&mut self.outputs.json, "--json")?;
+        part.fill_output(&mut self.outputs.html, "--html")?;
+        part.fill_output(&mut self.junit, "--junit")
+    }
+
+    pub fn has_json(&self) -> bool {
+        self.outputs.json.is_some()
     }
 
     pub fn read_waivers(&self) -> anyhow::Result<Waivers> {

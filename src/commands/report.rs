@@ -15,6 +15,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 #[command(after_help = "Examples:
   sinckit report results/*.json --html event.html    devices against cases
   sinckit report run.json --html run.html            the page of one stored result
+  sinckit report shard-*.json --json whole.json      the shards of `verify --shard` as one result
   sinckit report before=old.json after=new.json      name the columns yourself
 
 Exit status: that of the weightiest result; a case that a device did not run does not count.")]
@@ -46,6 +47,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
             results.push((name, result));
         }
     }
+    let results = sinckit_report::merge_shards(results).map_err(|why| anyhow!(why))?;
     let matrix = Matrix::new(results).map_err(|why| anyhow!(why))?;
     let printed = outputs::print(&written, &matrix.text());
     args.json.iter().try_for_each(|path| files::write_text(path, &matrix.json()))?;

@@ -83,6 +83,11 @@ pub struct Host {
 }
 
 impl Host {
+    /// The file by which `nsenter` enters it.
+    pub fn namespace(&self) -> String {
+        format!("/proc/{}/ns/net", self.holder.id())
+    }
+
     /// Starts one command, in shell syntax, where `sinckit` is the program under test.
     pub fn start(&self, command: &str) -> Running {
         let log = tempfile::NamedTempFile::new_in(&self.folder).unwrap().keep().unwrap().1;
@@ -90,7 +95,7 @@ impl Host {
         let programs = PathBuf::from(SINCKIT).parent().unwrap().display().to_string();
         let path = format!("{programs}:{}:/usr/sbin:/sbin", std::env::var("PATH").unwrap());
         let mut child = Command::new("nsenter");
-        child.arg(format!("--net=/proc/{}/ns/net", self.holder.id()));
+        child.arg(format!("--net={}", self.namespace()));
         // `timeout` passes signals on.
         child.args(["timeout", "--foreground", "-k", "5", LIFETIME_SECONDS, "sh", "-c"]);
         child.arg(format!("exec {command}")).env("PATH", path).current_dir(&self.folder);

@@ -8,6 +8,7 @@ mod faults;
 mod int;
 mod lab;
 mod replay;
+mod shards;
 mod suite;
 mod switch;
 mod tester;

@@ -70,7 +70,8 @@ impl Absences {
         }
     }
 
-    pub fn warnings(&self, setup: &Setup, counts_edges: bool) -> Vec<String> {
+    /// A warning for each group.
+    pub fn by_group(&self, setup: &Setup, counts_edges: bool) -> BTreeMap<u32, String> {
         let by_group = &self.by_group[usize::from(counts_edges)];
         let tell = |(first, number): &(Absence, u64)| {
             let more = match number - 1 {
@@ -83,9 +84,14 @@ impl Absences {
                 self.describe(first, setup)
             )
         };
-        let others = by_group.len().saturating_sub(MOST_TOLD) as u64;
-        let others = (others > 0)
-            .then(|| format!("batches were not whole in {} as well", count(others, "other group")));
-        by_group.values().take(MOST_TOLD).map(tell).chain(others).collect()
+        by_group.iter().map(|(&group, absences)| (group, tell(absences))).collect()
     }
+}
+
+/// The warnings of the first few groups, and one for the rest.
+pub(crate) fn shorten(by_group: BTreeMap<u32, String>) -> impl Iterator<Item = String> {
+    let others = by_group.len().saturating_sub(MOST_TOLD) as u64;
+    let others = (others > 0)
+        .then(|| format!("batches were not whole in {} as well", count(others, "other group")));
+    by_group.into_values().take(MOST_TOLD).chain(others)
 }

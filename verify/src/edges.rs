@@ -2,6 +2,7 @@
 
 use crate::Side;
 use crate::lanes::Overlap;
+use serde::{Deserialize, Serialize};
 use sinckit_wire::Nanos;
 use std::ops::{BitAnd, BitOr};
 
@@ -9,7 +10,9 @@ use std::ops::{BitAnd, BitOr};
 ///
 /// Whether they hold is known only at the end: a file records its drops, and that it is whole,
 /// after its frames.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub(crate) struct Doubt(u16);
 
 impl Doubt {

@@ -1,7 +1,7 @@
 //! One violation of one rule, with the frames that show it.
 
 use crate::{Level, Rule};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sinckit_wire::sinc::Header;
 use sinckit_wire::units::Span;
 use sinckit_wire::{Endpoints, Nanos, Origin};
@@ -11,14 +11,14 @@ use std::fmt::Display;
 const MOST_FRAMES: usize = 4096;
 
 /// Of the switch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     In,
     Out,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FrameRef {
     pub file: String,
@@ -29,7 +29,7 @@ pub struct FrameRef {
     pub file_index: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
     pub rule: Rule,

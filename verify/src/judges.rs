@@ -21,7 +21,7 @@ impl<'a> Judges<'a> {
     ) -> Self {
         let is_fabric = Fabric::is_called_for(setup, copy.role, false);
         let sinc = (!is_fabric).then(|| OneCapture::new(profile, setup, options));
-        let has_fabric = is_fabric || copy.role == Role::Switch;
+        let has_fabric = is_fabric || copy.role == Role::Switch && copy.shard.index() == 0;
         Self { sinc, fabric: has_fabric.then(|| Fabric::new(profile, setup, copy)) }
     }
 

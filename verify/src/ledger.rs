@@ -3,11 +3,12 @@
 use crate::edges::Doubt;
 use crate::finding::Detail;
 use crate::{Finding, FrameRef, Level, Limit, Options, Rule};
+use serde::{Deserialize, Serialize};
 use sinckit_ops::Operation;
 use std::collections::BTreeMap;
 
 /// A violation, unless its doubt turns out to hold.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Charge {
     pub rule: Rule,
     pub doubt: Doubt,
@@ -45,7 +46,7 @@ impl Charge {
 }
 
 /// Charges that will share one fate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Kind {
     pub rule: Rule,
     pub doubt: Doubt,
@@ -53,15 +54,28 @@ pub(crate) struct Kind {
     pub node: Option<usize>,
 }
 
-#[derive(Debug, Default)]
+/// How far a run had come, in counts that are the same in each of its shards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub moment: u64,
+    pub within: u64,
+}
+
+impl Place {
+    pub const LAST: Self = Self { moment: u64::MAX, within: 0 };
+}
+
+/// Sorts findings in the order in which one process comes upon them.
+pub(crate) type Order = (Place, usize);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Account {
     pub count: u64,
-    /// Each with its place among all that were kept.
-    pub kept: Vec<(usize, Finding)>,
+    pub kept: Vec<(Order, Finding)>,
 }
 
 /// Why some packets were not judged in full.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Unjudged {
     Snap,
     NameReused,
@@ -82,6 +96,15 @@ pub(crate) enum Unjudged {
     Garbled,
 }
 
+/// The ledger of one shard, as it is handed on.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Page {
+    checked: Vec<u64>,
+    accounts: Vec<(Kind, Account)>,
+    unjudged: BTreeMap<Unjudged, u64>,
+    settled: u64,
+}
+
 #[derive(Debug)]
 pub(crate) struct Ledger<'a> {
     options: &'a Options,
@@ -90,6 +113,7 @@ pub(crate) struct Ledger<'a> {
     pub unjudged: BTreeMap<Unjudged, u64>,
     /// Inputs whose fate was seen and judged. A pass needs at least one.
     pub settled: u64,
+    pub place: Place,
     kept: usize,
 }
 
@@ -101,7 +125,39 @@ impl<'a> Ledger<'a> {
             accounts: BTreeMap::new(),
             unjudged: BTreeMap::new(),
             settled: 0,
+            place: Place::default(),
             kept: 0,
+        }
+    }
+
+    /// Every shard calls it at the same points of a run, whoever has something to judge there.
+    #[inline]
+    pub fn next_moment(&mut self) -> u64 {
+        self.place = Place { moment: self.place.moment + 1, within: 0 };
+        self.place.moment
+    }
+
+    /// For charges that only the merge will make.
+    pub fn reserve_place(&mut self) -> Place {
+        self.place.within += 2;
+        Place { within: self.place.within - 1, ..self.place }
+    }
+
+    pub fn into_page(self) -> Page {
+        let Self { checked, accounts, unjudged, settled, .. } = self;
+        Page { checked: checked.into(), accounts: Vec::from_iter(accounts), unjudged, settled }
+    }
+
+    pub fn add_page(&mut self, page: Page) {
+        self.checked.iter_mut().zip(page.checked).for_each(|(sum, checked)| *sum += checked);
+        page.unjudged.into_iter().for_each(|(why, count)| self.skip(why, count as usize));
+        self.settled += page.settled;
+        for (kind, mut account) in page.accounts {
+            let sum = self.accounts.entry(kind).or_default();
+            sum.count += account.count;
+            sum.kept.append(&mut account.kept);
+            sum.kept.sort_by_key(|&(order, _)| order);
+            sum.kept.truncate(self.options.max_findings);
         }
     }
 
@@ -186,6 +242,6 @@ impl<'a> Ledger<'a> {
             waived: waiver.map(|index| waivers[index].reason.clone()),
         };
         self.kept += 1;
-        account.kept.push((self.kept, finding));
+        account.kept.push(((self.place, self.kept), finding));
     }
 }

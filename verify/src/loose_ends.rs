@@ -7,9 +7,11 @@ use crate::edges::Doubt;
 use crate::episode::{Name, Seen};
 use crate::finding::{Detail, Mismatch, about};
 use crate::ledger::{Charge, Ledger};
+use crate::shard::{Diary, Entry};
 use crate::trial::Court;
 use crate::{Rule, Side};
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{Nanos, Origin, Role};
 use std::collections::VecDeque;
@@ -19,12 +21,33 @@ const MOST_WAITING: usize = 4096;
 /// How many of the latest are searched for a changed name.
 const LOOK_BACK: usize = 64;
 
+/// What tells whether two packets are one under two names.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Sighting {
+    time: Nanos,
+    wire_len: u32,
+    is_tunnelled: bool,
+    done: bool,
+    group: u32,
+    seq: u32,
+    op: u16,
+    source: u16,
+}
+
+impl From<Seen> for Sighting {
+    fn from(seen: Seen) -> Self {
+        let (Seen { time, wire_len, .. }, is_tunnelled) = (seen, seen.is_tunnelled());
+        let Header { done, group, seq, op, source, .. } = seen.header;
+        Self { time, wire_len, is_tunnelled, done, group, seq, op, source }
+    }
+}
+
 /// The packets of one name that lack their counterpart.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct LooseEnd {
     pub name: Name,
     /// The first of them.
-    pub packet: Seen,
+    pub packet: Sighting,
     /// The fingerprint of its gap and data.
     pub body: u64,
     pub charge: Charge,
@@ -50,6 +73,8 @@ pub(crate) struct LooseEnds {
     debts_gone: usize,
     debt_by_name: HashMap<Name, usize>,
     strays: VecDeque<Waiting>,
+    /// In a shard they go here instead, while there is room.
+    pub diary: Option<Diary>,
 }
 
 impl LooseEnds {
@@ -59,6 +84,12 @@ impl LooseEnds {
 
     /// Requests that should have come out.
     pub fn add_debt(&mut self, now: Nanos, debt: LooseEnd, ledger: &mut Ledger<'_>) {
+        let until = now + self.retain.max(self.horizon);
+        if let Some(diary) = &mut self.diary
+            && diary.makes_room_for(&debt)
+        {
+            return diary.note(now, until, Entry::Debt(debt), ledger);
+        }
         let strays = self.strays.iter_mut().rev().take(LOOK_BACK).filter(|stray| !stray.settled);
         let renamed = strays.filter(|stray| is_renamed(&debt, &stray.end, self.horizon)).last();
         let settled = renamed.is_some();
@@ -67,11 +98,7 @@ impl LooseEnds {
             charge_renamed(&debt, &stray.end, self.role, ledger);
         }
         self.debt_by_name.insert(debt.name, self.debts_gone + self.debts.len());
-        self.debts.push_back(Waiting {
-            end: debt,
-            until: now + self.retain.max(self.horizon),
-            settled,
-        });
+        self.debts.push_back(Waiting { end: debt, until, settled });
     }
 
     /// Outputs that nothing explains. `was_owed` if their name had a debt, which may have been
@@ -83,6 +110,12 @@ impl LooseEnds {
         was_owed: bool,
         ledger: &mut Ledger<'_>,
     ) {
+        let until = now + self.horizon;
+        if let Some(diary) = &mut self.diary
+            && diary.makes_room_for(&stray)
+        {
+            return diary.note(now, until, Entry::Stray { end: stray, was_owed }, ledger);
+        }
         let index = self.debt_by_name.get(&stray.name).map(|index| index - self.debts_gone);
         let is_later =
             |debt: &&mut Waiting| stray.packet.time > debt.end.packet.time + self.horizon;
@@ -104,16 +137,13 @@ impl LooseEnds {
                 debt.settled = true;
                 charge_renamed(&debt.end, &stray, self.role, ledger);
             }
-            _ => self.strays.push_back(Waiting {
-                end: stray,
-                until: now + self.horizon,
-                settled: false,
-            }),
+            _ => self.strays.push_back(Waiting { end: stray, until, settled: false }),
         }
     }
 
     #[inline]
     pub fn expire(&mut self, now: Nanos, ledger: &mut Ledger<'_>) {
+        self.diary.iter_mut().for_each(|diary| diary.expire(now, ledger));
         while let Some(debt) = pop_due(&mut self.debts, now) {
             if self.debt_by_name.get(&debt.end.name) == Some(&self.debts_gone) {
                 self.debt_by_name.remove(&debt.end.name);
@@ -142,8 +172,12 @@ impl Waiting {
     }
 }
 
-/// The one field of a name in which two headers differ, with both values.
-fn renamed_field(sent: &Header, came: &Header, is_batch: bool) -> Option<(&'static str, u32, u32)> {
+/// The one field of a name in which two packets differ, with both values.
+fn renamed_field(
+    sent: &Sighting,
+    came: &Sighting,
+    is_batch: bool,
+) -> Option<(&'static str, u32, u32)> {
     let fields = [
         ("sinc.group", sent.group, came.group),
         ("sinc.seq", sent.seq, came.seq),
@@ -162,19 +196,19 @@ fn is_renamed(debt: &LooseEnd, stray: &LooseEnd, horizon: Nanos) -> bool {
     let (sent, came) = (&debt.packet, &stray.packet);
     (sent.time..=sent.time + horizon).contains(&came.time)
         && sent.wire_len == came.wire_len
-        && (came.header.done || debt.body == stray.body)
-        && renamed_field(&sent.header, &came.header, debt.name.source.is_none()).is_some()
+        && (came.done || debt.body == stray.body)
+        && renamed_field(sent, came, debt.name.source.is_none()).is_some()
 }
 
 fn charge_renamed(debt: &LooseEnd, stray: &LooseEnd, role: Role, ledger: &mut Ledger<'_>) {
-    let (sent, came) = (&debt.packet.header, &stray.packet.header);
+    let (sent, came) = (&debt.packet, &stray.packet);
     let Some((field, expected, actual)) = renamed_field(sent, came, debt.name.source.is_none())
     else {
         return;
     };
     let is_result = came.done && !sent.done;
     let is_proxy = Rule::ProxyEncap.applies_to(role);
-    let (rule, what) = match [debt, stray].map(|end| end.packet.is_tunnelled()) {
+    let (rule, what) = match [debt, stray].map(|end| end.packet.is_tunnelled) {
         [false, true] if is_proxy => (Rule::ProxyEncap, "the inner packet"),
         [true, false] if is_proxy => (Rule::ProxyDecap, "the inner packet"),
         _ if is_result && !is_proxy => (Rule::Header, "the result"),
@@ -197,7 +231,7 @@ fn charge_late(
     let is_held = debt.name.source.is_none() && role == Role::Switch;
     let rule = if is_held { Rule::BatchTimeout } else { Rule::Lost };
     let doubt = debt.charge.doubt
-        & (Doubt::OUTPUT_EDGE | Doubt::INPUT_EDGE.when(stray.packet.header.done))
+        & (Doubt::OUTPUT_EDGE | Doubt::INPUT_EDGE.when(stray.packet.done))
         | stray.charge.doubt;
     let count = if is_held { 1 } else { debt.charge.count };
     ledger.charge(Charge { rule, doubt, count, ..debt.charge }, || {

@@ -1,7 +1,7 @@
 //! What the user tells the verifier, besides the profile and the setup.
 
 use crate::edges::Doubt;
-use crate::{Limit, Rule};
+use crate::{Limit, Rule, Shard};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sinckit_ops::{ElementType, Operation, Operator};
@@ -35,6 +35,9 @@ pub struct Options {
     pub max_findings: usize,
     /// The names that the `file` of each frame's origin stands for.
     pub files: Vec<String>,
+    /// Only the groups that fall to it are judged, and the report is one to [seal](crate::Report::seal)
+    /// and to merge. A [`Fabric`](crate::Fabric) judges everything all the same.
+    pub shard: Shard,
 }
 
 impl Default for Options {
@@ -51,6 +54,7 @@ impl Default for Options {
             waivers: Waivers::default(),
             max_findings: 10,
             files: Vec::new(),
+            shard: Shard::WHOLE,
         }
     }
 }
@@ -75,6 +79,8 @@ pub struct Evidence {
     pub limits: Vec<Limit>,
     /// A violation with this doubt may be the work of a queue or of a failed link.
     pub(crate) excused: Doubt,
+    /// How one capture was read, for the head of the report's notes.
+    pub(crate) notes: Vec<String>,
 }
 
 /// Known violations that should not fail a run.

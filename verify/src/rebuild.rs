@@ -3,7 +3,7 @@
 //! Every parity is held to the profile's matrix byte for byte. Whether k chunks determine the data
 //! depends only on that matrix, so one stripe of each code stands for all of them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sinckit_ops::erasure::Code;
 use sinckit_wire::text::count;
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ const WORK_A_RUN: u64 = 1 << 31;
 const STEP_COST: u64 = 64;
 
 /// What was shown of one Reed-Solomon code.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CodeProof {
     pub k: usize,

@@ -1,11 +1,11 @@
 //! The outcome of a run, from which every format is drawn.
 
-use crate::{CodeProof, Finding, Level, Limit, Rule, Waiver};
-use serde::Serialize;
+use crate::{CodeProof, Finding, Level, Limit, Rule, ShardReport, Waiver};
+use serde::{Deserialize, Serialize};
 use sinckit_wire::Role;
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Pass,
@@ -19,7 +19,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RuleVerdict {
     Pass,
@@ -37,7 +37,7 @@ impl fmt::Display for RuleVerdict {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     pub schema: u32,
@@ -47,12 +47,12 @@ pub struct Report {
     /// A rule that does not apply to it is `unchecked`.
     pub role: Role,
     /// The nodes of a fabric that were judged in full, or the one device.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<String>,
     pub traffic: Traffic,
     pub operations: Vec<OperationCounts>,
     /// For each Reed-Solomon code, that any k chunks rebuild the data. The notes say it too.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub codes: Vec<CodeProof>,
     /// One for each of [`Rule::ALL`].
     pub rules: Vec<RuleResult>,
@@ -69,6 +69,9 @@ pub struct Report {
     /// What the reader should know although it does not change the verdict.
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
+    /// Only a part of the run was judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardReport>,
     /// The frames are those of links, so all of them count as `frames_in`.
     #[serde(skip)]
     pub is_one_sided: bool,
@@ -85,9 +88,20 @@ impl Report {
     pub fn covers(&self, rule: Rule) -> bool {
         self.scope.contains(&rule)
     }
+
+    /// What its rules and its open points amount to.
+    pub(crate) fn own_verdict(&self) -> Verdict {
+        if self.rules.iter().any(|rule| rule.verdict == RuleVerdict::Fail) {
+            Verdict::Fail
+        } else if self.inconclusive.is_empty() {
+            Verdict::Pass
+        } else {
+            Verdict::Inconclusive
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Traffic {
     pub frames_in: u64,
@@ -97,7 +111,7 @@ pub struct Traffic {
 }
 
 /// What became of the executable requests of one operation. Each contribution is a request.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct OperationCounts {
     pub operation: String,
@@ -107,7 +121,7 @@ pub struct OperationCounts {
     pub fallback: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RuleResult {
     pub id: Rule,
@@ -120,7 +134,7 @@ pub struct RuleResult {
     pub unchecked: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct WaiverUse {
     #[serde(flatten)]

@@ -1,12 +1,14 @@
 //! What the captures hold as a whole, and what there is in place of SINC.
 
 use crate::placement;
+use serde::{Deserialize, Serialize};
 use sinckit_wire::sinc::{HEADER_LEN, Message};
-use sinckit_wire::{Frame, Layer, LayerKind, Nanos, Origin, Packet, Stop, Tunnel, text};
+use sinckit_wire::{Frame, Layer, LayerKind, Nanos, Origin, Packet, Tunnel, text};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// Facts about the captures as a whole. Pairs are by side.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Observations {
     pub frames: [u64; 2],
     pub sinc: [u64; 2],
@@ -16,14 +18,27 @@ pub(crate) struct Observations {
     pub shared_drops: u64,
     /// Frames that may or may not be SINC.
     pub unreadable: [u64; 2],
-    pub first_unreadable: Option<(Origin, Stop)>,
+    pub first_unreadable: Option<(Origin, String)>,
     pub has_cut_header: bool,
     /// The first frame whose time lies far before its predecessor's, and how far.
     pub disorder: Option<(Origin, Nanos)>,
-    pub in_other_carriers: BTreeMap<&'static str, u64>,
+    pub in_other_carriers: BTreeMap<Cow<'static, str>, u64>,
+    #[serde(skip)]
     pub survey: Survey,
     /// A warning, if the two sides seem to have different clocks.
     pub clocks: Option<String>,
+}
+
+impl Observations {
+    /// Takes on the gaps of another capture of the same traffic, where they are larger.
+    pub fn add_gaps(&mut self, other: Self) {
+        let own = self.drops.iter_mut().chain(&mut self.unreadable).chain([&mut self.shared_drops]);
+        let others = other.drops.into_iter().chain(other.unreadable).chain([other.shared_drops]);
+        own.zip(others).for_each(|(own, other)| *own = other.max(*own));
+        self.first_unreadable = self.first_unreadable.take().or(other.first_unreadable);
+        self.has_cut_header |= other.has_cut_header;
+        self.disorder = self.disorder.or(other.disorder);
+    }
 }
 
 /// Where a packet has SINC that a switch may or may not act on, so that it is not judged.

@@ -4,6 +4,7 @@ use crate::edges::Doubt;
 use crate::finding::Detail;
 use crate::ledger::{Charge, Ledger};
 use crate::{OperationCounts, Options, Rule, Side};
+use serde::{Deserialize, Serialize};
 use sinckit_ops::Operation;
 use sinckit_wire::units::Share;
 use sinckit_wire::{Origin, Role, text};
@@ -15,7 +16,7 @@ const DEFAULT_MAX_FALLBACK: Share = Share(0.5);
 /// How unlikely it must be that requests with reserved bits just happened to fall back.
 const CHANCE: f64 = 1e-3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Outcome {
     Performed,
     FellBack,
@@ -23,14 +24,29 @@ pub(crate) enum Outcome {
     Vanished,
 }
 
-#[derive(Clone, Debug, Default)]
+impl Outcome {
+    /// The frames of so many requests are kept.
+    fn sampled(self) -> u64 {
+        if self == Self::Performed { 1 } else { ENOUGH }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Sample {
+    moment: u64,
+    outcome: Outcome,
+    requests: u64,
+    frames: Vec<(Side, Origin)>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Counts {
     /// Requests, by outcome.
     requests: [u64; 3],
     /// Whole batches or single requests, by outcome.
     events: [u64; 3],
-    /// The frames of the first few that were performed, and of the first few that were not.
-    samples: [Vec<(Side, Origin)>; 2],
+    /// The first few of each outcome.
+    samples: Vec<Sample>,
 }
 
 impl Counts {
@@ -45,10 +61,30 @@ impl Counts {
     fn all(&self) -> u64 {
         self.requests.iter().sum()
     }
+
+    /// Those of the samples that were performed, or of those that were not.
+    fn frames(&self, performed: bool) -> impl Iterator<Item = (Side, Origin)> {
+        let is_wanted = move |it: &&Sample| (it.outcome == Outcome::Performed) == performed;
+        self.samples.iter().filter(is_wanted).flat_map(|sample| sample.frames.iter().copied())
+    }
+
+    fn add(&mut self, mut other: Self) {
+        let sums = self.requests.iter_mut().chain(&mut self.events);
+        sums.zip(other.requests.iter().chain(&other.events)).for_each(|(sum, more)| *sum += more);
+        self.samples.append(&mut other.samples);
+        self.samples.sort_by_key(|sample| sample.moment);
+        let mut earlier = [0; 3];
+        self.samples.retain(|&Sample { outcome, requests, .. }| {
+            earlier[outcome as usize] += requests;
+            earlier[outcome as usize] - requests < outcome.sampled()
+        });
+    }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
+    /// The ledger's, at the trial in hand.
+    pub moment: u64,
     /// By code: requests without reserved bits, and with them.
     operations: BTreeMap<u16, (Operation, [Counts; 2])>,
     /// By code: requests that may not have been executable after all.
@@ -74,9 +110,9 @@ impl Tally {
     ) {
         let entry = self.operations.entry(code).or_insert_with(|| (operation, Default::default()));
         let counts = &mut entry.1[usize::from(reserved)];
-        let sampled = if outcome == Outcome::Performed { 1 } else { ENOUGH };
-        if counts.requests[outcome as usize] < sampled {
-            counts.samples[usize::from(outcome != Outcome::Performed)].extend(frames);
+        if counts.requests[outcome as usize] < outcome.sampled() {
+            let (moment, requests) = (self.moment, requests as u64);
+            counts.samples.push(Sample { moment, outcome, requests, frames: frames.collect() });
         }
         counts.requests[outcome as usize] += requests as u64;
         counts.events[outcome as usize] += 1;
@@ -86,6 +122,15 @@ impl Tally {
     /// excuse so many requests, which have been counted.
     pub fn doubt(&mut self, code: u16, requests: usize) {
         *self.doubtful.entry(code).or_default() += requests as u64;
+    }
+
+    /// Adds that of another shard.
+    pub fn add(&mut self, other: Self) {
+        for (code, (operation, counts)) in other.operations {
+            let entry = self.operations.entry(code).or_insert((operation, Default::default()));
+            entry.1.iter_mut().zip(counts).for_each(|(sum, counts)| sum.add(counts));
+        }
+        other.doubtful.into_iter().for_each(|(code, requests)| self.doubt(code, requests as usize));
     }
 
     pub fn finish(self, options: &Options, ledger: &mut Ledger<'_>) -> TallyResult {
@@ -144,7 +189,7 @@ impl Rates<'_, '_> {
             self.inconclusive.push((Rule::ReservedIgnored, format!("{message}; {advice}")));
             return false;
         }
-        let frames = reserved.samples[1].iter().chain(&plain.samples[0]).copied();
+        let frames = reserved.frames(false).chain(plain.frames(true));
         let doubt = (Doubt::OUTPUT_GAP | Doubt::DROPPED).when(reserved.fell_back() == 0)
             | Doubt::INPUT_EDGE.when(self.doubtful >= reserved.all());
         self.charge(
@@ -161,7 +206,7 @@ impl Rates<'_, '_> {
             (self.operation, if is_last { Some(Share(0.0)) } else { options.max_fallback });
         let fell_back: u64 = counted.iter().map(Counts::fell_back).sum();
         let all: u64 = counted.iter().map(Counts::all).sum();
-        let frames = counted.iter().flat_map(|counts| &counts.samples[1]).copied();
+        let frames = counted.iter().flat_map(|counts| counts.frames(false));
         let most = given.unwrap_or(DEFAULT_MAX_FALLBACK);
         let share = Share(fell_back as f64 / all.max(1) as f64);
         let requests = text::count(fell_back, "executable request");

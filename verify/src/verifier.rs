@@ -4,6 +4,7 @@ use crate::clock::{Clock, Preview};
 use crate::episode::{Episodes, Name, Seen};
 use crate::intake::{Event, Intake, Parcel};
 use crate::roles::{self, Hosts};
+use crate::shard::{Aside, Diary};
 use crate::survey::Observations;
 use crate::transit::Transit;
 use crate::trial::{self, Court, Scratch};
@@ -42,6 +43,7 @@ pub struct Verifier<'a> {
     pub(crate) court: Court<'a>,
     episodes: Episodes,
     scratch: Scratch,
+    aside: Box<Aside<'a>>,
     transit: Transit,
     hosts: Hosts,
     pub(crate) observed: Observations,
@@ -65,7 +67,7 @@ impl<'a> Verifier<'a> {
         let inputs = Preview::read(inputs, !options.one_clock)?;
         let outputs = Preview::read(outputs, !options.one_clock)?;
         let clock = Clock::between(inputs.frames(), outputs.frames(), &profile.in_lab(setup));
-        let mut verifier = Self::start(profile, setup, options, &clock);
+        let mut verifier = Self::start(profile, setup, options, &clock).for_shard();
         verifier.observed = thread::scope(|scope| {
             let (to_judge, parcels) = mpsc::sync_channel::<Parcel>(PARCELS_AHEAD);
             let (to_reader, empties) = mpsc::channel();
@@ -77,6 +79,7 @@ impl<'a> Verifier<'a> {
                 }
             });
             Intake::new((profile, setup, options.role), clock, [input_overlap, output_overlap])
+                .for_shard(options)
                 .read([inputs, outputs], |parcel| {
                     // This fails only after a panic, which the scope passes on.
                     let _ = to_judge.send(parcel);
@@ -91,6 +94,7 @@ impl<'a> Verifier<'a> {
         self.close_due();
         let Court { ledger, registers, edges, .. } = &mut self.court;
         registers.finish(ledger);
+        ledger.next_moment();
         self.transit.finish(edges, ledger);
 
         conclusion::conclude(self.court, self.observed, self.options, evidence)
@@ -109,6 +113,7 @@ impl<'a> Verifier<'a> {
             episodes: Episodes::new(court.edges.horizon, court.edges.retain, most_held),
             court,
             scratch: Scratch::default(),
+            aside: Box::new(Aside::new(options)),
             transit: Transit::default(),
             hosts: Hosts::default(),
             observed: Observations::default(),
@@ -116,6 +121,14 @@ impl<'a> Verifier<'a> {
             lag: MILLISECOND,
             next_run: Nanos::MIN,
         }
+    }
+
+    /// Judges only the groups of the options' shard. The first also judges what has no group.
+    pub(crate) fn for_shard(mut self) -> Self {
+        let shard = self.options.shard;
+        (self.court.shard, self.court.registers.shard, self.episodes.shard) = (shard, shard, shard);
+        self.court.loose_ends.diary = shard.is_part().then(Diary::default);
+        self
     }
 
     /// Judges this switch of the setup's trees.
@@ -128,7 +141,10 @@ impl<'a> Verifier<'a> {
         for event in &mut parcel.events {
             match event {
                 Event::Sinc { side, name, seen, .. } if self.options.role == Role::Host => {
-                    if *side == Side::In {
+                    let is_own = self.court.shard.owns(name.group);
+                    self.court.packets += u64::from(is_own);
+                    self.court.ledger.next_moment();
+                    if *side == Side::In && is_own {
                         self.hosts.judge(&mut self.court, *name, seen);
                     }
                 }
@@ -143,13 +159,17 @@ impl<'a> Verifier<'a> {
                     if *side == Side::Out && Rule::ProxyEncap.applies_to(self.options.role) {
                         *name = roles::name_of_output(*name, seen, &self.episodes);
                     }
+                    self.court.packets += u64::from(self.court.shard.owns(name.group));
                     let bytes = seen.message(&parcel.bytes).bytes;
                     let wrap = parcel.wraps.get(seen.wrap_at as usize);
                     self.episodes.add(self.now, *name, *side, seen, (bytes, wrap));
                 }
                 Event::Other(side, datagram) => {
                     self.advance(datagram.time);
-                    if Rule::TransitLost.applies_to(self.options.role) {
+                    self.court.ledger.next_moment();
+                    if Rule::TransitLost.applies_to(self.options.role)
+                        && self.court.shard.index() == 0
+                    {
                         self.transit.add(*side, *datagram, &mut self.court.ledger);
                     }
                     if let Some(ports) = self.court.ports.as_mut().filter(|_| *side == Side::In) {
@@ -196,14 +216,22 @@ impl<'a> Verifier<'a> {
 
     /// Judges all that can no longer change.
     fn close_due(&mut self) {
-        let Self { court, scratch, now, .. } = self;
+        let Self { court, scratch, aside, now, .. } = self;
         self.episodes.close_due(*now, |episode, closed, memory| {
-            match Rule::ProxyEncap.applies_to(court.role) {
-                true => roles::judge_proxy(court, episode, closed),
-                false => trial::judge(court, scratch, episode, closed, memory),
+            court.tally.moment = court.ledger.next_moment();
+            match (court.shard.owns(episode.name.group), Rule::ProxyEncap.applies_to(court.role)) {
+                (true, true) => roles::judge_proxy(court, episode, closed),
+                (true, false) => trial::judge(court, scratch, episode, closed, memory),
+                (false, true) => {}
+                (false, false) if episode.name.source.is_none() => court.note_outline(episode),
+                (false, false) => {
+                    aside.hear(court, |court| trial::judge(court, scratch, episode, closed, memory))
+                }
             }
         });
+        court.ledger.next_moment();
         court.loose_ends.expire(*now, &mut court.ledger);
+        court.ledger.next_moment();
         self.transit.expire(*now, &court.edges, &mut court.ledger);
     }
 

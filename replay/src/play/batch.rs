@@ -13,6 +13,8 @@ pub struct Cue {
     pub len: u32,
     pub outlet: u16,
     pub thread: u16,
+    /// Another process sends it.
+    pub is_anothers: bool,
 }
 
 #[derive(Default)]

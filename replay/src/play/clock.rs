@@ -19,15 +19,20 @@ pub trait Clock {
     fn spin(&self, span: Nanos);
 }
 
-/// It starts when it is first read, and no change of the system's time moves it.
+/// Unless it is told when, it starts when it is first read. No change of the system's time moves it.
 pub struct Stopwatch {
     start: OnceLock<Instant>,
     run_up: Nanos,
 }
 
 impl Stopwatch {
-    pub fn new(pace: Pace) -> Self {
-        Self { start: OnceLock::new(), run_up: if pace.has_schedule() { RUN_UP } else { 0 } }
+    pub fn new(pace: Pace, due: Option<Instant>) -> Self {
+        let Some(due) = due else {
+            let run_up = if pace.has_schedule() { RUN_UP } else { 0 };
+            return Self { start: OnceLock::new(), run_up };
+        };
+        let start = due.min(Instant::now());
+        Self { start: start.into(), run_up: (due - start).as_nanos() as Nanos }
     }
 }
 

@@ -32,6 +32,9 @@ pub struct Feeder<'a> {
     /// A limit is reached, or the user has had enough.
     is_done: bool,
     fed: u64,
+    /// Frames that another process sends, and room to look at one.
+    passed_over: u64,
+    spare: Batch,
     pub unsendable: u64,
 }
 
@@ -50,6 +53,8 @@ impl<'a> Feeder<'a> {
             has_told_of_step_back: false,
             is_done: false,
             fed: 0,
+            passed_over: 0,
+            spare: Batch::default(),
             unsendable: 0,
         }
     }
@@ -144,10 +149,13 @@ impl<'a> Feeder<'a> {
         if let Some(step) = self.pacer.take_step_back() {
             self.tell_of_step_back(cue.origin, step);
         }
-        let is_stepwise = matches!(playing.pace, Pace::Stepwise);
+        let is_stepwise = matches!(playing.pace, Pace::Stepwise) && !cue.is_anothers;
         if playing.duration.is_some_and(|end| time >= end) || is_stepwise && !self.step(&cue) {
             self.is_done = true;
             return false;
+        }
+        if cue.is_anothers {
+            return self.pass_over(cue, bytes);
         }
         let batch = &mut self.batches[usize::from(cue.thread)];
         let bytes = batch.push(Cue { time, ..cue }, bytes);
@@ -155,8 +163,23 @@ impl<'a> Feeder<'a> {
             sequences.advance(bytes, self.pass, self.stage.profile);
         }
         self.fed += 1;
-        self.is_done |= playing.limit == Some(self.fed);
+        self.is_done |= playing.limit == Some(self.fed + self.passed_over);
         if batch.cues.len() == BATCH_FRAMES || batch.memory() >= BATCH_BYTES {
+            self.flush();
+        }
+        !self.is_done
+    }
+
+    /// Every process must advance the SeqNums alike, so the first pass looks at this frame too.
+    fn pass_over(&mut self, cue: Cue, bytes: &[u8]) -> bool {
+        if let Some(sequences) = self.sequences.as_mut().filter(|_| self.pass == 0) {
+            self.spare.clear();
+            sequences.advance(self.spare.push(cue, bytes), 0, self.stage.profile);
+        }
+        self.passed_over += 1;
+        self.is_done |= self.stage.playing.limit == Some(self.fed + self.passed_over);
+        // A few own frames must not wait for the reading of very many others.
+        if self.passed_over.is_multiple_of(16 * BATCH_FRAMES as u64) {
             self.flush();
         }
         !self.is_done

@@ -29,7 +29,7 @@ use lane::Lane;
 use outcome::Tally;
 use sinckit_wire::{Origin, Profile};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{mem, panic, thread};
 use watch::Watch;
 
@@ -54,6 +54,7 @@ pub struct Player {
     outlets: Vec<Vec<Box<dyn Outlet>>>,
     paths: Vec<String>,
     gauge: Gauge,
+    start: Option<Instant>,
 }
 
 impl Player {
@@ -81,7 +82,13 @@ impl Player {
             paths.push(path);
         }
         let (interfaces, playing) = (interfaces.to_vec(), playing.clone());
-        Ok(Self { interfaces, playing, outlets, paths, gauge: Gauge::default() })
+        Ok(Self { interfaces, playing, outlets, paths, gauge: Gauge::default(), start: None })
+    }
+
+    /// Has the first frame leave at this moment.
+    pub fn starting_at(mut self, start: Option<Instant>) -> Self {
+        self.start = start;
+        self
     }
 
     /// In words, for each interface.
@@ -100,9 +107,9 @@ impl Player {
         interrupt: &Interrupt,
         audience: &dyn Audience,
     ) -> Played {
-        let Self { interfaces, playing, outlets, gauge, .. } = self;
+        let Self { interfaces, playing, outlets, gauge, start, .. } = self;
         let (playing, interfaces) = (&playing, interfaces.as_slice());
-        let (watch, clock) = (&Watch::new(interrupt, gauge), &Stopwatch::new(playing.pace));
+        let (watch, clock) = (&Watch::new(interrupt, gauge), &Stopwatch::new(playing.pace, start));
         let stage = Stage { reel, playing, profile, interfaces, audience, watch };
         thread::scope(|scope| {
             let (watching, ended) = mpsc::channel();

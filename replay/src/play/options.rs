@@ -90,6 +90,12 @@ pub trait Reel {
     fn can_repeat(&self) -> bool {
         true
     }
+
+    /// False for a frame that another process sends. It keeps its place in the schedule, and counts
+    /// towards a limit.
+    fn is_own(&self, _frame: &Frame<'_>) -> bool {
+        true
+    }
 }
 
 /// The user of a replay.

@@ -56,10 +56,16 @@ impl<'a> Sieve<'a> {
         let len = frame.bytes.len().max(if playing.pad { frame.wire_len as usize } else { 0 });
         let mut cue =
             Cue { time: frame.time, origin: frame.origin, outlet: outlet as u16, ..Cue::default() };
+        cue.is_anothers = !self.stage.reel.is_own(frame);
         let longest = self.longest(frame.bytes, outlet);
         if frame.link != LinkType::ETHERNET || !(HEADER_LEN..=longest).contains(&len) {
-            self.refuse(frame, len, outlet);
-            return Some(cue);
+            return (!cue.is_anothers).then(|| {
+                self.refuse(frame, len, outlet);
+                cue
+            });
+        }
+        if cue.is_anothers {
+            return Some(Cue { len: len as u32, ..cue });
         }
         if frame.is_cut() && !playing.pad && !self.has_told_of_cut {
             self.tell_of_cut(frame);

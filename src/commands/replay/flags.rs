@@ -1,6 +1,7 @@
 //! The flags that `replay` and `gen -i` share. Those that tcpreplay has are spelled as there.
 
 use super::session::{Plan, Record, find_interfaces};
+use crate::shard::Part;
 use crate::{Lab, files};
 use anyhow::{bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -143,7 +144,15 @@ fn route(given: &str) -> Result<(Selector, String), String> {
 
 impl Sending {
     /// Checks everything that can be checked before a socket is opened.
-    pub fn plan(&self, lab: &Lab, inputs: &[&Path]) -> anyhow::Result<Plan> {
+    pub fn plan(mut self, lab: &Lab, inputs: &[&Path], part: Part) -> anyhow::Result<Plan> {
+        let names = self.interfaces.iter_mut().chain(&mut self.intf2).chain(&mut self.listen);
+        names.chain(self.map.iter_mut().map(|(_, name)| name)).for_each(|name| part.fill(name));
+        part.fill_output(&mut self.record, "--record")?;
+        ensure!(
+            !self.verify || !part.shard.is_part(),
+            "one shard's recording lacks what the others sent, so --verify cannot judge it; give \
+             all recordings to `sinckit verify`"
+        );
         files::check_distinct(lab, inputs, self.record.as_deref().as_slice())?;
         ensure!(self.pps_multi.is_none() || self.pps.is_some(), "--pps-multi needs --pps");
         let mut playing = self.playing();
@@ -172,7 +181,7 @@ impl Sending {
         let interfaces = find_interfaces(&names)?;
         let record =
             self.record.clone().map(|path| Record { path, wait: self.wait, verify: self.verify });
-        Ok(Plan { playing, interfaces, sending, record, is_quiet: self.quiet })
+        Ok(Plan { playing, interfaces, sending, record, is_quiet: self.quiet, part })
     }
 
     fn playing(&self) -> Playing {

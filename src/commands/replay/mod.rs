@@ -10,7 +10,7 @@ pub use flags::{Sending, seconds};
 pub use session::{find_interfaces, warn_of_drops};
 
 use crate::dialects::Target;
-use crate::{Lab, Status, files};
+use crate::{Lab, Status, files, shard};
 use anyhow::ensure;
 use captures::Captures;
 use sinckit_replay::{Interface, Pace};
@@ -21,6 +21,7 @@ Examples:
   sinckit replay -i eth1 job.pcapng
   sinckit replay -i eth1 --to-profile acme.yaml job.pcapng
   sinckit replay -i eth1 --topspeed --threads 2 --loop 1000 --advance-seq job.pcapng
+  sinckit replay -i eth1 --shard 0/4 --start-at 2026-01-31T12:00:00Z job.pcapng
   sinckit replay -i eth1 --listen eth2 --requests-only --record run.pcapng --verify job.pcapng";
 
 #[derive(clap::Args)]
@@ -33,6 +34,9 @@ pub struct Args {
 
     #[command(flatten)]
     sending: Sending,
+
+    #[command(flatten)]
+    sharding: shard::Flags,
 
     /// Wait for Enter before each frame; a number sends that many
     #[arg(short = 'o', long, visible_alias = "step", group = "pace", help_heading = "Speed")]
@@ -62,7 +66,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     );
     let inputs: Vec<&Path> =
         paths.iter().copied().chain(args.target.to_profile.as_deref()).collect();
-    let mut plan = args.sending.plan(lab, &inputs)?;
+    let mut plan = args.sending.plan(lab, &inputs, args.sharding.part()?)?;
     plan.playing.pad = args.pktlen;
     if args.oneatatime {
         plan.playing.pace = Pace::Stepwise;

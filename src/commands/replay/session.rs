@@ -3,16 +3,20 @@
 use super::console::Console;
 use crate::commands::verify;
 use crate::progress::Progress;
+use crate::shard::{Divided, Part, Sources};
 use crate::{Lab, Status, tell};
 use anyhow::{bail, ensure};
 use sinckit_replay::{
     Interface, Interrupt, Pace, Played, Player, Playing, Recorder, Recording, Reel, SendPath,
 };
-use sinckit_wire::units::{MILLISECOND, Span};
+use sinckit_wire::units::{MILLISECOND, SECOND, Span};
 use sinckit_wire::{Nanos, Profile, text};
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{panic, thread};
+
+/// So long before its start time, a replay begins to read ahead.
+const LEAD: Nanos = 10 * SECOND;
 
 pub struct Plan {
     pub playing: Playing,
@@ -21,6 +25,7 @@ pub struct Plan {
     pub sending: usize,
     pub record: Option<Record>,
     pub is_quiet: bool,
+    pub part: Part,
 }
 
 pub struct Record {
@@ -59,8 +64,12 @@ impl Plan {
     ) -> anyhow::Result<Status> {
         let player = Player::open(&self.interfaces[..self.sending], &self.playing)?;
         let interrupt = Interrupt::catch();
+        let sources = Sources::new(self.part.shard, spoken).into();
+        let reel = &Divided { reel, sources };
+        let start = || self.part.start.and_then(|start| start.approach(LEAD, &interrupt));
         let Some(record) = &self.record else {
-            return self.conclude(self.play(player, reel, spoken, &interrupt), &interrupt);
+            let played = self.play(player.starting_at(start()), reel, spoken, &interrupt);
+            return self.conclude(played, reel, &interrupt);
         };
         let owed = lab.profile.sinc.timeout.0 + lab.profile.sinc.slack.0;
         let (wait, stop) = (record.wait.unwrap_or(owed + 100 * MILLISECOND), Interrupt::default());
@@ -70,6 +79,7 @@ impl Plan {
             self.inform(&format!("waiting {} for the switch to forget earlier runs", Span(memory)));
             linger(memory, 0, &interrupt);
         }
+        let player = player.starting_at(start());
         let mut recording = Recording::default();
         recording.switch_directions = true;
         recording.listening.portable |= self.playing.path == SendPath::Portable;
@@ -82,7 +92,7 @@ impl Plan {
                 interrupt.raise();
                 recorded
             });
-            let sent = self.conclude(self.play(player, reel, spoken, &interrupt), &interrupt);
+            let sent = self.conclude(self.play(player, reel, spoken, &interrupt), reel, &interrupt);
             let has_waited = linger(wait, owed, &interrupt);
             stop.raise();
             (sent, listening.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), has_waited)
@@ -90,7 +100,7 @@ impl Plan {
         let heard = recorded?;
         let summary = recorder.summary();
         warn_of_drops(&recorder);
-        recorder.finish(has_waited && heard.is_ok())?;
+        recorder.finish(has_waited && heard.is_ok() && !self.part.shard.is_part())?;
         self.inform(&format!("recorded {summary}, in {}", record.path.display()));
         let sent = sent?;
         heard?;
@@ -122,7 +132,12 @@ impl Plan {
         player.play(reel, spoken, interrupt, &Console::new(interrupt))
     }
 
-    fn conclude(&self, played: Played, interrupt: &Interrupt) -> anyhow::Result<Status> {
+    fn conclude(
+        &self,
+        played: Played,
+        reel: &Divided<'_>,
+        interrupt: &Interrupt,
+    ) -> anyhow::Result<Status> {
         if !self.is_quiet || played.failed() > 0 {
             played.lines().iter().for_each(tell);
         }
@@ -130,6 +145,10 @@ impl Plan {
         match (played.sent(), played.failed(), played.error) {
             (.., Some(error)) => Err(error.into()),
             (_, 1.., _) => Ok(Status::Error),
+            (0, ..) if !was_ended && reel.sources.borrow().passed_over > 0 => {
+                tell(format_args!("warning: no source falls to shard {}", self.part.shard));
+                Ok(Status::Done)
+            }
             (0, ..) if !was_ended && self.playing.requests_only => bail!(
                 "there is no SINC request to send; if the capture has other ports or codes, give its --profile"
             ),

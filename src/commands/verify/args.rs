@@ -1,6 +1,7 @@
 //! The flags of `sinckit verify`.
 
 use crate::commands::outputs::{self, Verdicts};
+use crate::shard;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use sinckit_verify::Options;
 use sinckit_wire::units::{SECOND, Share, Span};
@@ -20,6 +21,7 @@ const SIDES: [&str; 2] = ["inputs", "outputs"];
   sinckit verify ring_*.pcapng                    rotated files, in any order
   sinckit verify fabric.pcapng --setup lab.yaml   every node of the setup's topology
   sinckit verify --in in.pcapng --out out.pcapng --role ccm-switch
+  sinckit verify run.pcapng --shard 0/4 --json shard-{shard}.json
   sinckit verify -i eth1 -i eth2 --duration 8h    a soak test")]
 pub struct Args {
     /// One capture of both directions: a mirror port, ERSPAN, one link or many, in one file or more
@@ -113,9 +115,21 @@ pub struct Args {
     /// For each finding, save a pcapng of the frames that show it and the command that repeats it
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     pub artifacts: Option<PathBuf>,
+
+    #[command(flatten)]
+    sharding: shard::Flags,
 }
 
 impl Args {
+    /// Finds this process's part, and puts its index into the names.
+    pub fn take_part(&mut self) -> anyhow::Result<shard::Part> {
+        let part = self.sharding.part()?;
+        self.interfaces.iter_mut().for_each(|name| part.fill(name));
+        self.verdicts.name_for(part)?;
+        part.fill_output(&mut self.artifacts, "--artifacts")?;
+        Ok(part)
+    }
+
     pub fn options(&self) -> anyhow::Result<Options> {
         let mut options = Options::default();
         options.waivers = self.verdicts.read_waivers()?;

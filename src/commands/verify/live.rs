@@ -4,6 +4,7 @@ use super::judging::Judging;
 use super::ports::Ports;
 use super::{Args, Print, Terms};
 use crate::dialects::{Dialects, Inbound};
+use crate::shard::Start;
 use crate::tell;
 use anyhow::bail;
 use sinckit_replay::{Interface, Interrupt, Listener, Listening, now};
@@ -17,11 +18,14 @@ use std::path::Path;
 const ROUND: Nanos = 100 * MILLISECOND;
 /// The kernel stamps a frame a moment before we can read it.
 const DELIVERY: Nanos = 20 * MILLISECOND;
+/// So long before its start time it listens, so as to miss nothing of senders that have the same.
+const LEAD: Nanos = 500 * MILLISECOND;
 
 /// Also gives the error that ended the run early, since the hours before it still count.
 pub fn judge(
     args: &Args,
     mut terms: Terms<'_>,
+    start_at: Option<Start>,
     dialects: &Dialects,
     print: Print<'_>,
 ) -> anyhow::Result<(Report, anyhow::Result<()>)> {
@@ -31,6 +35,7 @@ pub fn judge(
     }
     let interfaces =
         names.iter().map(|name| Interface::find(name)).collect::<Result<Vec<_>, _>>()?;
+    start_at.inspect(|start| start.wait(LEAD));
     let interrupt = Interrupt::catch();
     let listener = Listener::open(&interfaces, &Listening::default())?;
 
@@ -50,7 +55,8 @@ pub fn judge(
         Soak { listener, names, inbound, capture, frames: vec![0; names.len()], drops: 0 };
     let until = args.duration.map_or("until Ctrl-C".into(), |duration| format!("for {duration}"));
     tell(format_args!("ready: judging {} {until}", names.join(", ")));
-    let end = args.duration.map_or(Nanos::MAX, |duration| start + duration.0);
+    let from = start_at.map_or(start, |Start(time)| time.max(start));
+    let end = args.duration.map_or(Nanos::MAX, |duration| from + duration.0);
     let ending = soak.run(start..end, args.status.0, &interrupt, print);
     Ok((soak.capture.finish(&Evidence::default()), ending))
 }

@@ -15,12 +15,13 @@ mod tape;
 pub use args::Args;
 
 use super::outputs;
+use crate::shard::Run;
 use crate::{Lab, Status, files, tell};
 use artifacts::Artifacts;
 use captures::Captures;
 use clap::{Args as _, FromArgMatches};
 use record::Record;
-use sinckit_verify::{Options, Report, Verdict};
+use sinckit_verify::{Fabric, Options, Report, Verdict};
 use sinckit_wire::text::count;
 use sinckit_wire::{Profile, Setup};
 use std::path::{Path, PathBuf};
@@ -57,7 +58,8 @@ fn terms<'a>(args: &Args, captures: &Captures, lab: &'a Lab) -> anyhow::Result<T
     Ok(Terms { profile: &lab.profile, setup, options, same_ports: args.same_ports })
 }
 
-pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
+pub fn run(mut args: Args, lab: &Lab) -> anyhow::Result<Status> {
+    let part = args.take_part()?;
     let mut captures = Captures::of(&args, lab)?;
     let reports = args.verdicts.paths();
     let given: Vec<PathBuf> =
@@ -66,21 +68,34 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     outputs::check(lab, &given, &reports)?;
 
     let print = |text: &str| outputs::print(&reports, text);
-    let terms = terms(&args, &captures, lab)?;
+    let mut terms = terms(&args, &captures, lab)?;
+    // What repeats a finding is not divided.
+    let options = terms.options.clone();
+    terms.options.shard = part.shard;
+    let run = Run::of(part, &captures.paths, lab, &options, &captures.flags)?;
+    let conclude = |report: &mut Report, captures: &Captures| {
+        run.iter().for_each(|run| run.seal(report));
+        let status = publish(report, &args, captures, lab)?;
+        anyhow::Ok(Run::status(part, report, args.verdicts.has_json()).unwrap_or(status))
+    };
+    let is_two_sided = captures.first_output.is_some();
+    if part.shard.index() > 0 && Fabric::is_called_for(&terms.setup, options.role, is_two_sided) {
+        return conclude(&mut Run::idle_report(terms.profile, &options), &captures);
+    }
     if !args.interfaces.is_empty() {
-        let (report, ending) = live::judge(&args, terms, &lab.dialects, &print)?;
-        let status = publish(&report, &args, &captures, lab)?;
+        let (mut report, ending) = live::judge(&args, terms, part.start, &lab.dialects, &print)?;
+        let status = conclude(&mut report, &captures)?;
         return ending.map(|()| status);
     }
+    part.start.inspect(|start| start.wait(0));
 
     let artifacts = args.artifacts.as_deref().map(|folder| Artifacts::create(folder, lab, &given));
     let artifacts = artifacts.transpose()?;
     if let Some(artifacts) = &artifacts {
         artifacts.spool_streams(&mut captures)?;
     }
-    let options = terms.options.clone();
-    let report = captures.judge(terms)?;
-    let status = publish(&report, &args, &captures, lab)?;
+    let mut report = captures.judge(terms)?;
+    let status = conclude(&mut report, &captures)?;
     if let (Some(artifacts), Some(folder)) = (&artifacts, &args.artifacts) {
         artifacts.save(&report.findings, &captures, &options)?;
         let findings = count(report.findings.len() as u64, "finding");

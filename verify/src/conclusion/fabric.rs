@@ -26,7 +26,7 @@ pub(crate) fn conclude_fabric(
         bench.ledger.checked[rule as usize] = 0;
     }
     let mut conclusion =
-        Conclusion::new(bench.profile, options, observed, &bench.ledger, &evidence);
+        Conclusion::new(&bench.profile.name, options, observed, &bench.ledger, &evidence);
     let map = &bench.map;
     let judged = (0..map.graph.len()).filter(|&node| map.is_judged(node) && map.is_whole(node));
     conclusion.report.nodes = judged.map(|node| map.name(node).into()).collect();

@@ -1,19 +1,22 @@
 //! Weighs the charges against what the captures may have missed, and gives the verdict.
 
 mod fabric;
+mod hearing;
 mod remarks;
 
 pub(crate) use fabric::{conclude_fabric, join};
+pub(crate) use hearing::Hearing;
 
+use crate::absence;
 use crate::edges::Doubt;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Order, Place};
+use crate::shard::Books;
 use crate::survey::Observations;
 use crate::trial::Court;
 use crate::{
     Evidence, Finding, Limit, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic,
     Verdict, Waiver, WaiverUse,
 };
-use sinckit_wire::Profile;
 use sinckit_wire::text::count;
 use sinckit_wire::units::{Share, Span};
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,13 +43,31 @@ pub(crate) fn conclude(
     options: &Options,
     evidence: &Evidence,
 ) -> Report {
-    let Court { profile, setup, mut ledger, tally, edges, proofs, absences, .. } = court;
-    let codes = proofs.finish();
+    let shard = court.shard;
+    let (hearing, mut ledger, diary) = Hearing::close(court, &observed, options, evidence);
+    if let Some(diary) = diary {
+        let books = Books::new((hearing, ledger, diary), observed, options, evidence);
+        return books.into_report(shard, options);
+    }
+    ledger.place = Place::LAST;
+    draw(hearing, ledger, &observed, options, evidence)
+}
+
+/// The report of one process, or of all the shards of a run.
+pub(crate) fn draw(
+    hearing: Hearing,
+    mut ledger: Ledger<'_>,
+    observed: &Observations,
+    options: &Options,
+    evidence: &Evidence,
+) -> Report {
+    let Hearing { profile, tally, codes, absences, .. } = hearing;
     let tallied = tally.finish(options, &mut ledger);
     let [sinc_in, sinc_out] = observed.sinc;
-    let mut conclusion = Conclusion::new(profile, options, &observed, &ledger, evidence);
+    let mut conclusion = Conclusion::new(&profile, options, observed, &ledger, evidence);
     conclusion.report.operations = tallied.operations;
-    conclusion.report.notes = codes.iter().map(ToString::to_string).collect();
+    conclusion.report.notes.clone_from(&evidence.notes);
+    conclusion.report.notes.extend(codes.iter().map(ToString::to_string));
     conclusion.report.codes = codes;
     if sinc_in > 0 || sinc_out > 0 && evidence.excerpt {
         conclusion.weigh(&mut ledger, evidence);
@@ -58,18 +79,19 @@ pub(crate) fn conclude(
             || observed.shared_drops > 0
             || evidence.limits.iter().any(Limit::hides_inputs);
         if !lacks_inputs && !evidence.excerpt {
-            let counts_edges = options.complete || evidence.inputs_whole || edges.is_all_edge();
-            conclusion.report.warnings.extend(absences.warnings(setup, counts_edges));
+            conclusion.report.warnings.extend(absence::shorten(absences));
         }
-        let horizon = Span(Court::wait(profile, options.role));
-        conclusion.account_for_edges(ledger.settled, edges.is_all_edge(), horizon);
+        // A shard may have no group.
+        if hearing.packets > 0 {
+            conclusion.account_for_edges(ledger.settled, hearing.is_all_edge, Span(hearing.wait));
+        }
     } else {
         conclusion.report.rules.iter_mut().for_each(|rule| rule.checked = 0);
         if !observed.has_cut_header
             && !evidence.limits.iter().any(Limit::is_decisive)
             && observed.in_other_carriers.values().all(|&packets| packets == 0)
         {
-            conclusion.leave_open(&[], observed.survey.explain(profile.sinc.udp_port));
+            conclusion.leave_open(&[], hearing.without_sinc);
         }
     }
     conclusion.account_for_captures(evidence);
@@ -90,7 +112,7 @@ fn blank(rule: Rule, ledger: &Ledger<'_>) -> RuleResult {
 
 impl<'a> Conclusion<'a> {
     fn new(
-        profile: &Profile,
+        profile: &str,
         options: &'a Options,
         observed: &'a Observations,
         ledger: &Ledger<'_>,
@@ -101,7 +123,7 @@ impl<'a> Conclusion<'a> {
         let report = Report {
             schema: 1,
             verdict: Verdict::Pass,
-            profile: profile.name.clone(),
+            profile: profile.into(),
             role: options.role,
             nodes: Vec::new(),
             traffic: Traffic { frames_in, frames_out, sinc_in, sinc_out },
@@ -115,6 +137,7 @@ impl<'a> Conclusion<'a> {
             inconclusive: Vec::new(),
             warnings: evidence.cut.iter().chain(&observed.clocks).cloned().collect(),
             notes: Vec::new(),
+            shard: None,
             is_one_sided: false,
             scope: Rule::ALL.iter().copied().filter(|rule| rule.applies_to(options.role)).collect(),
         };
@@ -165,7 +188,7 @@ impl<'a> Conclusion<'a> {
             .accounts
             .keys()
             .any(|kind| kind.rule == Rule::ReservedIgnored && !kind.doubt.meets(gaps));
-        let (mut kept, mut excused): (Vec<(usize, Finding)>, u64) = Default::default();
+        let (mut kept, mut excused): (Vec<(Order, Finding)>, u64) = Default::default();
         for (kind, account) in std::mem::take(&mut ledger.accounts) {
             let rule = &mut self.report.rules[kind.rule as usize];
             let is_hidden =
@@ -214,7 +237,7 @@ impl<'a> Conclusion<'a> {
         self.keep(kept);
     }
 
-    fn tolerate_loss(&mut self, kept: &mut Vec<(usize, Finding)>) {
+    fn tolerate_loss(&mut self, kept: &mut Vec<(Order, Finding)>) {
         let (lost, most) = (&mut self.report.rules[Rule::Lost as usize], self.options.max_loss);
         let share = Share(lost.violations as f64 / lost.checked.max(1) as f64);
         if lost.violations > 0 && share <= most {
@@ -226,7 +249,7 @@ impl<'a> Conclusion<'a> {
         }
     }
 
-    fn keep(&mut self, mut kept: Vec<(usize, Finding)>) {
+    fn keep(&mut self, mut kept: Vec<(Order, Finding)>) {
         kept.sort_by_key(|&(order, _)| order);
         let mut taken: BTreeMap<(Rule, bool), usize> = BTreeMap::new();
         // Each node's first finding goes before any node's second.
@@ -267,11 +290,7 @@ impl<'a> Conclusion<'a> {
                 _ => RuleVerdict::Unchecked,
             };
         }
-        if report.rules.iter().any(|rule| rule.verdict == RuleVerdict::Fail) {
-            report.verdict = Verdict::Fail;
-        } else if !report.inconclusive.is_empty() {
-            report.verdict = Verdict::Inconclusive;
-        }
+        report.verdict = report.own_verdict();
         report
     }
 }

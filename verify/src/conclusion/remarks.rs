@@ -148,7 +148,7 @@ impl Conclusion<'_> {
         if self.has_hidden {
             gaps.push("the capture does not show enough (see what is not judged)".into());
         }
-        if let Some((origin, stop)) = observed.first_unreadable {
+        if let Some((origin, ref stop)) = observed.first_unreadable {
             let frames = count(observed.unreadable.iter().sum(), "frame");
             gaps.push(format!(
                 "{frames} could not be read far enough to judge ({}: {stop})",

@@ -6,9 +6,9 @@ mod seen;
 pub(crate) use name::{Name, fingerprint, spread};
 pub(crate) use seen::{Follows, Seen};
 
-use crate::Side;
 use crate::memory::{Memory, Record};
 use crate::placement::Wrap;
+use crate::{Shard, Side};
 use name::Spread;
 use sinckit_wire::Nanos;
 use std::cmp::Reverse;
@@ -50,6 +50,8 @@ pub(crate) struct Episode {
 
 #[derive(Debug)]
 pub(crate) struct Episodes {
+    /// Another shard's batches are kept in outline: when they open and close, and their result.
+    pub shard: Shard,
     horizon: Nanos,
     memory: Memory,
     packets: u64,
@@ -68,6 +70,7 @@ pub(crate) struct Episodes {
 impl Episodes {
     pub fn new(horizon: Nanos, retain: Nanos, most_held: usize) -> Self {
         Self {
+            shard: Shard::WHOLE,
             horizon,
             memory: Memory::new(retain.max(horizon)),
             packets: 0,
@@ -119,6 +122,13 @@ impl Episodes {
             }
             Side::Out => &mut episode.outputs,
         };
+        let is_outline = name.source.is_none() && !self.shard.owns(name.group);
+        let is_first_result = side == Side::Out && seen.header.done && !episode.has_result;
+        let bytes = match is_outline && !is_first_result {
+            true if self.most_held == usize::MAX => return,
+            true => &[],
+            false => bytes,
+        };
         // Most episodes have one packet a side, and a `Vec` would make room for four.
         if packets.capacity() == 0 {
             packets.reserve_exact(1);
@@ -132,7 +142,7 @@ impl Episodes {
                 episode.wraps.push(*wrap);
             }
         }
-        if episode.bytes.is_empty() {
+        if episode.bytes.is_empty() && !is_outline {
             // Growing by halves would leave a third of the memory unused.
             let sources = name.source.map_or(usize::from(seen.header.sources), |_| 1);
             let results = if seen.header.loopback { sources } else { 1 };
@@ -230,6 +240,11 @@ impl Episodes {
 }
 
 impl Episode {
+    /// The only packet whose bytes an outline keeps.
+    pub fn first_result(&self) -> Option<&Seen> {
+        self.outputs.iter().find(|seen| seen.header.done)
+    }
+
     /// Once the inputs are sorted by source.
     pub fn inputs_of(&self, source: u16) -> &[Seen] {
         let from = self.inputs.partition_point(|input| input.header.source < source);

@@ -1,10 +1,11 @@
 //! The name that an episode's packets share, and its hash.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 /// What ties outputs to inputs: a batch, or one source's request.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Name {
     pub group: u32,
     pub seq: u32,

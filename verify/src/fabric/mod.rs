@@ -161,7 +161,7 @@ impl<'a> Fabric<'a> {
         let has_sinc = sinc.traffic.sinc_in + sinc.traffic.sinc_out > 0;
         match self.is_awake {
             false => sinc,
-            true if has_sinc || self.held_sinc() => conclusion::join(sinc, self.finish(evidence)),
+            true if has_sinc || self.held_sinc() => sinc.beside(self.finish(evidence)),
             true => {
                 let frames_in = self.counts.frames;
                 let mut report = self.finish(evidence);

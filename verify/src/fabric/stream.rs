@@ -115,7 +115,9 @@ impl<'a> Stream<'a> {
         if let Some(stop) = crossing.packet.stop.filter(is_unread) {
             self.observed.unreadable[side] += 1;
             self.is_cut = true;
-            self.observed.first_unreadable.get_or_insert((crossing.frame.origin, stop));
+            self.observed
+                .first_unreadable
+                .get_or_insert_with(|| (crossing.frame.origin, stop.to_string()));
             self.observed.has_cut_header |= stop.layer.is_ours();
         } else if crossing.is_blurred() && crossing.from.or(crossing.to).is_some() {
             let reason = "the snap length leaves too little payload to follow each packet; capture \

@@ -36,6 +36,9 @@ impl Intake<'_> {
         packet: &Packet,
         message: Message<'_>,
     ) -> Option<()> {
+        if side == Side::In && self.is_anothers_contribution(message) {
+            return self.outline(frame, packet, message);
+        }
         let seen = Seen {
             integrity: Integrity::of(packet, frame.bytes),
             checksum: packet.udp_checksum(frame.bytes)?,
@@ -45,6 +48,28 @@ impl Intake<'_> {
         };
         self.parcel.bytes.extend_from_slice(message.bytes);
         self.sinc(side, &seen, &seen.header);
+        Some(())
+    }
+
+    #[inline]
+    fn is_anothers_contribution(&self, message: Message<'_>) -> bool {
+        self.shard.is_part() && {
+            let Header { group, op, .. } = message.header();
+            let operation = self.profile.sinc.operations.get(op);
+            !self.shard.owns(group)
+                && operation.is_some_and(|it| it.operator().mode() == Mode::Batch)
+        }
+    }
+
+    /// Its data goes unread, unless damage would make it a false witness of where its host is.
+    fn outline(&mut self, frame: &Frame<'_>, packet: &Packet, message: Message<'_>) -> Option<()> {
+        let (header, ends) = (message.header(), packet.endpoints(frame.bytes)?);
+        let mut seen = Seen { captured: 0, ..self.seen(frame, message, header, ends) };
+        let announced = self.announced[0][usize::from(header.source) % 32];
+        if self.judges_ports || self.shard.index() == 0 && announced != Some((ends.src, ends.dst)) {
+            seen.integrity = Integrity::of(packet, frame.bytes);
+        }
+        self.sinc(Side::In, &seen, &header);
         Some(())
     }
 
@@ -203,7 +228,7 @@ impl Intake<'_> {
                 fabric::is_subject(deep, frame.bytes, self.profile, true);
         }
         if let Some(place) = survey::unjudged_place(deep, frame.bytes) {
-            *self.observed.in_other_carriers.entry(place).or_default() +=
+            *self.observed.in_other_carriers.entry(place.into()).or_default() +=
                 u64::from(side == Side::In);
             return None;
         }
@@ -211,7 +236,9 @@ impl Intake<'_> {
         match stop.filter(|stop| matches!(stop.cause, Cause::Cut { .. } | Cause::UnknownLink(_))) {
             Some(stop) => {
                 self.observed.unreadable[side as usize] += 1;
-                self.observed.first_unreadable.get_or_insert((frame.origin, stop));
+                self.observed
+                    .first_unreadable
+                    .get_or_insert_with(|| (frame.origin, stop.to_string()));
                 self.observed.has_cut_header |= matches!(stop.cause, Cause::Cut { .. });
                 None
             }

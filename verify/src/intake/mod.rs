@@ -2,7 +2,6 @@
 
 mod frames;
 
-use crate::Side;
 use crate::clock::Clock;
 use crate::episode::{Name, Seen};
 use crate::lanes::Overlap;
@@ -10,6 +9,7 @@ use crate::mirror::Mirrors;
 use crate::placement::Wrap;
 use crate::survey::Observations;
 use crate::transit::Datagram;
+use crate::{Options, Shard, Side};
 use sinckit_ops::Operator;
 use sinckit_wire::{Endpoints, Frame, Item, Nanos, Packet, Profile, Role, Setup, Source};
 use std::net::IpAddr;
@@ -55,6 +55,8 @@ pub(crate) struct Intake<'a> {
     /// With the code points of the setup's way back.
     in_lab: Profile,
     is_proxy: bool,
+    shard: Shard,
+    judges_ports: bool,
     clock: Clock,
     pub observed: Observations,
     pub parcel: Parcel,
@@ -80,6 +82,8 @@ impl<'a> Intake<'a> {
             profile,
             in_lab: profile.in_lab(setup),
             is_proxy: matches!(role, Role::IngressProxy | Role::EgressProxy),
+            shard: Shard::WHOLE,
+            judges_ports: true,
             clock,
             observed,
             parcel: Parcel::default(),
@@ -89,6 +93,11 @@ impl<'a> Intake<'a> {
             asking_ports: vec![false; 1 << 16],
             announced: [[None; 32]; 2],
         }
+    }
+
+    /// Passes over the data of other shards' batches.
+    pub fn for_shard(self, options: &Options) -> Self {
+        Self { shard: options.shard, judges_ports: options.same_ports, ..self }
     }
 
     /// `deliver` takes each full parcel, and gives an empty one back.

@@ -6,9 +6,9 @@ mod why;
 
 pub(crate) use step::{Effect, Forbidden, RegisterId, Step};
 
-use crate::Rule;
 use crate::edges::Doubt;
 use crate::ledger::{Ledger, Unjudged};
+use crate::{Rule, Shard};
 use foldhash::HashMap;
 use search::{Failure, Search, State};
 use sinckit_wire::{Nanos, Setup};
@@ -35,6 +35,8 @@ struct Register {
     /// In its group's list, and in the list of those to search.
     is_listed: bool,
     is_active: bool,
+    /// The number of the step that put it into the latter.
+    active_since: u64,
 }
 
 #[derive(Debug, Default)]
@@ -47,9 +49,12 @@ struct Group {
 
 #[derive(Debug, Default)]
 pub(crate) struct Registers {
+    /// The steps of other shards' groups serve only the diagnoses.
+    pub shard: Shard,
     /// Sorted by `left` up to `handed_out`. Some steps stay after that, for the diagnoses.
     steps: Vec<Step>,
     handed_out: usize,
+    ever_handed_out: u64,
     next_round: usize,
     registers: HashMap<RegisterId, Register>,
     groups: HashMap<u32, Group>,
@@ -113,6 +118,7 @@ impl Registers {
         }
         self.handed_out += ready;
         self.credit = (self.credit + CREDIT_A_STEP * ready as i64).min(CREDIT);
+        ledger.next_moment();
         for id in std::mem::take(&mut self.active) {
             self.search(id, safe, ledger);
         }
@@ -122,7 +128,9 @@ impl Registers {
 
     #[inline]
     fn hand_out(&mut self, step: Step) {
+        self.ever_handed_out += 1;
         match (step.effect, step.action) {
+            _ if !self.shard.owns(step.register.group) => {}
             (Effect::Forbidden(_), _) => {}
             (_, Some(_)) => self.push(step.register, step),
             (_, None) => self.end_group(step),
@@ -170,6 +178,7 @@ impl Registers {
         }
         register.first_value = register.first_value.or(step.old);
         if !std::mem::replace(&mut register.is_active, true) {
+            register.active_since = self.ever_handed_out;
             self.active.push(id);
         }
     }
@@ -177,6 +186,11 @@ impl Registers {
     fn search(&mut self, id: RegisterId, safe: Nanos, ledger: &mut Ledger<'_>) {
         let Some(register) = self.registers.get_mut(&id) else { return };
         let Some(mut search) = register.search.take() else { return };
+        // The resting ones, which only the end looks at, follow by group.
+        ledger.place.within = match register.is_active {
+            true => register.active_since,
+            false => self.ever_handed_out + 1 + u64::from(id.group),
+        };
         let steps = &self.steps;
         loop {
             let failure = search.run(safe, &mut register.state, &mut self.credit);
@@ -238,6 +252,7 @@ impl Register {
             is_listed: false,
             first_value: None,
             is_active: false,
+            active_since: 0,
         }
     }
 }

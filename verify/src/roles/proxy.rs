@@ -157,7 +157,7 @@ impl<'p> Pairing<'p, '_> {
         let operation = self.court.profile.sinc.operations.get(packet.header.op);
         LooseEnd {
             name: *name,
-            packet: Seen { header: inner.unwrap_or(packet.header), ..*packet },
+            packet: Seen { header: inner.unwrap_or(packet.header), ..*packet }.into(),
             body: fingerprint(packet.message(bytes).bytes.get(HEADER_LEN..).unwrap_or_default()),
             charge: charge.on(Some(name.group), operation),
             message: format!("{name}: {what}"),

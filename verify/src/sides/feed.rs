@@ -51,6 +51,12 @@ impl<'a> Feed<'a> {
         }
     }
 
+    /// Judges only the groups of the options' shard.
+    pub fn for_shard(self) -> Self {
+        let (intake, verifier) = (self.intake.for_shard(self.options), self.verifier.for_shard());
+        Self { intake, verifier, ..self }
+    }
+
     /// For a node of a fabric, whose routes choose its ports.
     pub fn at_node(mut self, name: &'a str) -> Self {
         self.verifier.court.ports = None;

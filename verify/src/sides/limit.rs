@@ -2,18 +2,18 @@
 
 use crate::Rule;
 use crate::edges::Doubt;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sinckit_wire::Role;
 
 /// The rules that rest on how many requests were performed.
-pub(super) const RATES: [Rule; 3] = [Rule::Executes, Rule::Fallback, Rule::ReservedIgnored];
+pub(crate) const RATES: [Rule; 3] = [Rule::Executes, Rule::Fallback, Rule::ReservedIgnored];
 
 pub(super) fn rules_of(role: Role) -> Vec<Rule> {
     Rule::ALL.iter().copied().filter(|rule| rule.applies_to(role)).collect()
 }
 
 /// Rules that the evidence can judge only in part, or not at all.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limit {
     pub rules: Vec<Rule>,
@@ -27,6 +27,10 @@ pub struct Limit {
     #[serde(skip)]
     is_decisive: bool,
 }
+
+/// A limit with what its JSON leaves out.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StoredLimit(Vec<Rule>, String, Doubt, Vec<Rule>, bool);
 
 impl Limit {
     /// Frames are missing from the inputs, from the outputs, or from both.
@@ -43,6 +47,15 @@ impl Limit {
     /// Packets cannot be followed through a node, so one may seem to lack an input or an output.
     pub(crate) fn unsure(reason: String) -> Self {
         Self::new(&[], reason).doubting(Doubt::GAPS)
+    }
+
+    pub(crate) fn store(&self) -> StoredLimit {
+        let Self { rules, reason, gap, void, is_decisive } = self.clone();
+        StoredLimit(rules, reason, gap, void, is_decisive)
+    }
+
+    pub(crate) fn restore(StoredLimit(rules, reason, gap, void, is_decisive): StoredLimit) -> Self {
+        Self { rules, reason, gap, void, is_decisive }
     }
 
     pub(crate) fn is_gap(&self) -> bool {

@@ -17,6 +17,7 @@ mod tree;
 
 pub(crate) use feed::Feed;
 pub use limit::Limit;
+pub(crate) use limit::{RATES, StoredLimit};
 pub use points::CapturePort;
 
 use crate::{Evidence, Finding, Options, Report};

@@ -91,7 +91,7 @@ impl<'a> Sorter<'a> {
             lacks_sinc: is_last && first_sinc.is_none(),
             doubts_ports: !ignores_ports && !options.same_ports && points.may_be_ports(),
             far_offset,
-            feed: Feed::new((profile, setup, options), clock, start),
+            feed: Feed::new((profile, setup, options), clock, start).for_shard(),
         };
         sorter.feed.cover(times.overlap);
         sorter.feed.doubt_sides_until(terms.settled_from);
@@ -192,16 +192,13 @@ impl<'a> Sorter<'a> {
         let mut evidence = evidence.clone();
         let has_gaps = drops > 0 || !evidence.limits.is_empty();
         evidence.limits.extend(self.limits(has_gaps, points));
-        let mut notes = self.coverage.notes(self.setup);
+        evidence.notes = self.coverage.notes(self.setup);
         if self.doubts_ports {
             let note = "no file or interface showed both directions at first, so ports are not \
                         judged; if each is one port of the device, say so with --same-ports";
-            notes.push(note.into());
+            evidence.notes.push(note.into());
         }
-        let mut report = self.feed.finish(drops, &evidence);
-        notes.append(&mut report.notes);
-        report.notes = notes;
-        report
+        self.feed.finish(drops, &evidence)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::absence::Absences;
 use crate::edges::Edges;
-use crate::episode::{Follows, Name, Seen};
+use crate::episode::{Episode, Follows, Name, Seen};
 use crate::ledger::Ledger;
 use crate::loose_ends::LooseEnds;
 use crate::memory::Memory;
@@ -11,7 +11,7 @@ use crate::rebuild::Proofs;
 use crate::register::Registers;
 use crate::tally::Tally;
 use crate::value::{Checker, Recent};
-use crate::{Options, Rule};
+use crate::{Options, Rule, Shard};
 use foldhash::HashMap;
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{Limits, Nanos, Profile, Remit, RequestRepeat, Role, Setup};
@@ -25,6 +25,9 @@ pub(crate) struct Court<'a> {
     pub profile: &'a Profile,
     pub setup: &'a Setup,
     pub role: Role,
+    pub shard: Shard,
+    /// The SINC packets of its groups.
+    pub packets: u64,
     /// The switch's name in the setup's trees.
     pub node: Option<&'a str>,
     has_trees: bool,
@@ -73,6 +76,8 @@ impl<'a> Court<'a> {
             profile,
             setup,
             role,
+            shard: Shard::WHOLE,
+            packets: 0,
             node: setup.sole_switch(),
             has_trees: setup.has_trees()
                 && role != Role::Destination
@@ -165,6 +170,15 @@ impl<'a> Court<'a> {
         self.ends.drain(..over);
         self.ends.push_back((time, group));
         self.last_request.remove(&group);
+    }
+
+    /// Another shard's result may be what a stale slot still holds.
+    pub fn note_outline(&mut self, episode: &Episode) {
+        if let Some(result) = episode.first_result() {
+            let start = self.profile.sinc.offset.data_start(result.header.offset);
+            let data = result.message(&episode.bytes).bytes.get(start..);
+            self.recent.push(episode.name, data.unwrap_or_default());
+        }
     }
 
     /// Notes an individual request as it goes in.

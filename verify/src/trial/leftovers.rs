@@ -193,7 +193,7 @@ impl<'t> Trial<'t, '_> {
         let own = self.frames().filter(|&(_, origin)| origin == packet.origin);
         LooseEnd {
             name: self.name,
-            packet: *packet,
+            packet: (*packet).into(),
             body: fingerprint(self.bytes_of(packet).get(HEADER_LEN..).unwrap_or_default()),
             charge: self.about(charge, packet),
             message: format!("{}: {what}", self.name),
