@@ -27,7 +27,7 @@ cargo clippy --workspace --all-targets --locked --features libpcap -- -D warning
 cargo clippy --locked -- -D warnings
 shellcheck .ci/run scripts/*.sh packaging/*.sh
 luacheck --quiet --config dissector/lua/.luacheckrc dissector/lua
-luacheck --quiet --std min --read-globals Dir running_superuser run_user_scripts_when_superuser -- packaging
+luacheck --quiet --config packaging/.luacheckrc packaging
 mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench tests/live/*.py tests/package/*.py tests/otg/*.py
 cargo test --workspace --locked --features libpcap
 set +x

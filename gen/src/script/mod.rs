@@ -35,7 +35,7 @@ pub struct Script {
     /// For the entries that name none.
     pub(crate) carrier: Option<Carrier>,
     pub(crate) tunnel: Option<Tunnel>,
-    /// Whose lab has the nodes that entries name, unless [`Self::place_in`] gives one.
+    /// Whose lab has the nodes that entries name, unless the setup has a topology.
     around: Option<LabRole>,
     #[serde(skip)]
     topology: Option<Topology>,
