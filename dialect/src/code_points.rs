@@ -1,5 +1,6 @@
 //! Translates the ports, protocols and other numbers by which a header is known.
 
+use crate::flow;
 use crate::notice::{Notice, Notices};
 use crate::places::{Latest, Places, Role};
 use sinckit_wire::{Carrier, Layer, LayerKind, Packet, Profile};
@@ -8,6 +9,7 @@ use sinckit_wire::{Carrier, Layer, LayerKind, Packet, Profile};
 const BY_PORT: u8 = 0;
 const BY_DSCP: u8 = 1;
 const BY_TUNNEL: u8 = 3;
+pub(crate) const BY_STRUCTURE: u8 = 4;
 /// The bit of a Geneve option's type that makes it critical, and the flag that says one is there.
 const CRITICAL_TYPE: u8 = 0x80;
 const HAS_CRITICAL: u64 = 0x40;
@@ -69,16 +71,12 @@ impl CodePoints<'_> {
 
     fn announce_sinc(&mut self, carrier: Carrier) {
         match carrier {
-            // The two ports trade places, so a host that sends from the new one stays apart.
             Carrier::Udp => {
-                let [from, to] = self.profiles.map(|it| u64::from(it.sinc.udp_port));
                 let saved = self.latest.get(Role::SavedPort).map(|_| Role::SavedPort);
                 self.replace(Role::DstPort, |it| it.sinc.udp_port);
                 for role in [Role::SrcPort, saved.unwrap_or(Role::DstPort)] {
-                    match self.get(role) {
-                        Some(port) if port == from => self.set(role, to),
-                        Some(port) if port == to => self.set(role, from),
-                        _ => {}
+                    if let Some(port) = self.get(role) {
+                        self.set(role, flow::trade(port as u16, self.profiles).into());
                     }
                 }
             }

@@ -4,11 +4,13 @@ mod code_points;
 mod codes;
 mod congestion;
 mod difference;
+mod flow;
 mod keys;
 mod message;
 mod notice;
 mod offsets;
 mod places;
+mod reading;
 mod reshape;
 mod translator;
 

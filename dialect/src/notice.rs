@@ -22,6 +22,8 @@ pub(crate) enum Notice {
     Unresized(SpliceError),
     /// A header whose contents have no place in the new layout.
     Unfit(LayerKind),
+    /// A notification about a flow that the profiles take for different things.
+    OtherFlow,
     /// The walk under the new profile finds other headers.
     Misread(Option<LayerKind>, Option<LayerKind>),
 
@@ -32,6 +34,8 @@ pub(crate) enum Notice {
     UnknownData,
     StrayOffset,
     Unlimited(&'static str),
+    Filling,
+    Announced,
     CutHeader,
     CutValue,
 }
@@ -47,6 +51,8 @@ impl Notice {
                 | UnknownData
                 | StrayOffset
                 | Unlimited(_)
+                | Filling
+                | Announced
                 | CutHeader
                 | CutValue
         )
@@ -93,6 +99,9 @@ impl Notice {
             Self::UnknownData => "its code is unknown, so its data keeps its byte order".into(),
             Self::StrayOffset => format!("its malformed Data Offset becomes one {NOT_BACK}"),
             Self::Unlimited(key) => format!("it is beyond `{key}` of {old}, but not of {new}"),
+            Self::OtherFlow => format!("{new} would take the flow that it names for another kind"),
+            Self::Filling => format!("its unusual padding is written anew, in a way {NOT_BACK}"),
+            Self::Announced => format!("only {new} has a code point for its INT or its report"),
             Self::CutHeader => "the capture cut a header short, which stays as it is".into(),
             Self::CutValue => "the capture cut a value short, which stays as it is".into(),
         }

@@ -1,7 +1,7 @@
 //! Changes to the new frame. Those of length wait until every change in place is made.
 
 use crate::notice::{Notice, Notices};
-use sinckit_wire::{Carrier, LayerKind, Packet, SpliceError, Within};
+use sinckit_wire::{Carrier, Layer, LayerKind, Packet, SpliceError, Within};
 use std::ops::Range;
 
 pub(crate) struct Changes<'a> {
@@ -44,7 +44,12 @@ impl Reshape {
         std::cmp::Reverse((self.range.start, self.range.end))
     }
 
-    pub fn apply(&self, packet: &mut Packet, bytes: &mut Vec<u8>) -> Result<(), SpliceError> {
+    pub fn apply(
+        &self,
+        packet: &mut Packet,
+        bytes: &mut Vec<u8>,
+        notices: &mut Notices,
+    ) -> Result<(), SpliceError> {
         let (layer, range) = (packet.layers()[self.layer], self.range.clone());
         if layer.kind != LayerKind::Sinc {
             return packet.splice(bytes, Within::Header(self.layer), range, &self.with, |_| {});
@@ -54,6 +59,9 @@ impl Reshape {
             return packet.splice(bytes, Within::Payload(self.layer), range, &self.with, |_| {});
         }
         let behind = bytes.get(range.end..layer.end()).ok_or(SpliceError::NotCaptured)?;
+        let icrc = packet.layers().get(self.layer + 1).map_or(layer.end(), Layer::start);
+        let pad = &[0; 3][..(layer.end() - layer.start()).wrapping_neg() % 4];
+        notices.add_if(bytes.get(layer.end()..icrc) != Some(pad), Notice::Filling);
         let rest = [&self.with[..], behind].concat();
         packet.splice_message(bytes, range.start - layer.start() + rest.len())?;
         packet.edit(bytes, |bytes| bytes[range.start..][..rest.len()].copy_from_slice(&rest));

@@ -7,8 +7,9 @@ use crate::message::Messages;
 use crate::notice::{Account, Notice, Notices, Refusal};
 use crate::offsets::Offsets;
 use crate::places::{Latest, Places};
+use crate::reading;
 use crate::reshape::{Changes, Reshape};
-use sinckit_wire::{Cause, Frame, FrameBuf, Layer, LayerKind, LinkType, Packet, Profile};
+use sinckit_wire::{Cause, Frame, FrameBuf, LayerKind, LinkType, Packet, Profile};
 
 /// Lengths, checksums and ICRCs follow, and one that was wrong stays wrong. It keeps nothing from
 /// one frame to the next but its [`Account`].
@@ -89,14 +90,14 @@ impl Translator {
         });
         reshapes.sort_by_key(Reshape::order);
         for reshape in reshapes.drain(..) {
-            if let Err(why) = reshape.apply(before, &mut made.bytes) {
+            if let Err(why) = reshape.apply(before, &mut made.bytes, notices) {
                 notices.add(Notice::Unresized(why));
             }
         }
         let growth = made.bytes.len() as i32 - frame.bytes.len() as i32;
         made.wire_len = made.wire_len.saturating_add_signed(growth);
         after.rewalk(&made.frame(), &tables.profiles[1]);
-        tables.compare([before, after], notices);
+        reading::compare(tables.profiles.each_ref(), [before, after], notices);
         let is_cut = before.stop.is_some_and(|stop| matches!(stop.cause, Cause::Cut { .. }));
         notices.add_if(is_cut && frame.is_cut(), Notice::CutHeader);
     }
@@ -155,33 +156,10 @@ impl Tables {
             before.edit(new, |new| self.translate_in_place(&before, old, new, notices, None));
             let piece = Frame { bytes: new, ..piece };
             let after = Packet::walk(&piece, profiles[1]).walk_first_fragment(&piece, profiles[1]);
-            self.compare([&before, &after.unwrap_or_default()], notices);
+            reading::compare(profiles, [&before, &after.unwrap_or_default()], notices);
         } else if packet.fragment {
             CodePoints { profiles, old, new, notices, latest: Latest::default() }
                 .translate_fragment(&packet, &self.places);
-        }
-    }
-
-    /// The new profile must find in the new frame just what the old one found in the old. That
-    /// catches other traffic on its ports, and whatever else a number could collide with.
-    fn compare(&self, walks: [&Packet; 2], notices: &mut Notices) {
-        let [before, after] = walks.map(Packet::layers);
-        // The end of a tag in an option does not move with the filling behind it.
-        let end = |layer: &Layer| (layer.kind != LayerKind::CcmTag).then(|| layer.payload());
-        let place = |layer: &Layer| (layer.kind, layer.start(), end(layer));
-        let same = before.iter().zip(after).take_while(|(a, b)| place(a) == place(b)).count();
-        let [was, becomes] = walks.map(|walk| {
-            let unfinished = walk.stop.map(|stop| stop.layer).filter(|kind| kind.is_ours());
-            let rest = walk.layers()[same..].iter().map(|layer| layer.kind);
-            rest.clone().find(|kind| kind.is_ours()).or(unfinished).or(rest.clone().next())
-        });
-        if same < before.len().max(after.len()) || was != becomes {
-            return notices.add(Notice::Misread(was, becomes));
-        }
-        let [from, to] = self.profiles.each_ref().map(|profile| &profile.int.hop_layouts);
-        for (a, b) in before.iter().zip(after).filter(|(a, _)| a.kind == LayerKind::IntHopCustom) {
-            let differs = from[usize::from(a.detail)] != to[usize::from(b.detail)];
-            notices.add_if(differs, Notice::Key("int.hop_layouts"));
         }
     }
 }
