@@ -80,12 +80,13 @@ impl Stopwatch {
         self.asked.clear();
     }
 
+    /// A model that answers in no time has no latency to show.
     pub fn finish(self) -> Vec<OperationLatency> {
         let each = self.delays.into_iter().filter_map(|(operation, delays)| {
             let results = delays.len() as u64;
             Some(OperationLatency { operation, results, latency_ns: Latency::of(delays)? })
         });
-        each.collect()
+        each.filter(|one| one.latency_ns.max > 0).collect()
     }
 }
 

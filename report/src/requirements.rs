@@ -59,8 +59,10 @@ pub(crate) fn of(run: &Run) -> Vec<Requirement> {
     let demands = all.iter().filter(|one| one.level != Level::Profile && is_due(one));
     let sources: Vec<&str> = demands.map(Requirement::source).collect();
     all.retain(|one| is_due(one) || sources.contains(&one.source()));
-    for one in all.iter_mut().filter(|one| role.is_some() && !is_due(one)) {
-        one.evidence = "for another role".into();
+    for one in all.iter_mut().filter(|one| {
+        role.is_some() && one.outcome == Outcome::Unchecked && one.evidence.is_empty()
+    }) {
+        one.evidence = if is_due(one) { "nothing to check" } else { "for another role" }.into();
     }
     all
 }

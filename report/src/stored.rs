@@ -205,6 +205,9 @@ impl Run {
                 "{NO_RESULT}: it has no `verdict` with `rules`, `cases` or `operations`"
             ));
         };
+        if cases.is_empty() {
+            return Err("holds nothing that was run".into());
+        }
         Ok(Self { about: typed(value)?, body, cases })
     }
 

@@ -40,7 +40,10 @@ impl Mark {
         let (field, expected) = (finding.field.as_ref()?, finding.expected.as_ref()?);
         let (actual, places) = (finding.actual.as_ref()?, places(field, table, packet, bytes));
         let with = |value| places.iter().find(|place| place.has(value, bytes));
-        let at_fault = with(actual).filter(|_| is_first);
+        // A finding on a tunnel's copy of the header may use the header's own names.
+        let copies = self::places(&field.replacen("sinc.", "sinc.copy.", 1), table, packet, bytes);
+        let at_fault =
+            places.iter().chain(&copies).find(|place| is_first && place.has(actual, bytes));
         let only = places.first().filter(|_| places.len() == 1 && !is_first);
         let place = at_fault.or_else(|| with(expected)).or(only)?;
         let (range, value) = match *place {
@@ -66,10 +69,12 @@ fn places<'a>(
     bytes: &'a [u8],
 ) -> Vec<Place<'a>> {
     if let Some(at) = byte_of_payload(name) {
-        let layers = packet.layers().iter();
-        let transports =
-            layers.filter(|layer| matches!(layer.kind, LayerKind::Udp | LayerKind::Tcp));
-        let places = transports.map(|layer| layer.payload() + at);
+        let carries = |kind: LayerKind| match name.ends_with("IP payload") {
+            true => kind.is_ip(),
+            false => matches!(kind, LayerKind::Udp | LayerKind::Tcp),
+        };
+        let layers = packet.layers().iter().filter(|layer| carries(layer.kind));
+        let places = layers.map(|layer| layer.payload() + at);
         return places.filter(|&at| at < bytes.len()).map(Place::Byte).collect();
     }
     let indexed = name.strip_suffix(']').and_then(|name| name.split_once('['));

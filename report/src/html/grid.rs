@@ -15,7 +15,7 @@ pub(super) struct Grid<'a> {
     /// Each table has a heading for each of its groups of lines.
     documents: Vec<(&'static str, Vec<Line>)>,
     cases: Vec<(&'static str, Vec<Line>)>,
-    /// The cases that every device passed.
+    /// The cases of a long suite that no device had trouble with.
     agreed: Vec<(&'static str, Vec<Line>)>,
     /// Of what `bench` measured.
     latency: Option<String>,
@@ -32,14 +32,17 @@ struct Spot {
     outcome: Outcome,
     label: String,
     anchor: Option<String>,
-    evidence: Option<String>,
+    evidence: String,
 }
 
 impl<'a> Grid<'a> {
     pub fn new(matrix: &'a Matrix) -> Self {
+        let is_long = matrix.rows.len() > MOST_UNFOLDED;
         let lines = matrix.rows.iter().map(|row| case_line(matrix, row));
         let (agreed, others): (Vec<Line>, Vec<Line>) = lines.partition(|line| {
-            line.group == SUITE && line.cells.iter().all(|spot| spot.outcome == Outcome::Pass)
+            is_long
+                && line.group == SUITE
+                && line.cells.iter().all(|spot| spot.outcome <= Outcome::Pass)
         });
         let grouped = |lines| requirements::by_document(lines, |line: &Line| line.group);
         Self {
@@ -61,6 +64,7 @@ impl<'a> Grid<'a> {
     }
 }
 
+const MOST_UNFOLDED: usize = 30;
 const SUITE: &str = "Conformance suite";
 
 fn case_line(matrix: &Matrix, row: &Row) -> Line {
@@ -75,14 +79,14 @@ fn case_line(matrix: &Matrix, row: &Row) -> Line {
         outcome: matrix.outcome(cell),
         label: matrix.label(cell),
         anchor: cell.map(anchor),
-        evidence: cell.and_then(|cell| matrix.evidence(cell)),
+        evidence: cell.map(|cell| matrix.evidence(cell).join("\n")).unwrap_or_default(),
     };
     let title = row.cells.iter().flatten().next().map(|&cell| matrix.case(cell).title.clone());
     Line {
         group: match row.command {
             "test" => SUITE,
             "verify" => "Captures",
-            _ => "Highest correct rate",
+            _ => "Highest correct rate, with ≥ where the limit was not the device",
         },
         id: row.id.clone(),
         title: title.unwrap_or_default(),
@@ -105,7 +109,7 @@ fn requirement_lines(matrix: &Matrix) -> Vec<Line> {
                     outcome: one.outcome,
                     label: one.outcome.to_string(),
                     anchor: Some(format!("{}-rules", run_anchor(index))),
-                    evidence: Some(one.evidence).filter(|evidence| !evidence.is_empty()),
+                    evidence: one.evidence,
                 };
             }
         }
@@ -115,7 +119,8 @@ fn requirement_lines(matrix: &Matrix) -> Vec<Line> {
 
 fn blank_line(one: &Requirement, devices: usize) -> Line {
     let outcome = Outcome::NotRun;
-    let spot = |_| Spot { outcome, label: outcome.to_string(), anchor: None, evidence: None };
+    let spot =
+        |_| Spot { outcome, label: outcome.to_string(), anchor: None, evidence: String::new() };
     let basis = format!("{} {}", one.level, one.section());
     Line {
         group: one.document(),

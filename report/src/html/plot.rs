@@ -62,7 +62,7 @@ pub(super) fn ranges(rows: &[(String, Latency)]) -> String {
             .x_label_area_size(28)
             .build_cartesian_2d(span.clone(), 0.0..rows.len() as f64)?;
         (chart.configure_mesh().disable_y_mesh().disable_y_axis())
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
             .bold_line_style(GRID)
             .axis_style(GRID)
             .label_style(font())
@@ -77,7 +77,7 @@ pub(super) fn ranges(rows: &[(String, Latency)]) -> String {
             area.draw_text(label, &style, (left - 10, middle))?;
             let plot = chart.plotting_area();
             plot.draw(&PathElement::new([at(one.min), at(one.max)], INK.stroke_width(2)))?;
-            plot.draw(&TriangleMarker::new(at(one.p99), 6, TAIL.filled()))?;
+            plot.draw(&TriangleMarker::new(at(one.p99), 7, TAIL.filled()))?;
             plot.draw(&Circle::new(at(one.p50), 4, MEDIAN.filled()))?;
         }
         Ok(())
@@ -115,7 +115,7 @@ pub(super) fn search(trials: &[Trial]) -> String {
             false => String::new(),
         };
         (chart.configure_mesh().disable_x_mesh())
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
             .bold_line_style(GRID)
             .axis_style(GRID)
             .label_style(font())
@@ -148,7 +148,7 @@ pub(super) fn under_load(trials: &[Trial]) -> Option<String> {
     Some(svg(SMALL, |area| {
         let mut chart = small(area).build_cartesian_2d(rates(trials), span)?;
         (chart.configure_mesh().disable_x_mesh())
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
             .bold_line_style(GRID)
             .axis_style(GRID)
             .label_style(font())

@@ -72,8 +72,21 @@ impl<'a> RunView<'a> {
         self.device.unwrap_or("Unnamed device")
     }
 
+    /// They then come after the requirements, which they would push out of sight.
+    fn has_many_findings(&self) -> bool {
+        self.cards.len() > 4
+    }
+
     fn is_suite(&self) -> bool {
         matches!(self.run.body, Body::Test)
+    }
+
+    /// A result keeps only its first findings, so one of another kind may lie behind them.
+    fn none_found(&self) -> &'static str {
+        match self.run.cases.iter().all(|case| case.findings.is_empty()) {
+            true => "None was found.",
+            false => "None is among the findings that the result keeps.",
+        }
     }
 
     fn cards_with(&self, outcome: &Outcome) -> Vec<&Card<'a>> {
@@ -114,7 +127,7 @@ pub(super) fn latencies(run: &Run) -> Vec<(String, Latency)> {
         }
         _ => {
             let each = run.about.latency.iter();
-            each.map(|one| (format!("{} ({})", one.operation, one.results), one.latency_ns))
+            each.map(|one| (format!("{} (n={})", one.operation, one.results), one.latency_ns))
                 .collect()
         }
     }

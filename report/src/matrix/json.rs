@@ -30,8 +30,8 @@ struct Verdict {
     result: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rate: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    evidence: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    evidence: Vec<String>,
 }
 
 impl Matrix {
@@ -64,8 +64,8 @@ impl Matrix {
             verdict: cell.map_or(Outcome::NotRun, |cell| self.case(cell).verdict),
             dialect: self.outcome(cell) == Outcome::Dialect,
             result: cell.map(|cell| cell.entry),
-            rate: cell.and_then(|cell| self.rate(cell)),
-            evidence: cell.and_then(|cell| self.evidence(cell)),
+            rate: cell.and_then(|cell| self.measurement(cell)?.rate),
+            evidence: cell.map(|cell| self.evidence(cell)).unwrap_or_default(),
         }
     }
 }

@@ -4,7 +4,7 @@ mod json;
 mod text;
 
 use crate::Outcome;
-use crate::stored::{self, Body, Case, Run};
+use crate::stored::{self, Body, Case, Finding, Measurement, Run};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::path::Path;
@@ -124,23 +124,31 @@ impl Matrix {
 
     /// The rate that `bench` found, or else the outcome.
     pub(crate) fn label(&self, cell: Option<Cell>) -> String {
-        let rate = cell.and_then(|cell| self.rate(cell));
-        rate.map_or_else(|| self.outcome(cell).to_string(), crate::rate_text)
+        match cell.and_then(|cell| self.measurement(cell)) {
+            Some(Measurement { rate: Some(rate), limit, .. }) => {
+                let at_least = if limit.as_deref() == Some("device") { "" } else { "≥" };
+                format!("{at_least}{}", crate::rate_text(*rate))
+            }
+            _ => self.outcome(cell).to_string(),
+        }
     }
 
-    fn rate(&self, cell: Cell) -> Option<f64> {
+    fn measurement(&self, cell: Cell) -> Option<&Measurement> {
         match &self.entries[cell.entry].run.body {
-            Body::Bench(benched) => benched.operations[cell.case].rate,
+            Body::Bench(benched) => benched.operations.get(cell.case),
             _ => None,
         }
     }
 
-    /// In a line, why a cell is what it is: the weightiest finding, or the reason.
-    pub(crate) fn evidence(&self, cell: Cell) -> Option<String> {
+    /// Why a cell is what it is: a finding of each rule, the weightiest first, or else the reason.
+    pub(crate) fn evidence(&self, cell: Cell) -> Vec<String> {
         let case = self.case(cell);
-        let finding = case.findings.iter().min_by_key(|finding| finding.level);
-        let finding = finding.map(|finding| format!("{}: {}", finding.rule, finding.message));
-        finding.or_else(|| Some(case.reason.as_ref()?.lines().next()?.into()))
+        let mut findings: Vec<&Finding> = case.findings.iter().collect();
+        findings.sort_by_key(|finding| (finding.level, &finding.rule));
+        findings.dedup_by_key(|finding| finding.rule.clone());
+        let lines = findings.iter().map(|finding| format!("{}: {}", finding.rule, finding.message));
+        let reason = case.reason.iter().flat_map(|reason| reason.lines()).take(1);
+        lines.chain(reason.map(String::from)).collect()
     }
 
     pub(crate) fn tally(&self, device: usize) -> Vec<(Outcome, usize)> {

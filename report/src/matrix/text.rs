@@ -1,12 +1,14 @@
 //! The matrix for a terminal.
 
-use super::{Matrix, Row};
+use super::Matrix;
 use crate::Outcome;
 use crate::text::table;
 use sinckit_wire::text::{count, printable};
 
 /// A device with a longer name heads its column by its number.
 const LONGEST_HEADING: usize = 20;
+/// So many cells of a device have their evidence printed.
+const MOST_TROUBLES: usize = 5;
 
 impl Matrix {
     /// The cells, what is behind those that need a look, and each device's counts.
@@ -29,7 +31,7 @@ impl Matrix {
         );
         let sections = [
             table(&titles, titles.len(), rows.collect()),
-            self.rows.iter().map(|row| self.troubles(row)).collect(),
+            (0..self.devices.len()).map(|device| self.troubles(device)).collect(),
             (0..self.devices.len()).map(|device| self.counts(device)).collect::<String>()
                 + &verdict,
         ];
@@ -42,13 +44,20 @@ impl Matrix {
         name.unwrap_or_else(|| format!("[{}]", device + 1))
     }
 
-    fn troubles(&self, row: &Row) -> String {
-        let each = row.cells.iter().enumerate().filter_map(|(device, &cell)| {
-            let outcome = Some(self.outcome(cell)).filter(|&one| one >= Outcome::Inconclusive)?;
-            let (heading, evidence) = (self.heading(device), self.evidence(cell?)?);
-            Some(printable(&format!("{outcome}: {} on {heading}: {evidence}", row.id)) + "\n")
-        });
-        each.collect()
+    fn troubles(&self, device: usize) -> String {
+        let cells = self.rows.iter().filter_map(|row| row.cells[device]);
+        let mut troubled: Vec<_> = cells.map(|cell| (self.case(cell).outcome(), cell)).collect();
+        troubled.retain(|&(outcome, _)| outcome >= Outcome::Inconclusive);
+        troubled.sort_by_key(|&(outcome, _)| std::cmp::Reverse(outcome));
+        let (heading, mut text) = (self.heading(device), String::new());
+        for &(outcome, cell) in troubled.iter().take(MOST_TROUBLES) {
+            text += &format!("{outcome}: {} on {heading}\n", printable(&self.case(cell).id));
+            text.extend(self.evidence(cell).iter().map(|line| format!("  {}\n", printable(line))));
+        }
+        if let more @ 1.. = troubled.len().saturating_sub(MOST_TROUBLES) {
+            text += &format!("and {more} more on {heading}; --html shows them all\n");
+        }
+        text
     }
 
     fn counts(&self, device: usize) -> String {
