@@ -8,6 +8,7 @@ source scripts/tools.sh
 source scripts/snappi.sh
 
 need tshark tshark tcprewrite tcpreplay luacheck lua-check shellcheck shellcheck mypy mypy
+have chromium-browser || have google-chrome || need chromium chromium
 need_libpcap
 need_schema_validator
 need_snappi
