@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod bench;
+mod bridge;
 mod device;
 mod faults;
 mod int;
