@@ -40,7 +40,7 @@ fn a_window_takes_a_flow_for_each_of_its_places() {
 
 #[test]
 fn each_thing_that_is_not_expressed_is_told_and_no_other() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 14] = [
         ("sequencer: {sources: 1, requests: 9}", &[]),
         ("sequencer: {sources: 2, requests: 9}", &["order"]),
         ("sequencer: {sources: 1, requests: 9, interval: 3ms}", &["timing"]),
@@ -51,6 +51,8 @@ fn each_thing_that_is_not_expressed_is_told_and_no_other() {
         ("sequencer: {sources: 1, requests: 9, key: [1, 5, 2]}", &["lists"]),
         ("packet: {carrier: rocev2}", &["ICRC"]),
         ("packet: {fields: {udp.checksum: bad}}", &["checksums"]),
+        ("packet: {headers: [ip, tcp], payload: 8}", &["checksums"]),
+        ("packet: {headers: [ip, {gre: {checksum: true}}, ip, udp]}", &["checksums"]),
         ("packet: {carrier: ip, op: start}", &["padding"]),
         ("packet: {elements: 400}", &["size"]),
     ];

@@ -65,15 +65,11 @@ impl Caveats {
         // Our own times are rounded to the nanosecond.
         self.note(Kind::Timing, entry, error > 1);
         self.note(Kind::Listed, entry, layout.longest_list > 0);
-        for layer in run.stream.packet.layers() {
-            let has_checksum =
-                matches!(layer.kind, LayerKind::Ipv4 | LayerKind::Udp | LayerKind::Tcp);
-            self.note(
-                Kind::Checksum,
-                entry,
-                has_checksum && !layout.summed.contains(&layer.start()),
-            );
-            self.note(Kind::Icrc, entry, layer.kind == LayerKind::Icrc);
+        let packet = &run.stream.packet;
+        for checksum in packet.checksums(run.frame(0)) {
+            let is_icrc = packet.layers()[checksum.layer].kind == LayerKind::Icrc;
+            let kind = if is_icrc { Kind::Icrc } else { Kind::Checksum };
+            self.note(kind, entry, !layout.summed.contains(&checksum.bytes().start));
         }
     }
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 #[derive(Default)]
 pub(super) struct Layout {
     pub headers: Vec<Value>,
-    /// Where the headers start whose checksum the tester computes.
+    /// Where the checksums lie that the tester computes.
     pub summed: Vec<usize>,
     pub longest_list: usize,
     patterns: usize,
@@ -31,11 +31,11 @@ impl Layout {
             let Some(model) = model_of(layer).filter(|_| layer.start() >= done) else { continue };
             let sees_all = layer.kind != LayerKind::Udp
                 || ip_end == Some(layer.start()) && fills_frame(run, layer);
-            let is_summed = sees_all && has_right_checksums(run, index, model);
-            let Some(fields) = read(run, model, layer.start(), is_summed) else { continue };
+            let summed = sees_all.then(|| right_checksum(run, index, model)).flatten();
+            let Some(fields) = read(run, model, layer.start(), summed.is_some()) else { continue };
             layout.add_bytes(run, done..layer.start(), &varying, most_patterns)?;
             layout.add_header(model, &fields);
-            layout.summed.extend(is_summed.then_some(layer.start()));
+            layout.summed.extend(summed);
             done = layer.payload();
             ip_end = layer.kind.is_ip().then_some(done);
         }
@@ -118,21 +118,20 @@ fn fills_frame(run: &Run<'_>, udp: &Layer) -> bool {
         && lengths.all(|(offset, field)| values(run, udp.start(), offset, field).all(|n| n == rest))
 }
 
-/// Whether a tester that computes the checksum of this layer gets that of every frame.
-fn has_right_checksums(run: &Run<'_>, index: usize, model: &Model) -> bool {
+/// Where the checksum of a layer lies, if a tester that computes it gets that of every frame.
+fn right_checksum(run: &Run<'_>, index: usize, model: &Model) -> Option<usize> {
     let packet = &run.stream.packet;
-    let Some((offset, _)) = model.placed().find(|(_, field)| field.is_checksum) else {
-        return false;
-    };
+    let (offset, _) = model.placed().find(|(_, field)| field.is_checksum)?;
     let place = packet.layers()[index].start() + offset as usize / 8;
     let mut mended = Vec::new();
-    run.frames().all(|frame| {
+    let is_right = |frame: &[u8]| {
         frame.clone_into(&mut mended);
         // Spoilt first, so that one which cannot be computed does not pass for right.
         mended[place] ^= 1;
         packet.mend_layer(index, &mut mended);
         mended == frame
-    })
+    };
+    run.frames().all(is_right).then_some(place)
 }
 
 /// `None` if the model cannot hold what the frames have at `start`.
