@@ -142,7 +142,7 @@ fn tested_rule(id: &str, level: Level, cases: &[Case]) -> Requirement {
     };
     let total = count(tally.iter().map(|&(_, cases)| cases as u64).sum(), "case");
     let counts = tally.iter().map(|(outcome, cases)| match outcome {
-        Outcome::Unchecked => format!("{cases} failed on another rule"),
+        Outcome::Unchecked => format!("{cases} failed otherwise"),
         outcome => format!("{cases} {outcome}"),
     });
     let evidence = match tally[..] {

@@ -255,6 +255,7 @@ impl Verified {
         let id = self.case.take().unwrap_or_else(|| self.role.clone().unwrap_or("switch".into()));
         let reason = Some(self.inconclusive.join("\n")).filter(|reason| !reason.is_empty());
         Case {
+            title: self.role.iter().map(|role| format!("Judged in the role {role}")).collect(),
             findings: std::mem::take(&mut self.findings),
             waived: std::mem::take(&mut self.waived),
             frames: std::mem::take(&mut self.frames),

@@ -83,9 +83,10 @@ impl<'a> RunView<'a> {
 
     /// A result keeps only its first findings, so one of another kind may lie behind them.
     fn none_found(&self) -> &'static str {
-        match self.run.cases.iter().all(|case| case.findings.is_empty()) {
-            true => "None was found.",
-            false => "None is among the findings that the result keeps.",
+        match self.run.about.verdict {
+            Outcome::Pass => "None was found.",
+            Outcome::Fail => "None is among the findings that the result keeps.",
+            _ => "None was found, but not all could be judged.",
         }
     }
 
