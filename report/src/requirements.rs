@@ -62,7 +62,9 @@ pub(crate) fn of(run: &Run) -> Vec<Requirement> {
     for one in all.iter_mut().filter(|one| {
         role.is_some() && one.outcome == Outcome::Unchecked && one.evidence.is_empty()
     }) {
-        one.evidence = if is_due(one) { "nothing to check" } else { "for another role" }.into();
+        // A fabric's switch plays all of its roles at once.
+        let may_apply = is_due(one) || one.rule.is_none_or(Rule::is_of_a_fabric);
+        one.evidence = if may_apply { "nothing to check" } else { "for another role" }.into();
     }
     all
 }

@@ -14,7 +14,12 @@ fn every_kind_of_operation_gets_a_rate_and_a_latency() {
     let Some(rig) = Rig::new() else { return };
     let _switch = rig.switch("");
     let picked = "--op 'sum f32' --op 'cas u64' --op 'fetch-add u32' --op rs-encode --loopback";
-    let results = rig.results(&format!("{BENCH} --max-rate 4kpps {picked}"), 0);
+    let page = "--device acme --seed 9 --html bench.html";
+    let results = rig.results(&format!("{BENCH} --max-rate 4kpps {picked} {page}"), 0);
+    rig.tester.run("sinckit report results.json --html later.html", 0);
+    let page = rig.lab.read("bench.html");
+    assert!(page.contains(">acme<") && page.contains("<dd>9</dd>") && page.contains("<svg"));
+    assert_eq!(page, rig.lab.read("later.html"));
     assert_eq!(rows(&results).len(), 4);
     for row in rows(&results) {
         let latency = |key: &str| row["latency_ns"][key].as_i64().unwrap();

@@ -6,7 +6,9 @@ use sinckit_wire::text::{count, parse_hex};
 use std::ops::Range;
 
 const ROW: usize = 16;
-/// A long frame shows this many rows from its start, and those around the mark.
+/// A longer frame is shown in part.
+const LONGEST_WHOLE: usize = 256;
+/// It shows this many rows from its start, and those around the mark.
 const FIRST_ROWS: usize = 8;
 const MOST_MARKED_ROWS: usize = 8;
 
@@ -36,7 +38,7 @@ impl Dump {
         let near = first.saturating_sub(1)..(marked.end / ROW + 2).min(first + MOST_MARKED_ROWS);
         let (mut lines, mut hidden) = (Vec::new(), 0);
         for (row, chunk) in bytes.chunks(ROW).enumerate() {
-            if row >= FIRST_ROWS && !near.contains(&row) {
+            if bytes.len() > LONGEST_WHOLE && row >= FIRST_ROWS && !near.contains(&row) {
                 hidden += chunk.len();
                 continue;
             }
