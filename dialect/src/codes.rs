@@ -4,9 +4,13 @@ use crate::notice::Notice;
 use sinckit_wire::Operations;
 use std::collections::BTreeMap;
 
-/// Each code that either table has, with what it becomes. All others stay.
 #[derive(Clone, Debug)]
-pub(crate) struct Codes(BTreeMap<u16, (u16, Option<Notice>)>);
+pub(crate) struct Codes {
+    /// Each code that either table has, with what it becomes. All others stay.
+    map: BTreeMap<u16, (u16, Option<Notice>)>,
+    /// One that means nothing in the new table.
+    pub spare: Option<u16>,
+}
 
 impl Codes {
     /// A code that means nothing keeps meaning nothing: where the new table has taken it, it
@@ -41,7 +45,7 @@ impl Codes {
             };
             map.insert(code, (becomes.0, Some(becomes.1)));
         }
-        Self(map)
+        Self { map, spare }
     }
 
     /// Whether it stands for an operation that the new table lacks.
@@ -50,6 +54,6 @@ impl Codes {
     }
 
     pub fn get(&self, code: u16) -> (u16, Option<Notice>) {
-        self.0.get(&code).copied().unwrap_or((code, None))
+        self.map.get(&code).copied().unwrap_or((code, None))
     }
 }

@@ -87,7 +87,11 @@ fn option(
     let unit = if is_ipv4 { 4 } else { 8 };
     let filling =
         filling((old_len + filled).wrapping_sub(body.len()) % unit + filled / unit * unit)?;
-    let length = (usize::from(old[tag.start() - 1]) + body.len()).checked_sub(old_len)?;
+    // Only IPv4 counts the option's type and length. A wrong length has no place to move to.
+    let [declared, length] = [old_len, body.len()].map(|len| len + if is_ipv4 { 2 } else { 0 });
+    if usize::from(old[tag.start() - 1]) != declared {
+        return None;
+    }
     let with = [&[u8::try_from(length).ok()?], &body[..], &filling].concat();
     Some((tag.start() - 1..tag.payload() + filled, with))
 }

@@ -20,6 +20,9 @@ pub(crate) struct Messages<'a> {
     pub notices: &'a mut Notices,
 }
 
+/// The new profile would read operands that the request does not have.
+struct Garbled;
+
 impl Messages<'_> {
     pub fn translate(mut self) {
         let mut copy: Option<&Layer> = None;
@@ -46,7 +49,7 @@ impl Messages<'_> {
         let (message, leading) = (Message::of(layer, self.old), copy.unwrap_or(layer));
         let header = Message::of(leading, self.old).header();
         let data_start = from.offset.data_start(header.offset);
-        let mut padding = 0;
+        let (mut padding, mut is_garbled) = (0, false);
         if leading.header(self.old).len() == HEADER_LEN
             && (HEADER_LEN..=message.wire_len).contains(&data_start)
         {
@@ -58,7 +61,7 @@ impl Messages<'_> {
                 self.notices.add(Notice::Gap);
                 self.changes.replace(index, data..data, vec![0; padding], self.notices);
             }
-            self.translate_data(index, header.op, data);
+            is_garbled = self.translate_data(index, header.op, data).is_err();
             if let Ok(sinc::Layout { operation: Some(operation), .. }) =
                 message.layout(&header, from)
                 && !layer.is_quoted()
@@ -70,6 +73,12 @@ impl Messages<'_> {
         }
         for layer in copy.into_iter().chain([layer]) {
             self.translate_header(layer, message.wire_len, padding);
+            // A switch is to forward it, and not to act on bytes that are no operands.
+            if let Some(spare) = self.codes.spare.filter(|_| is_garbled)
+                && layer.header(self.old).len() == HEADER_LEN
+            {
+                sinc::OP.set(&mut self.changes.bytes[layer.start()..], spare.into());
+            }
         }
     }
 
@@ -86,22 +95,24 @@ impl Messages<'_> {
         }
     }
 
-    fn translate_data(&mut self, index: usize, code: u16, start: usize) {
+    fn translate_data(&mut self, index: usize, code: u16, start: usize) -> Result<(), Garbled> {
         let (layer, [from, to]) = (&self.packet.layers()[index], self.profiles.map(|it| &it.sinc));
         let (len, captured) = (layer.end() - start, layer.start() + layer.bytes(self.old).len());
         let swaps = from.byte_order != to.byte_order;
         let Some(operation) = from.operations.get(code) else {
-            return self.notices.add_if(swaps && len > 0, Notice::UnknownData);
+            self.notices.add_if(swaps && len > 0, Notice::UnknownData);
+            return Ok(());
         };
         let operands = [from, to].map(|profile| profile.operands_of(operation));
         let [ranges, new_ranges] = operands.map(|it| Operand::ALL.map(|operand| it.range(operand)));
         let moves = ranges != new_ranges || operands[0].data_len() != operands[1].data_len();
         // To the new profile the data of an operation that it lacks is only bytes.
         if !(swaps || moves) || operation.element().is_none() || self.codes.lacks(code) {
-            return;
+            return Ok(());
         }
         if self.changes.is_fragment() {
-            return self.notices.add(Notice::Fragment);
+            self.notices.add(Notice::Fragment);
+            return Ok(());
         }
         if moves {
             return self.move_operands(index, start..layer.end(), captured, operands);
@@ -117,6 +128,7 @@ impl Messages<'_> {
             kept % size != 0
         };
         self.notices.add_if(splits_value && kept < len, Notice::CutValue);
+        Ok(())
     }
 
     /// Data of the wrong length has no operands, and stays as it is.
@@ -126,17 +138,22 @@ impl Messages<'_> {
         data: Range<usize>,
         captured: usize,
         [from, to]: [Operands; 2],
-    ) {
-        if from.data_len() != Some(data.len()) {
-            return self.notices.add_if(to.data_len() == Some(data.len()), Notice::Mended);
-        }
-        if captured < data.end {
-            return self.notices.add(Notice::CutOperands);
-        }
-        match from.convert(&self.old[data.clone()], &to) {
-            Ok(moved) => self.changes.replace(index, data, moved, self.notices),
-            Err(_) => self.notices.add(Notice::Key("sinc.operands")),
-        }
+    ) -> Result<(), Garbled> {
+        let notice = if from.data_len() != Some(data.len()) {
+            if to.data_len() != Some(data.len()) {
+                return Ok(());
+            }
+            Notice::Mended
+        } else if captured < data.end {
+            Notice::CutOperands
+        } else if let Ok(moved) = from.convert(&self.old[data.clone()], &to) {
+            self.changes.replace(index, data, moved, self.notices);
+            return Ok(());
+        } else {
+            Notice::Key("sinc.operands")
+        };
+        self.notices.add(notice);
+        Err(Garbled)
     }
 
     fn check_arithmetic(&mut self, operation: Operation) {

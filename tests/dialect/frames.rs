@@ -101,6 +101,14 @@ fn a_missing_operation_is_refused_or_gets_a_code_without_meaning() {
 }
 
 #[test]
+fn a_key_that_does_not_fit_touches_no_other_register() {
+    let to = "sinc: {operands: {fetch-add: [reserved: 16, key: 16, addend, result]}}";
+    let (new, said) = made(&packet("op: fetch-add, key: 0x10007", "{}"), ["{}", to], true);
+    assert!(tail(&new).starts_with("ffff"), "{}", tail(&new));
+    assert_has(&said, &["sinc.operands"]);
+}
+
+#[test]
 fn only_the_traffic_that_meets_a_difference_of_meaning_is_refused() {
     let probe = "int: {probe_marker: 7}";
     for (to, key, meets, misses) in [

@@ -8,7 +8,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 use sinckit_dialect::{Comparison, Kind, Translator};
 use sinckit_model::{Behaviour, DESTINATION_PORT, Fault};
 use sinckit_verify::{Evidence, Options, Verdict, Verifier};
-use sinckit_wire::{Frame, FrameBuf, Nanos, Packet, Profile, Recorded, Role, Setup};
+use sinckit_wire::{ChecksumState, Frame, FrameBuf, Nanos, Packet, Profile, Recorded, Role, Setup};
 use std::cell::Cell;
 use std::fmt::Debug;
 
@@ -130,6 +130,11 @@ fn a_translation_is_what_gen_writes_under_the_other_profile_and_translates_back(
     });
 }
 
+fn is_offloaded(frame: &Frame<'_>, profile: &Profile) -> bool {
+    let packet = Packet::walk(frame, profile);
+    packet.checksums(frame.bytes).any(|checksum| checksum.state == ChecksumState::Offloaded)
+}
+
 #[test]
 fn a_damaged_or_cut_frame_is_refused_or_remarked_on_or_comes_back_the_same() {
     let damage = (any::<Index>(), vec((0..140usize, any::<u8>()), 0..3), any::<Option<Index>>());
@@ -150,6 +155,10 @@ fn a_damaged_or_cut_frame_is_refused_or_remarked_on_or_comes_back_the_same() {
                 continue;
             }
             let new = there.last();
+            // In a cut frame, one checksum in 65,536 lands on the value that is left to a NIC.
+            if new.is_cut() && is_offloaded(&new, b) && !is_offloaded(&frame.frame(), a) {
+                continue;
+            }
             let is_damaged =
                 |it: &Frame<'_>, profile| Packet::walk(it, profile).is_damaged(it.bytes);
             assert_eq!(is_damaged(&new, b), is_damaged(&frame.frame(), a), "{frame:02x?}");
