@@ -42,7 +42,13 @@ pub struct Guess {
 
 impl Guess {
     /// From what went into a switch and what came out. Without `outputs`, `inputs` has both.
-    pub fn read<S: Source>(inputs: S, outputs: Option<S>, known: &Known) -> Result<Self, S::Error> {
+    /// `files` names those that the frames' origins count, for the warnings.
+    pub fn read<S: Source>(
+        inputs: S,
+        outputs: Option<S>,
+        known: &Known,
+        files: &[String],
+    ) -> Result<Self, S::Error> {
         let mut evidence = Evidence::new(known, outputs.is_some());
         let (mut lookout, mut window) = (Lookout::new(known), Window::default());
         feed::read(inputs, outputs, &mut lookout, |sighting| {
@@ -50,7 +56,7 @@ impl Guess {
             window.add(sighting, |episode| evidence.weigh(episode));
         })?;
         window.finish(|episode| evidence.weigh(episode));
-        Ok(conclusion::draw(&evidence, &lookout.counts, known))
+        Ok(conclusion::draw(&evidence, &lookout.counts, known, files))
     }
 
     /// The profile, with each key's mark in a comment.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde_yaml::Value;
 use sinckit_ops::{ByteOrder, ElementType, Operation, Operator};
 use sinckit_wire::sinc::Operand;
-use sinckit_wire::{Nanos, Offset, Operands, Origin, SincProfile};
+use sinckit_wire::{Nanos, Offset, Operands, Origin};
 
 pub(crate) const OPERATORS: [Operator; 2] = [Operator::FetchAdd, Operator::Cas];
 
@@ -18,8 +18,8 @@ pub(crate) fn key_of(operator: Operator) -> String {
 pub(crate) struct Layout {
     /// As a profile writes it.
     pub value: Value,
-    operator: Operator,
-    profile: SincProfile,
+    /// For each type and byte order.
+    operations: Vec<(Operation, ByteOrder, Operands)>,
 }
 
 impl Layout {
@@ -28,22 +28,32 @@ impl Layout {
         let parts = known.tree()["sinc"]["operands"][operator.name()].clone();
         let parts = parts.as_sequence().cloned().unwrap_or_default();
         let orders = if known.has(&key_of(operator)) { vec![parts] } else { orders(&parts) };
+        let mut profile = known.profile.sinc.clone();
         let layout = |parts: Vec<Value>| {
-            let (value, mut profile) = (Value::Sequence(parts), SincProfile::default());
+            let (value, mut operations) = (Value::Sequence(parts), Vec::new());
             let operands = [(operator.name().into(), value.clone())].into_iter().collect();
             profile.operands = serde_yaml::from_value(Value::Mapping(operands)).ok()?;
-            Some(Self { value, operator, profile })
+            for &operation in dialect::operations().iter().filter(|it| it.operator() == operator) {
+                for order in [ByteOrder::Big, ByteOrder::Little] {
+                    profile.byte_order = order;
+                    operations.push((operation, order, profile.operands_of(operation)));
+                }
+            }
+            Some(Self { value, operations })
         };
         orders.into_iter().filter_map(layout).collect()
     }
+}
 
-    fn operations(&self, order: ByteOrder) -> impl Iterator<Item = (Operation, Operands)> {
-        let mut profile = self.profile.clone();
-        profile.byte_order = order;
-        let operator = self.operator;
-        let all = dialect::operations().iter().filter(move |it| it.operator() == operator);
-        all.map(move |&operation| (operation, profile.operands_of(operation)))
-    }
+/// The length that the data of most of a code's exchanges has, if there is one.
+pub(crate) fn usual_len(code: &Code, offset: Offset) -> Option<usize> {
+    let mut lens: Vec<_> = code.exchanges.iter().map(|it| data_len(it, offset)).collect();
+    lens.sort_unstable();
+    *lens.get(lens.len() / 2)?
+}
+
+fn data_len(exchange: &Exchange, offset: Offset) -> Option<usize> {
+    Some(exchange.len - dialect::gap(offset, exchange.offset_field, exchange.len)?)
 }
 
 fn orders(parts: &[Value]) -> Vec<Vec<Value>> {
@@ -81,20 +91,27 @@ pub(crate) struct Steps {
 }
 
 impl Steps {
-    /// `None` unless most of the results have the shape of one of the layout's operations.
-    pub fn read(code: &Code, offset: Offset, layout: &Layout, order: ByteOrder) -> Option<Self> {
+    /// `None` unless most of the results have the shape of the layout's operation with `len` bytes.
+    pub fn read(
+        code: &Code,
+        offset: Offset,
+        len: usize,
+        layout: &Layout,
+        order: ByteOrder,
+    ) -> Option<Self> {
         let sampled = code.exchanges.len() as u64;
-        layout.operations(order).find_map(|(operation, operands)| {
-            let element = operation.element()?;
-            let steps = code.exchanges.iter().filter_map(|it| step(it, offset, element, &operands));
-            let steps: Vec<Step> = steps.collect();
-            let shaped = code.narrow * steps.len() as u64 / sampled.max(1);
-            let horizon = match code.narrow > sampled {
-                true => code.exchanges[MOST_EXCHANGES * 3 / 4].time,
-                false => Nanos::MAX,
-            };
-            (2 * shaped > code.results).then_some(Self { operation, steps, shaped, horizon })
-        })
+        let mut operations = layout.operations.iter();
+        let &(operation, _, operands) =
+            operations.find(|it| it.1 == order && it.2.data_len() == Some(len))?;
+        let element = operation.element()?;
+        let steps = code.exchanges.iter().filter_map(|it| step(it, offset, element, &operands));
+        let steps: Vec<Step> = steps.collect();
+        let shaped = code.narrow * steps.len() as u64 / sampled.max(1);
+        let horizon = match code.narrow > sampled {
+            true => code.exchanges[MOST_EXCHANGES * 3 / 4].time,
+            false => Nanos::MAX,
+        };
+        (2 * shaped > code.results).then_some(Self { operation, steps, shaped, horizon })
     }
 }
 
@@ -104,7 +121,7 @@ fn step(
     element: ElementType,
     operands: &Operands,
 ) -> Option<Step> {
-    let len = exchange.len - dialect::gap(offset, exchange.offset_field, exchange.len)?;
+    let len = data_len(exchange, offset)?;
     let start =
         exchange.request.len().checked_sub(len).filter(|_| Some(len) == operands.data_len())?;
     let place = operands.range(Operand::Result)?;

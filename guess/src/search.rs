@@ -59,12 +59,12 @@ pub(crate) struct Search<'a> {
     pub codes: Vec<(u16, &'a Code)>,
     pub layouts: [Vec<Layout>; 2],
     known: &'a Known,
-    usual: Operations,
+    pub usual: Operations,
 }
 
-/// For each operation and arithmetic, the results of one code that fit.
+/// For each operation that any fits, and each arithmetic, the results of one code that fit.
 struct Counts {
-    fitting: Vec<[u64; ARITHMETICS]>,
+    fitting: Vec<(Operation, [u64; ARITHMETICS])>,
     whole: u64,
     /// The results that nothing can explain, which say nothing of any dialect.
     hopeless: u64,
@@ -86,7 +86,8 @@ impl Counts {
         }
         let can_be_atomic = 2 * code.narrow > code.results && code.narrow > hopeful;
         let hopeless = code.results - if can_be_atomic { code.narrow } else { hopeful };
-        Self { fitting, whole, hopeless }
+        let fitting = dialect::operations().iter().copied().zip(fitting);
+        Self { fitting: fitting.filter(|it| it.1 != [0; ARITHMETICS]).collect(), whole, hopeless }
     }
 }
 
@@ -123,7 +124,9 @@ impl<'a> Search<'a> {
                 left.push(dialect);
             }
         });
-        left.sort_by_key(|dialect| (total(&dialect.costs), self.unusual_codes(dialect)));
+        // The usual order of operands stays while it can, or another would excuse a faulty register.
+        let moved = |it: &Dialect| it.layouts.iter().flatten().filter(|&&at| at > 0).count();
+        left.sort_by_key(|it| (moved(it), total(&it.costs), self.unusual_codes(it)));
         left
     }
 
@@ -181,8 +184,11 @@ impl<'a> Search<'a> {
         order: usize,
     ) -> Vec<(Option<usize>, Vec<Option<Steps>>)> {
         let order = dialect::arithmetic(order).byte_order;
+        let lens: Vec<_> = self.codes.iter().map(|it| registers::usual_len(it.1, offset)).collect();
         let read = |(index, layout): (usize, &Layout)| {
-            let steps = self.codes.iter().map(|(_, code)| Steps::read(code, offset, layout, order));
+            let codes = self.codes.iter().zip(&lens);
+            let steps =
+                codes.map(|((_, code), &len)| Steps::read(code, offset, len?, layout, order));
             (Some(index), steps.collect::<Vec<_>>())
         };
         let all = self.layouts[operator].iter().enumerate().map(read);
@@ -212,17 +218,16 @@ impl<'a> Search<'a> {
             chain,
             cost: cost(it.shaped) + it.firsts + it.breaks,
         });
-        let others =
-            dialect::operations().iter().zip(&counts.fitting).map(|(&operation, fitting)| {
-                let explained = fitting[arithmetic];
-                Meaning {
-                    operation,
-                    explained,
-                    tried: counts.whole,
-                    chain: None,
-                    cost: cost(explained),
-                }
-            });
+        let others = counts.fitting.iter().map(|&(operation, fitting)| {
+            let explained = fitting[arithmetic];
+            Meaning {
+                operation,
+                explained,
+                tried: counts.whole,
+                chain: None,
+                cost: cost(explained),
+            }
+        });
         let given = self.given(number);
         let mut all: Vec<Meaning> = (atomic.into_iter().chain(others))
             .filter(|it| it.explained > 0 && given.is_none_or(|given| given == it.operation))

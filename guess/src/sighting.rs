@@ -52,7 +52,7 @@ pub(crate) struct Lookout {
 
 impl Lookout {
     pub fn new(known: &Known) -> Self {
-        let mut profile = Profile::default();
+        let mut profile = known.profile.clone();
         let table = FieldTable::compile(&profile);
         let bits = |name| match table.get(name).map(|field| field.place) {
             Ok(Place::Header(bits)) => bits,

@@ -14,6 +14,7 @@ const LEGEND: &str = "\
 #   ambiguous  other values fit too: set the right one in a --profile and guess again
 #   default    nothing in the captures bears on it
 #   given      the --profile sets it
+# A fault that the device makes every time looks like its dialect, so read this before you use it.
 ";
 
 pub(crate) fn write(guess: &Guess) -> String {
@@ -33,8 +34,9 @@ pub(crate) fn write(guess: &Guess) -> String {
         for (depth, map) in maps.iter().enumerate().skip(shared) {
             // An empty table is refused, and a missing one means the default.
             let is_empty = *map == "operations" && !guess.keys.iter().any(is_listed_code);
-            let hash = if is_empty { "# " } else { "" };
-            yaml += &format!("{}{hash}{map}:\n", "  ".repeat(depth));
+            let line =
+                if is_empty { "# operations: the default table".into() } else { format!("{map}:") };
+            yaml += &format!("{}{line}\n", "  ".repeat(depth));
         }
         let line = "  ".repeat(maps.len()) + &entry(name, key);
         yaml += &format!("{line:COMMENT_COLUMN$} # {}\n", comment(key));

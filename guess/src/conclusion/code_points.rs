@@ -54,6 +54,8 @@ impl Verdicts<'_> {
     fn code_point(&mut self, point: Point, signs: &BTreeMap<u32, [u64; 4]>) -> Option<u32> {
         let mut ranked: Vec<(u32, [u64; 4])> =
             signs.iter().map(|(&it, &signs)| (it, signs)).collect();
+        let given = self.known.given(point.key(), point.of(&self.known.profile.sinc));
+        ranked.retain(|&(number, _)| given.is_none_or(|given| given == number));
         ranked.sort_by_key(|&(_, signs)| Reverse(signs));
         let &(number, best) = ranked.first()?;
         let sign = best.iter().position(|&count| count > 0)?;
@@ -79,6 +81,6 @@ impl Verdicts<'_> {
         let candidates = ranked.iter().filter(|_| mark == Mark::Ambiguous);
         let candidates = candidates.map(|&(number, _)| spell_number(point.key(), number.into()));
         self.keys.push(Key::new(point.key(), number, mark, &why).among(candidates));
-        Some(self.known.given(point.key(), point.of(&self.known.profile.sinc)).unwrap_or(number))
+        Some(number)
     }
 }

@@ -3,6 +3,7 @@
 use super::code_points::{Numbers, is_at};
 use super::{Verdicts, distinct};
 use crate::search::Meaning;
+use crate::yaml::spell_code;
 use crate::{Key, Mark};
 use sinckit_ops::{Operation, Operator};
 use sinckit_wire::text::count;
@@ -26,19 +27,46 @@ impl Verdicts<'_> {
             let key = self.code(code, &format!("sinc.operations.{code}"));
             self.keys.push(key);
         }
+        self.doubt_unusual_codes();
         if self.evidence.has_more_codes {
             let tried = count(self.evidence.codes.len() as u64, "code");
             self.warnings.push(format!("only the first {tried} with results were tried"));
         }
     }
 
+    /// Those whose meaning is not that of the default table.
+    fn unusual_codes(&self) -> impl Iterator<Item = (u16, Operation)> {
+        let codes = self.search.codes.iter().map(|&(code, _)| code);
+        let given = self.known.profile.sinc.operations.iter().map(|(code, _)| code);
+        let codes: BTreeSet<u16> = codes.chain(given).collect();
+        let meant = codes.into_iter().filter_map(|code| Some((code, self.operation(code)?)));
+        meant.filter(|&(code, operation)| self.search.usual.get(code) != Some(operation))
+    }
+
+    /// A code with the default table's operator but another type is more likely a fault.
+    fn doubt_unusual_codes(&mut self) {
+        let doubts = self.unusual_codes().filter_map(|(code, found)| {
+            let usual = self.search.usual.get(code).filter(|it| it.operator() == found.operator())?;
+            let spelt = spell_code(code);
+            self.search.given(code).is_none().then(|| {
+                format!("code {spelt} acts as `{found}`; if the device follows the default table, where it is `{usual}`, that is a fault")
+            })
+        });
+        self.warnings.extend(doubts.collect::<Vec<_>>());
+    }
+
     fn code(&self, code: u16, path: &str) -> Key {
         if let Some(operation) = self.search.given(code) {
             return Key::new(path, operation, Mark::Given, "");
         }
-        let left_out = |why: &str| Key::new(path, (), Mark::Ambiguous, why);
+        let usual = self.search.usual.get(code).filter(|_| self.unusual_codes().next().is_none());
+        let left_out = |why: &str| {
+            let taken =
+                if usual.is_some() { "this is the default table's" } else { "it is left out" };
+            Key::new(path, usual, Mark::Ambiguous, &format!("{why}; {taken}"))
+        };
         let Ok(at) = self.search.codes.binary_search_by_key(&code, |it| it.0) else {
-            return left_out("no request was seen with a result; if the device has it, add it");
+            return left_out("no request was seen with a result, so the device may lack it");
         };
         let Some(best) = self.best().meanings[at].first().filter(|best| best.holds()) else {
             return left_out("no operation explains its results");
@@ -68,7 +96,7 @@ fn advice(operations: &[Operation]) -> &'static str {
     } else if all(Operator::is_atomic) {
         "several requests for one register"
     } else if all(|it| it == Operator::Sum) {
-        "random values over the whole range (though sums that wrap never show their sign)"
+        "random values over the whole range, or for the sign of sums that wrap only the manual,"
     } else {
         "batches of several sources with random values over the whole range"
     }

@@ -182,7 +182,8 @@ fn limited(
         Limit::Elements | Limit::Sources => {
             let most = performed.iter().map(|it| it.size(limit)).fold(1, usize::max);
             let next = beyond.iter().map(|it| it.size(limit)).min().unwrap_or(most + 1);
-            let seen = format!("{most} were performed, and {next} or more always forwarded");
+            let seen =
+                format!("no more than {most} were performed, and {next} or more always forwarded");
             if is_sure && next == most + 1 {
                 return Key::new(path, most, Mark::Observed, &seen);
             }

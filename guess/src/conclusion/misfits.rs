@@ -6,17 +6,17 @@ use crate::evidence::Code;
 use crate::search::Meaning;
 use crate::yaml::spell_code;
 use sinckit_wire::Origin;
-use sinckit_wire::text::count;
+use sinckit_wire::text::{count, printable};
 
 impl Verdicts<'_> {
-    pub(super) fn misfits(&mut self) {
+    pub(super) fn misfits(&mut self, files: &[String]) {
         let mut warnings = Vec::new();
         for (&(number, code), meaning) in self.search.codes.iter().zip(self.best().held()) {
             let results = count(code.results, "result");
             let has_batches = code.fits.kinds.keys().any(|kind| kind.is_whole);
             let warning = match (meaning, self.search.given(number)) {
                 _ if code.results == 0 => None,
-                (Some(meaning), _) => self.misfit(code, meaning),
+                (Some(meaning), _) => self.misfit(code, meaning, files),
                 (None, Some(given)) => {
                     Some(format!("the given `{given}` does not explain its {results}"))
                 }
@@ -33,13 +33,17 @@ impl Verdicts<'_> {
         self.warnings.extend(warnings);
     }
 
-    fn misfit(&self, code: &Code, meaning: &Meaning) -> Option<String> {
+    fn misfit(&self, code: &Code, meaning: &Meaning, files: &[String]) -> Option<String> {
         let wrong = meaning.tried.checked_sub(meaning.proven()).filter(|&wrong| wrong > 0)?;
         let (first, doubt) = match meaning.chain {
             Some(chain) => (chain.first_break, ", or the capture lacks requests"),
             None => (self.first_misfit(code, meaning), ""),
         };
-        let first = first.map(|it| format!(" (such as frame {})", it.number)).unwrap_or_default();
+        let place = |it: Origin| {
+            let file = printable(files.get(it.file as usize)?);
+            Some(format!(" (such as frame {} of {file})", it.number))
+        };
+        let first = first.and_then(place).unwrap_or_default();
         Some(format!(
             "`{}` does not explain {wrong} of {}{first}: the switch has a fault{doubt}; `sinckit verify` says more",
             meaning.operation,

@@ -31,14 +31,16 @@ impl Verdicts<'_> {
         &self.dialects[0]
     }
 
-    /// What a code means in the guessed profile, if its results bear that out.
+    /// What a code means: what its results bear out, or without any what is given.
     fn operation(&self, code: u16) -> Option<Operation> {
-        let at = self.search.codes.binary_search_by_key(&code, |it| it.0).ok()?;
+        let Ok(at) = self.search.codes.binary_search_by_key(&code, |it| it.0) else {
+            return self.search.given(code);
+        };
         self.best().meanings[at].first().filter(|best| best.holds()).map(|best| best.operation)
     }
 }
 
-pub(crate) fn draw(evidence: &Evidence, counts: &Counts, known: &Known) -> Guess {
+pub(crate) fn draw(evidence: &Evidence, counts: &Counts, known: &Known, files: &[String]) -> Guess {
     let search = &Search::new(evidence, known);
     let dialects = search.run(&dialect::arithmetics(known));
     let (keys, warnings) = (Vec::new(), Vec::new());
@@ -49,11 +51,14 @@ pub(crate) fn draw(evidence: &Evidence, counts: &Counts, known: &Known) -> Guess
     verdicts.codes(&numbers);
     verdicts.timeout();
     verdicts.limits(&numbers);
-    verdicts.misfits();
+    verdicts.misfits(files);
 
     let Verdicts { keys, mut warnings, .. } = verdicts;
     let found = numbers.iter().any(Option::is_some);
-    if found && evidence.results == 0 {
+    if found && evidence.misshapen > 0 {
+        let results = count(evidence.misshapen, "result");
+        warnings.push(format!("{results} had another length or Data Offset than the request"));
+    } else if found && evidence.results == 0 {
         let warning = "no request was seen with its result, so only the place of the header is \
                        known; capture both what goes into the switch and what comes out";
         warnings.push(warning.into());
@@ -81,7 +86,8 @@ fn add_keys(above: &str, map: &Value, guessed: &[Key], known: &Known, keys: &mut
         let path = format!("{above}{}", name.as_str().unwrap_or_default());
         let (inner, is_guessed) = (format!("{path}."), !matches!(above, "ccm." | "int."));
         if path == "sinc.operations" {
-            keys.extend(guessed.iter().filter(|key| key.path.starts_with(&inner)).cloned());
+            let codes = guessed.iter().filter(|key| key.path.starts_with(&inner));
+            keys.extend(codes.cloned());
         } else if value.is_mapping() && is_guessed {
             add_keys(&inner, value, guessed, known, keys);
         } else if known.has(&path) {

@@ -2,7 +2,7 @@
 
 use super::Verdicts;
 use crate::{Key, Mark};
-use sinckit_ops::Mode;
+use sinckit_ops::{Mode, Operator};
 use sinckit_wire::Nanos;
 use sinckit_wire::text::count;
 use sinckit_wire::units::{SECOND, Span};
@@ -30,11 +30,13 @@ impl Verdicts<'_> {
         let is_batch =
             |code| self.operation(code).is_some_and(|it| it.operator().mode() == Mode::Batch);
         let times = timing.by_code.iter().filter(|(code, _)| is_batch(**code)).map(|it| it.1);
-        let Some(wait) = times.clone().map(|it| it.longest_wait.min(LONGEST)).max() else { return };
-        let (delay, at_once) = timing.delay();
-        let holds = times.flat_map(|it| &it.holds).filter(|&&hold| hold > at_once);
-        let holds = holds.map(|hold| hold.saturating_sub(delay).min(LONGEST));
-        // What left sooner was released by something else, such as `end`.
+        let Some(wait) = times.map(|it| it.longest_wait.min(LONGEST)).max() else { return };
+        let may_end = |code| {
+            self.operation(code)
+                .is_some_and(|it| matches!(it.operator(), Operator::Start | Operator::End))
+        };
+        let holds = timing.holds(is_batch, may_end).into_iter().map(|hold| hold.min(LONGEST));
+        // What left sooner than another batch completed did not time out.
         let mut holds: Vec<Nanos> = holds.filter(|&hold| rounded_up(hold) >= wait).collect();
         holds.sort_unstable();
 

@@ -11,7 +11,7 @@ use places::Places;
 pub(crate) use places::Use;
 use timing::Timing;
 
-use crate::episode::Episode;
+use crate::episode::{Episode, Request};
 use crate::sighting::Sighting;
 use crate::{Known, dialect};
 use foldhash::{HashMap, HashSet};
@@ -52,7 +52,7 @@ pub(crate) struct Exchange {
 /// What the results of one Data Operation code show.
 #[derive(Debug, Default)]
 pub(crate) struct Code {
-    /// Those whose data was captured. The copies of an L=1 batch's result count once.
+    /// Those whose data was captured. Equal results of one episode count once.
     pub results: u64,
     pub fits: Fits,
     pub exact: Exact,
@@ -68,6 +68,8 @@ pub(crate) struct Evidence {
     /// Whether more codes had results than are kept.
     pub has_more_codes: bool,
     pub results: u64,
+    /// Results that cannot be laid over their request.
+    pub misshapen: u64,
     pub places: Places,
     pub timing: Timing,
     pub is_two_sided: bool,
@@ -82,6 +84,7 @@ impl Evidence {
             codes: BTreeMap::new(),
             has_more_codes: false,
             results: 0,
+            misshapen: 0,
             places: Places::default(),
             timing: Timing::default(),
             is_two_sided,
@@ -96,15 +99,19 @@ impl Evidence {
         let op = first.first.header.op;
         let mut tried: Vec<&Sighting> = Vec::new();
         for result in &episode.results {
-            let request = episode.request_of(result.header.source).map(|it| &it.first);
-            let Some(request) = request.filter(|request| is_answered_by(request, result)) else {
+            let Some(Request { first: request, .. }) = episode.request_of(result.header.source)
+            else {
                 continue;
             };
+            if !is_answered_by(request, result) {
+                self.misshapen += u64::from(
+                    request.header.sources == result.header.sources && !request.is_damaged,
+                );
+                continue;
+            }
             self.results += 1;
             self.places.perform(request);
-            let is_new = |earlier: &&Sighting| earlier.body != result.body;
-            // Individual requests that share a name may get equal results too.
-            if is_narrow(request, result) || tried.iter().all(is_new) {
+            if tried.iter().all(|earlier| earlier.body != result.body) {
                 self.try_result(episode, request, result);
                 tried.push(result);
             }

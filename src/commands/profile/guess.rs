@@ -96,8 +96,9 @@ fn read(sent: &[&Path], came: &[&Path], known: &Known) -> anyhow::Result<Guess> 
     let mut sides = [open(sent, 0)?, open(came, sent.len())?];
     let gauges = sides.iter().flat_map(Merge::lanes).map(Reader::gauge);
     let _progress = Progress::start("guessing", gauges);
+    let names: Vec<String> = sent.iter().chain(came).map(|path| files::name(path)).collect();
     let [inputs, outputs] = &mut sides;
-    let mut guess = Guess::read(inputs, Some(outputs).filter(|_| !came.is_empty()), known)?;
+    let mut guess = Guess::read(inputs, Some(outputs).filter(|_| !came.is_empty()), known, &names)?;
     let cuts = sides.iter().flat_map(Merge::lanes).filter_map(|lane| lane.summary().cut.as_deref());
     guess.warnings.extend(cuts.map(text::printable));
     Ok(guess)
