@@ -86,7 +86,7 @@ pub(super) fn reserved(parts: &[Part], open: u32) -> impl Iterator<Item = Bits> 
 pub(super) fn len(parts: &[Part], open: u32, most: usize) -> Result<usize, String> {
     let bits: u32 = placed(parts, open).map(|(_, bits)| bits.width).sum();
     match bits as usize / 8 {
-        _ if bits % 8 != 0 => Err(format!(
+        _ if !bits.is_multiple_of(8) => Err(format!(
             "the fields leave {} of a byte; `reserved` fills",
             text::count((8 - bits % 8).into(), "bit")
         )),
