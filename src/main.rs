@@ -56,8 +56,9 @@ pub enum Status {
 
 /// Tells the user something on standard error, which may be closed.
 pub fn tell(message: impl std::fmt::Display) {
-    let message = text::printable(&message.to_string());
-    let _ = progress::aside(|| writeln!(io::stderr(), "sinckit: {message}"));
+    // In one write, so that the lines of several shards do not run into each other.
+    let line = format!("sinckit: {}\n", text::printable(&message.to_string()));
+    let _ = progress::aside(|| io::stderr().write_all(line.as_bytes()));
 }
 
 fn main() -> ExitCode {
@@ -69,7 +70,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<Status> {
-    let profile = cli.profile.as_deref().map(|path| files::read_yaml(path, Profile::parse));
+    let profile = cli.profile.as_deref().map(dialects::read_profile);
     let setup = cli.setup.as_deref().map(|path| files::read_yaml(path, Setup::parse));
     let profile = profile.transpose()?.unwrap_or_default();
     let setup = setup.transpose()?.unwrap_or_default();

@@ -21,7 +21,7 @@ fn soon() -> String {
 /// What `command` makes an interface of the host receive, as `decode` prints it, in order.
 fn received(host: &Host, count: usize, command: impl FnOnce()) -> Vec<String> {
     let capture = host.start(&format!("sinckit capture -i far -c {count} -o heard.pcap"));
-    let capture = capture.wait_for("ready");
+    let capture = capture.wait_for("listening on");
     command();
     capture.finish(0);
     let fields = "-e sinc.group -e sinc.seq -e sinc.source -e udp.checksum";
@@ -81,7 +81,7 @@ fn ranks_of_mpirun_in_four_namespaces_complete_their_batches_on_one_switch() {
 }
 
 #[test]
-fn the_shards_of_a_looped_replay_send_what_one_process_does_and_not_before_the_start() {
+fn the_shards_of_a_looped_replay_send_what_one_process_does_and_no_sooner() {
     let Some(lab) = Lab::new() else { return };
     let host = lab.host();
     lab.cable((&host, "near"), (&host, "far"), 1500);
@@ -100,7 +100,11 @@ fn the_shards_of_a_looped_replay_send_what_one_process_does_and_not_before_the_s
     assert_eq!(divided, whole);
     let times = host.run("sinckit decode heard.pcap -e frame.time_epoch", 0);
     let start: f64 = start.rsplit(' ').next().unwrap().parse().unwrap();
-    assert!(times.lines().all(|time| time.parse::<f64>().unwrap() >= start - 0.001), "{times}");
+    let mut times: Vec<f64> = times.lines().map(|time| time.parse().unwrap()).collect();
+    times.sort_by(f64::total_cmp);
+    // A frame may be late, but none is ahead of the whole job's schedule.
+    let is_due = |(time, place): (&f64, u32)| *time >= start + f64::from(place) / 2000.0 - 0.001;
+    assert!(times.iter().zip(0..).all(is_due), "{times:?}");
 }
 
 #[test]

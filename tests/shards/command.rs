@@ -92,7 +92,10 @@ fn poor_captures_leave_the_same_doubts() {
         folder.agree("--in in.pcap --out poor.pcap", 3).to_string()
     };
     assert_says(&poor(|frame| Some(Frame { time: frame.time + 3_000_000_000, ..frame })), "clock");
-    assert_says(&poor(|frame| (frame.origin.number < 200).then_some(frame)), "edges");
+    assert_says(
+        &poor(|frame| (frame.origin.number < 200).then_some(frame)),
+        "may lie outside them",
+    );
     let snapped =
         poor(|frame| Some(Frame { bytes: frame.bytes.get(..60).unwrap_or(frame.bytes), ..frame }));
     assert_says(&snapped, "snap length");

@@ -8,6 +8,7 @@ use sinckit_suite::{Catalogue, Device, Runner, Trial};
 use sinckit_verify::{Options, Shard, judge};
 use sinckit_wire::sinc::GROUP;
 use sinckit_wire::{Frame, FrameBuf, Origin, Packet, Profile, Recorded, Role, Setup, Source};
+use std::cell::OnceCell;
 
 /// What goes into a device.
 struct Job {
@@ -119,13 +120,14 @@ fn every_fault_of_every_sinc_role_on_a_case_that_shows_it() {
     let (profile, setup) = Default::default();
     Runner::new(&profile, &setup).run(catalogue.cases(), &mut notebook, |_| ()).unwrap();
     notebook.0.sort_by_key(|job| job.inputs.len());
-    let jobs: Vec<_> = notebook.0.iter().map(|job| (job, job.through(&[]))).collect();
+    let jobs: Vec<_> = notebook.0.iter().map(|job| (job, OnceCell::new())).collect();
     let mut unshown = Vec::new();
     for role in [Role::Switch, Role::IngressProxy, Role::EgressProxy, Role::Destination] {
         for fault in Fault::of(role) {
-            let shows = |(job, right): &(&Job, Vec<FrameBuf>)| {
+            let shows = |(job, right): &(&Job, OnceCell<Vec<FrameBuf>>)| {
                 let outputs = job.through(&[fault]);
-                outputs != *right && job.agree(&outputs, 2, fault.name)["verdict"] == "fail"
+                outputs != *right.get_or_init(|| job.through(&[]))
+                    && job.agree(&outputs, 2, fault.name)["verdict"] == "fail"
             };
             if !jobs.iter().filter(|(job, _)| job.options.role == role).any(shows) {
                 unshown.push(fault.name);
@@ -190,6 +192,20 @@ fn batches_of_other_shards_fill_the_table() {
     let outputs = job.through(&[]);
     assert!(outputs.len() > 3 * 24, "nothing fell back");
     assert_eq!(job.agree(&outputs, 3, "a full table")["verdict"], "pass");
+}
+
+#[test]
+fn a_shard_that_saw_less_than_the_others_keeps_the_run_from_passing() {
+    let (job, blind) = (Job::of(TRAFFIC, ""), Job::of("traffic: [{packet: {payload: 9}}]", ""));
+    for jobs in [[&job, &blind], [&blind, &job]] {
+        let judge = |(job, index): (&Job, u32)| {
+            (index.to_string(), job.judge(&job.through(&[]), Shard::new(index, 2).unwrap()))
+        };
+        let merged = sinckit_report::merge_shards(jobs.into_iter().zip(0..).map(judge).collect());
+        let merged = &merged.unwrap()[0].1;
+        assert_eq!(merged["verdict"], "inconclusive");
+        assert!(merged["inconclusive"].to_string().contains("one shard saw 0 SINC packets"));
+    }
 }
 
 #[test]

@@ -74,7 +74,7 @@ impl ShardReport {
         if parts.iter().any(|part| part.run != first.run) {
             return Err("the shards are of different runs".into());
         }
-        if first.books.is_none() {
+        if first.books.is_none() && parts.iter().all(|part| part.packets.unwrap_or(0) == 0) {
             let mut whole = Report { verdict: first.verdict, shard: None, ..report.clone() };
             whole.inconclusive.pop();
             return Ok(whole);
