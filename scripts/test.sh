@@ -24,9 +24,10 @@ need_rust_linters
 
 set -x
 cargo fmt --all --check
+rustfmt --edition 2024 --check fuzz/src/main.rs
 cargo clippy --workspace --all-targets --locked --features libpcap -- -D warnings
 cargo clippy --locked -- -D warnings
-shellcheck .ci/run scripts/*.sh packaging/*.sh
+shellcheck .ci/run fuzz/*.sh scripts/*.sh packaging/*.sh
 luacheck --quiet --config dissector/lua/.luacheckrc dissector/lua
 luacheck --quiet --config packaging/.luacheckrc packaging
 mypy --strict --cache-dir target/mypy --ignore-missing-imports --follow-imports skip bench tests/live/*.py tests/package/*.py tests/otg/*.py
