@@ -5,6 +5,7 @@ mod corpus;
 mod dialects;
 mod exchanges;
 mod int_nodes;
+mod mutants;
 mod neighbours;
 mod parity;
 mod settings;

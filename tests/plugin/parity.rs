@@ -62,7 +62,10 @@ fn with_extreme_lengths(frame: &FrameBuf, profile: &Profile, table: &FieldTable)
 
 /// The same numbers in every run.
 fn noise() -> impl FnMut() -> usize {
-    let mut state = 1u64;
+    noise_from(1)
+}
+
+pub fn noise_from(mut state: u64) -> impl FnMut() -> usize {
     move || {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 33) as usize

@@ -6,9 +6,11 @@ use sinckit_wire::{FieldTable, NoteKind, Profile};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 use tempfile::TempDir;
 
 pub const DEFAULT: &str = "{}";
+const HUNG: Duration = Duration::from_secs(600);
 
 pub struct Tshark {
     home: TempDir,
@@ -79,7 +81,8 @@ impl Tshark {
         if self.profile.is_some() {
             command.args(["-X", "lua_script:sinckit.lua"]);
         }
-        let output = command.output().unwrap();
+        let output = assert_cmd::Command::from_std(command).timeout(HUNG).output().unwrap();
+        assert!(output.status.code().is_some(), "tshark hung or crashed: {}", output.status);
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let printed = Printed { out: text(&output.stdout), err: text(&output.stderr) };
         assert!(output.status.success() && !printed.err.contains("Lua"), "{}", printed.err);
