@@ -46,7 +46,7 @@ impl Outcome {
             Self::Waived => "violated only where a waiver allows it",
             Self::Inconclusive => "too little evidence for a verdict",
             Self::Error => "the device could not be run",
-            Self::Dialect => "failed, but the findings kept rest on the profile's choices alone",
+            Self::Dialect => "failed, but only on the profile's choices",
             Self::Fail => "violated",
         }
     }

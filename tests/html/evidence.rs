@@ -157,3 +157,38 @@ fn latency_is_that_of_the_frames_and_is_left_out_between_two_clocks() {
     folder.run("verify --in in.pcapng --out late.pcap --complete --json late.json", 0);
     assert_eq!(folder.json("late.json")["latency"], json!([]));
 }
+
+#[test]
+fn differences_of_dialect_do_not_crowd_out_a_violation_of_the_draft() {
+    let scenario = "traffic:
+      - reduce: {group: 1, type: i32, rounds: 12, sources: 2, values: 2000000000}
+      - reduce: {group: 2, type: f32, rounds: 3, start: 1s}";
+    let folder = Folder::with_run(scenario, "");
+    // Under this profile the first sums should have saturated, and the later ones are wrong.
+    let codes = "{0x0101: {op: sum, type: i32}, 0x0105: {op: sum, type: f16}}";
+    folder.write("p.yaml", format!("sinc: {{overflow: saturate, operations: {codes}}}"));
+    for most in [1, 5] {
+        let verify = format!("{VERIFY} --profile p.yaml --max-findings {most}");
+        folder.run(&format!("{verify} --json run.json --html run.html"), 1);
+        assert_eq!(verdict_of(&folder.read("run.html"), "batch.value"), "fail");
+        let findings = folder.json("run.json")["findings"].take();
+        let levels: Vec<_> = findings.as_array().unwrap().iter().map(|it| &it["level"]).collect();
+        assert_eq!(levels, [vec!["profile"; most - 1], vec!["must"]].concat());
+
+        folder.run(&format!("{verify} --shard 0/2 --json 0.json"), 1);
+        folder.run(&format!("{verify} --shard 1/2 --json 1.json"), 1);
+        folder.run("report 0.json 1.json --json merged.json", 1);
+        assert_eq!(folder.json("merged.json")["findings"], findings);
+    }
+}
+
+#[test]
+fn registers_that_add_in_another_byte_order_are_a_difference_of_dialect() {
+    let scenario = "traffic: [sequencer: {requests: 10, addend: 0x01F0}]";
+    let folder = Folder::with_run(scenario, "");
+    folder.write("p.yaml", "sinc: {byte_order: little}");
+    folder.run(&format!("{VERIFY} --profile p.yaml --html run.html"), 1);
+    let page = folder.read("run.html");
+    assert_eq!(verdict_of(&page, "atomic.order"), "dialect");
+    assert_has(section(&page, "differences"), &["adds in the other byte order"]);
+}

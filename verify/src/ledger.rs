@@ -52,6 +52,8 @@ pub(crate) struct Kind {
     pub doubt: Doubt,
     pub waiver: Option<usize>,
     pub node: Option<usize>,
+    /// So that differences of dialect leave room for a finding against the specification.
+    pub ours: bool,
 }
 
 /// How far a run had come, in counts that are the same in each of its shards.
@@ -194,9 +196,15 @@ impl<'a> Ledger<'a> {
         for kind in sure {
             let mut account = accounts.remove(&kind).unwrap_or_default();
             let told = &mut told[kind.rule as usize];
-            account.kept.truncate(options.max_findings - *told);
-            *told += account.kept.len();
-            news.extend(account.kept.iter().cloned());
+            let new = account.kept.len().min(options.max_findings - *told);
+            *told += new;
+            news.extend_from_slice(&account.kept[..new]);
+            let is_shown = accounts.iter().any(|(other, account)| {
+                (other.rule, other.doubt, other.ours) == (kind.rule, Doubt::CONFIRMED, false)
+                    && !account.kept.is_empty()
+            });
+            // The report needs one that is not ours, even if it came too late to be told.
+            account.kept.truncate(new.max(usize::from(!kind.ours && !is_shown)));
             let confirmed = accounts.entry(Kind { doubt: Doubt::CONFIRMED, ..kind }).or_default();
             confirmed.count += account.count;
             confirmed.kept.append(&mut account.kept);
@@ -215,7 +223,8 @@ impl<'a> Ledger<'a> {
         let Charge { rule, doubt, group, operation, node, .. } = charge;
         let waivers = &self.options.waivers.waivers;
         let waiver = waivers.iter().position(|waiver| waiver.covers(rule, group, operation));
-        let account = self.accounts.entry(Kind { rule, doubt, waiver, node }).or_default();
+        let ours = charge.ours || rule.level() == Level::Profile;
+        let account = self.accounts.entry(Kind { rule, doubt, waiver, node, ours }).or_default();
         account.count += charge.count;
         if account.kept.len() >= self.options.max_findings {
             return;
@@ -229,7 +238,7 @@ impl<'a> Ledger<'a> {
         });
         let finding = Finding {
             rule,
-            level: if charge.ours { Level::Profile } else { rule.level() },
+            level: if ours { Level::Profile } else { rule.level() },
             message: why.iter().fold(message, |message, why| format!("{message}; {why}")),
             node,
             why,

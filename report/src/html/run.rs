@@ -81,7 +81,7 @@ impl<'a> RunView<'a> {
         matches!(self.run.body, Body::Test)
     }
 
-    /// A result keeps only its first findings, so one of another kind may lie behind them.
+    /// A result keeps only some of its findings, so one of another kind may lie behind them.
     fn none_found(&self) -> &'static str {
         match self.run.about.verdict {
             Outcome::Pass => "None was found.",

@@ -4,7 +4,7 @@ use super::Conclusion;
 use crate::fabric::Bench;
 use crate::finding::name_numbers;
 use crate::survey::Observations;
-use crate::{Evidence, Finding, Report, Rule, RuleVerdict, Verdict};
+use crate::{Evidence, Finding, Level, Report, Rule, RuleVerdict, Verdict};
 use sinckit_wire::text::count;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -137,7 +137,12 @@ fn add(whole: &mut Report, part: Report, node: Option<&str>, most: usize) {
         for finding in found {
             let finding = Finding { node: node.map(Into::into).or(finding.node), ..finding };
             let alike = || all.iter().filter(|other| other.rule == finding.rule);
-            if alike().count() < most || alike().all(|other| other.node != finding.node) {
+            let is_first_demand = finding.level != Level::Profile
+                && alike().all(|other| other.level == Level::Profile);
+            if alike().count() < most
+                || is_first_demand
+                || alike().all(|other| other.node != finding.node)
+            {
                 all.push(finding);
             }
         }

@@ -14,7 +14,7 @@ use crate::shard::Books;
 use crate::survey::Observations;
 use crate::trial::Court;
 use crate::{
-    Evidence, Finding, Limit, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic,
+    Evidence, Finding, Level, Limit, Options, Report, Rule, RuleResult, RuleVerdict, Side, Traffic,
     Verdict, Waiver, WaiverUse,
 };
 use sinckit_wire::text::count;
@@ -257,11 +257,22 @@ impl<'a> Conclusion<'a> {
         let (firsts, others): (Vec<_>, Vec<_>) = kept.into_iter().partition(|(_, finding)| {
             finding.node.clone().is_none_or(|node| nodes.insert((finding.rule, node)))
         });
+        let kind = |finding: &Finding| (finding.rule, finding.waived.is_some());
+        // A rule's last place waits for a finding against the specification, if there is one.
+        let all = firsts.iter().chain(&others).map(|(_, finding)| finding);
+        let mut awaited: BTreeSet<_> =
+            all.filter(|finding| finding.level != Level::Profile).map(kind).collect();
         for (_, finding) in firsts.into_iter().chain(others) {
-            let taken = taken.entry((finding.rule, finding.waived.is_some())).or_default();
+            if finding.level != Level::Profile {
+                awaited.remove(&kind(&finding));
+            }
+            let taken = taken.entry(kind(&finding)).or_default();
+            if *taken + usize::from(awaited.contains(&kind(&finding))) >= self.options.max_findings
+            {
+                continue;
+            }
             *taken += 1;
             match finding.waived {
-                _ if *taken > self.options.max_findings => {}
                 Some(_) => self.report.waived.push(finding),
                 None => self.report.findings.push(finding),
             }

@@ -92,6 +92,10 @@ fn report(stuck: &Stuck, cause: Option<Cause<'_>>, doubt: Doubt, ledger: &mut Le
     });
 }
 
+fn swapped(element: ElementType, value: u64) -> u64 {
+    value.swap_bytes() >> (64 - 8 * element.size())
+}
+
 fn who(step: &Step) -> String {
     format!("source {} (SeqNum {})", step.source, step.seq)
 }
@@ -106,6 +110,7 @@ impl<'a> Inquiry<'a> {
         let seen = self.stuck.step.old?;
         (self.forbidden_effect(seen))
             .or_else(|| self.lost_carry(seen))
+            .or_else(|| self.added_in_other_order(seen))
             .or_else(|| self.granted_twice())
             .or_else(|| self.swapped_regardless(seen))
             .or_else(|| self.not_cleared())
@@ -167,6 +172,16 @@ impl<'a> Inquiry<'a> {
             .into_iter()
             .find(|&bits| shortfall == 1 << bits && low(bits, *value) < low(bits, before))?;
         Some(Cause::new(format!("the carry out of the low {bits} bits was lost"), None))
+    }
+
+    fn added_in_other_order(&self, seen: u64) -> Option<Cause<'a>> {
+        let writer = self.stuck.writer.as_ref()?;
+        let Atomic::FetchAdd { addend } = writer.action? else { return None };
+        let swap = |value| swapped(writer.register.element, value);
+        let sum = swap(swap(writer.old?).wrapping_add(swap(addend)));
+        let text = "it adds in the other byte order than the profile's";
+        // A register that was cleared, or a counter of one byte, gives 0 too.
+        (seen == sum && seen != 0).then(|| Cause { ours: true, ..Cause::new(text, None) })
     }
 
     fn granted_twice(&self) -> Option<Cause<'a>> {
@@ -236,7 +251,6 @@ impl<'a> Inquiry<'a> {
     fn arithmetic(&self, seen: u64) -> Option<Cause<'a>> {
         let Stuck { step, value, writer } = self.stuck;
         let element = step.register.element;
-        let swapped = value.swap_bytes() >> (64 - 8 * element.size());
         let before = writer.and_then(|writer| writer.old);
         let repeats_writer = writer.is_some_and(|writer| writer.apply(*value) == seen);
         let is_new = step.apply(*value) == seen;
@@ -244,7 +258,7 @@ impl<'a> Inquiry<'a> {
         let follows_result =
             before.is_some_and(|before| step.apply(before) == seen) && !step.is_read();
         let text = match () {
-            () if seen == swapped => {
+            () if seen == swapped(element, *value) => {
                 let text = "the value is byte-swapped, against the profile's byte order";
                 return Some(Cause { ours: true, ..Cause::new(text, None) });
             }
