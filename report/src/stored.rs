@@ -225,6 +225,9 @@ const NO_RESULT: &str = "is no result of verify, test or bench";
 pub(crate) fn check_schema(value: &Value) -> Result<(), String> {
     match value.get("schema").and_then(Value::as_u64) {
         Some(SCHEMA) => Ok(()),
+        None if value.get("schema").is_some() => {
+            Err("is damaged: `schema` is not a whole number without quotes".into())
+        }
         None | Some(0) => Err(format!("{NO_RESULT}: it has no `schema`")),
         Some(newer) => Err(format!(
             "has schema {newer}, and this release reads schema {SCHEMA}; use a newer sinckit"

@@ -26,7 +26,12 @@ impl FromStr for Mac {
             .filter(|_| well_grouped)
             .and_then(|bytes| bytes.try_into().ok())
             .map(Self)
-            .ok_or_else(|| format!("`{text}` is not a MAC address like 02:00:00:00:00:01"))
+            .ok_or_else(|| {
+                // YAML reads `02000000e001` as a float.
+                let hint =
+                    text.parse::<f64>().map_or("", |_| "; quote one that looks like a number");
+                format!("`{text}` is not a MAC address like 02:00:00:00:00:01{hint}")
+            })
     }
 }
 

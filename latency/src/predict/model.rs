@@ -76,7 +76,10 @@ impl Model {
     /// `file` names the text in errors.
     pub fn parse(file: &str, text: &[u8]) -> Result<Self, yaml::Error> {
         let document = Document::parse(file, text)?;
-        let (file, root): (File, _) = (document.read()?, Path::root());
+        let (mut file, root): (File, _) = (document.read()?, Path::root());
+        let spelt_as_ours =
+            |(name, weights): (String, _)| (name.to_lowercase().replace('-', "_"), weights);
+        file.inputs = file.inputs.into_iter().map(spelt_as_ours).collect();
         let check = |weight: f32, path: &Path| match weight.abs() <= MOST_WEIGHT {
             true => Ok(weight),
             false => Err(document.error(path, "a weight is a number from -100 to 100")),

@@ -92,22 +92,37 @@ fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, String)> {
     if bytes.len() > MAX_BYTES {
         return Err((None, format!("a YAML file may have at most {} MiB", MAX_BYTES >> 20)));
     }
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks::<2>();
-        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-        let text = String::from_utf16(&units).ok().filter(|_| odd.is_empty());
-        text.ok_or((None, "this is not text; a YAML file is UTF-8 or UTF-16".to_string()))
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+    let text = match Utf16::of(bytes) {
+        Some(utf16) => (utf16.decode(bytes))
+            .ok_or((None, "this is not text; a YAML file is UTF-8 or UTF-16".to_string()))?,
+        None => String::from_utf8(bytes.to_vec()).map_err(|error| {
             let before = &bytes[..error.utf8_error().valid_up_to()];
             let line = before.split(|&byte| byte == b'\n').count();
             (Some(line), "this is not UTF-8 text; if it is YAML, save it as UTF-8".to_string())
         })?,
     };
     Ok(text.trim_start_matches('\u{FEFF}').to_string())
+}
+
+/// One byte order of it. Windows saves text so, JSON too.
+#[doc(hidden)]
+pub struct Utf16(fn([u8; 2]) -> u16);
+
+impl Utf16 {
+    /// That of a text which starts so, with a byte-order mark or a character of ASCII.
+    pub fn of(start: &[u8]) -> Option<Self> {
+        match start {
+            [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => Some(Self(u16::from_le_bytes)),
+            [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => Some(Self(u16::from_be_bytes)),
+            _ => None,
+        }
+    }
+
+    pub fn decode(&self, bytes: &[u8]) -> Option<String> {
+        let (pairs, odd) = bytes.as_chunks::<2>();
+        let text = char::decode_utf16(pairs.iter().copied().map(self.0)).collect::<Result<_, _>>();
+        text.ok().filter(|_| odd.is_empty())
+    }
 }
 
 /// A file's `version` key. It may be left out, which means 1.

@@ -31,9 +31,7 @@ impl Node {
         let budget = Cell::new(BUDGET);
         Builder(&budget).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
             let line = error.location().map(|location| location.line());
-            let culprit = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
-            let indent = &culprit[..culprit.len() - culprit.trim_start().len()];
-            let hint = if indent.contains('\t') { "; indent with spaces, not tabs" } else { "" };
+            let hint = line.map_or(String::new(), |line| hint(text, line));
             let message = format!("{error}{hint}");
             (line, message.replace("repetition limit exceeded", TOO_MANY_ALIASES))
         })
@@ -71,6 +69,20 @@ impl Node {
     pub(super) fn key(&self) -> String {
         canonical(&self.scalar().unwrap_or_default())
     }
+}
+
+/// Names what cannot be seen in an editor, for a syntax error at `line`.
+fn hint(text: &str, line: usize) -> String {
+    let culprit = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    if culprit[..culprit.len() - culprit.trim_start().len()].contains('\t') {
+        return "; indent with spaces, not tabs".into();
+    }
+    // The parser stumbles only at the next key, which may be some lines on.
+    let is_pasted = |line: &str| line.starts_with('\u{A0}') || line.contains(":\u{A0}");
+    let pasted = text.lines().take(line).position(|line| is_pasted(line.trim_start_matches(' ')));
+    pasted.map_or(String::new(), |index| {
+        format!("; line {} has a no-break space, where YAML needs a plain one", index + 1)
+    })
 }
 
 fn refuse_deep_brackets(text: &str) -> Result<(), (Option<usize>, String)> {

@@ -119,7 +119,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     integers!(
         deserialize_u8 visit_u8 u8, deserialize_u16 visit_u16 u16, deserialize_u32 visit_u32 u32,
         deserialize_u64 visit_u64 u64, deserialize_i32 visit_i32 i32, deserialize_i64 visit_i64 i64,
-        deserialize_i128 visit_i128 i128
+        deserialize_i128 visit_i128 i128, deserialize_i8 visit_i8 i8, deserialize_i16 visit_i16 i16
     );
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -133,6 +133,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
         let number = self.0.scalar().and_then(|text| units::parse_float(&text));
         visitor.visit_f64(number.ok_or_else(|| self.expected("a number"))?)
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        self.deserialize_f64(visitor)
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -206,7 +210,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 u128 f32 char bytes byte_buf unit unit_struct tuple tuple_struct ignored_any
+        u128 char bytes byte_buf unit unit_struct tuple tuple_struct ignored_any
     }
 }
 
