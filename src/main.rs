@@ -5,11 +5,13 @@ mod dialects;
 mod files;
 mod progress;
 mod shard;
+mod terminal;
 mod watch;
 
 use clap::Parser;
 use commands::Command;
 use dialects::Dialects;
+use sinckit_replay::Unfinished;
 use sinckit_wire::{Profile, Setup, text};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -62,14 +64,25 @@ pub fn tell(message: impl std::fmt::Display) {
 }
 
 fn main() -> ExitCode {
-    let status = run(Cli::parse()).unwrap_or_else(|error| {
+    let ending = match terminal::parse_arguments() {
+        Ok(cli) => run(cli),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => files::printed(help.print()).map(|()| Status::Done),
+    };
+    let status = ending.unwrap_or_else(|error| {
         tell(format_args!("error: {error:#}"));
         Status::Error
     });
     ExitCode::from(status as u8)
 }
 
+fn tell_of_interrupt(unwritten: Vec<PathBuf>) {
+    let outputs = unwritten.iter().map(|path| format!("; {} is not written", path.display()));
+    tell(format_args!("interrupted{}", outputs.collect::<String>()));
+}
+
 fn run(cli: Cli) -> anyhow::Result<Status> {
+    Unfinished::remove_on_interrupt(tell_of_interrupt);
     let profile = cli.profile.as_deref().map(dialects::read_profile);
     let setup = cli.setup.as_deref().map(|path| files::read_yaml(path, Setup::parse));
     let profile = profile.transpose()?.unwrap_or_default();
@@ -82,5 +95,6 @@ fn run(cli: Cli) -> anyhow::Result<Status> {
         profile_file: cli.profile,
         setup_file: cli.setup,
     };
+    files::check_distinct(&lab, &[], &[])?;
     cli.command.run(&lab).inspect(|_| lab.dialects.sum_up())
 }

@@ -15,6 +15,7 @@ mod output;
 mod play;
 mod read;
 mod record;
+mod unfinished;
 mod write;
 
 pub use error::Error;
@@ -25,4 +26,5 @@ pub use output::Output;
 pub use play::{Audience, Pace, Played, Player, Playing, Reel, Selector};
 pub use read::{Details, Reader, Summary};
 pub use record::{Recorder, Recording};
+pub use unfinished::Unfinished;
 pub use write::Writer;

@@ -1,8 +1,9 @@
 //! A file that appears under its name only when it is whole.
 
+use crate::Unfinished;
 use crate::error::is_standard;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
@@ -13,13 +14,14 @@ use tempfile::TempPath;
 pub struct Output {
     sink: Box<dyn Write + Send>,
     /// The temporary file and the name that it is to have.
-    rename: Option<(TempPath, PathBuf)>,
+    rename: Option<(TempPath, PathBuf, Unfinished)>,
+    is_terminal: bool,
 }
 
 impl Output {
     pub fn create(path: &Path) -> io::Result<Self> {
         if is_standard(path) {
-            return Ok(Self { sink: Box::new(io::stdout()), rename: None });
+            return Ok(Self::stream(io::stdout()));
         }
         let existing = match fs::metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
@@ -32,8 +34,7 @@ impl Output {
         let is_special = existing.as_ref().is_some_and(|existing| !existing.is_file());
         let target = if is_special { None } else { follow_links(path)? };
         let Some(target) = target else {
-            let file = OpenOptions::new().append(true).open(path)?;
-            return Ok(Self { sink: Box::new(file), rename: None });
+            return Ok(Self::stream(OpenOptions::new().append(true).open(path)?));
         };
         if existing.is_some() {
             // A rename would replace even a file that the user has protected from writing.
@@ -43,19 +44,42 @@ impl Output {
         let (file, temporary) = (tempfile::Builder::new().prefix(".sinckit-").suffix(".part"))
             .make_in(folder_of(&target), |path| File::create_new(path))?
             .into_parts();
+        let unfinished = Unfinished::note(&temporary, Some(path));
         if let Some(existing) = existing {
             // Some file systems have no permissions to keep.
             let _ = file.set_permissions(existing.permissions());
         }
-        Ok(Self { sink: Box::new(file), rename: Some((temporary, target)) })
+        let rename = Some((temporary, target, unfinished));
+        Ok(Self { sink: Box::new(file), rename, is_terminal: false })
+    }
+
+    fn stream(sink: impl Write + IsTerminal + Send + 'static) -> Self {
+        Self { is_terminal: sink.is_terminal(), sink: Box::new(sink), rename: None }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
     }
 
     pub fn finish(mut self) -> io::Result<()> {
         self.sink.flush()?;
         drop(self.sink);
         match self.rename {
-            Some((temporary, target)) => Ok(temporary.persist(target)?),
+            Some((temporary, target, _unfinished)) => Ok(temporary.persist(target)?),
             None => Ok(()),
+        }
+    }
+
+    /// Keeps what was written, if anything, as `NAME.partial.EXTENSION`, and tells where. If that
+    /// name is taken, it stays under its temporary one.
+    pub(crate) fn salvage(&mut self) -> Option<PathBuf> {
+        let has_bytes = |path: &Path| path.metadata().is_ok_and(|file| file.len() > 0);
+        let (temporary, target, _) = self.rename.take_if(|(path, ..)| has_bytes(path))?;
+        let extension = target.extension().unwrap_or_default().to_string_lossy();
+        let partial = target.with_extension(format!("partial.{extension}"));
+        match temporary.persist_noclobber(&partial) {
+            Ok(()) => Some(partial),
+            Err(refused) => refused.path.keep().ok(),
         }
     }
 

@@ -45,6 +45,7 @@ impl Recorder {
     ) -> Result<Self, Error> {
         let listener = Listener::open(interfaces, &recording.listening)?;
         let (start, mut writer) = (Instant::now(), Writer::create(path)?);
+        writer.is_recording = true;
         writer.name_ports(&interfaces.iter().map(|one| one.name.as_str()).collect::<Vec<_>>());
         let count = |one: &Interface| Count { name: one.name.clone(), frames: 0, drops: 0 };
         let (recording, ports) = (recording.clone(), interfaces.iter().map(count).collect());

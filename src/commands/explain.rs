@@ -4,9 +4,9 @@ use crate::dialects::Interpreted;
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, anyhow, bail};
 use sinckit_monitor::{Explainer, Explanation, Sieve, Trouble};
-use sinckit_replay::{Marks, Writer};
+use sinckit_replay::{Marks, Unfinished, Writer};
 use sinckit_wire::{Item, Port, Source, text};
-use std::io::{self, Write};
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
@@ -50,7 +50,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let copy = (is_read_again && files::is_stream(&args.file) && !args.file.is_dir())
         .then(|| spool(&args.file))
         .transpose()?;
-    let path = copy.as_ref().map_or(&*args.file, NamedTempFile::path);
+    let path = copy.as_ref().map_or(&*args.file, |(copy, _)| copy.path());
     let explanation = explain(path, !args.no_verify, lab).map_err(|error| match &copy {
         Some(_) => {
             anyhow!(format!("{error:#}").replace(&files::name(path), &files::name(&args.file)))
@@ -58,16 +58,15 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         None => error,
     })?;
 
-    // The text makes way for a file on standard output.
-    match outputs.iter().any(|output| files::is_standard(output)) {
-        true => _ = io::stderr().write_all(explanation.to_string().as_bytes()),
-        false => files::print(&explanation.to_string())?,
-    }
+    super::outputs::print(&outputs, &explanation.to_string())?;
     if let Some(json) = &args.json {
         files::write_text(json, &(serde_json::to_string_pretty(&explanation)? + "\n"))?;
     }
     match (&args.output, explanation.troubles.get(args.trouble.get() - 1)) {
-        (Some(output), Some(trouble)) => save(trouble, path, output, lab)?,
+        (Some(output), Some(trouble)) => match save(trouble, path, output, lab) {
+            Err(error) if error.is_broken_pipe() => {}
+            saved => saved?,
+        },
         (Some(output), None) if explanation.troubles.is_empty() => {
             tell(format_args!("nothing went wrong, so {} is not written", output.display()));
         }
@@ -80,14 +79,15 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
 }
 
 /// A stream can be read only once.
-fn spool(stream: &Path) -> anyhow::Result<NamedTempFile> {
+fn spool(stream: &Path) -> anyhow::Result<(NamedTempFile, Unfinished)> {
     let copy = || {
         let mut file = NamedTempFile::new()?;
+        let unfinished = Unfinished::new(file.path());
         match files::is_standard(stream) {
             true => io::copy(&mut io::stdin().lock(), &mut file),
             false => io::copy(&mut std::fs::File::open(stream)?, &mut file),
         }
-        .map(|_| file)
+        .map(|_| (file, unfinished))
     };
     copy().with_context(|| format!("cannot copy {} to a temporary file", files::name(stream)))
 }
@@ -118,7 +118,12 @@ fn explain(path: &Path, verifies: bool, lab: &Lab) -> anyhow::Result<Explanation
 }
 
 /// Each frame's comment gives its number in the capture.
-fn save(trouble: &Trouble, path: &Path, output: &Path, lab: &Lab) -> anyhow::Result<()> {
+fn save(
+    trouble: &Trouble,
+    path: &Path,
+    output: &Path,
+    lab: &Lab,
+) -> Result<(), sinckit_replay::Error> {
     let (mut reader, mut writer) =
         (Interpreted::open(path, 0, &lab.dialects)?, Writer::create(output)?);
     let (mut sieve, mut saved) = (Sieve::new(&trouble.selector, &lab.profile), 0);

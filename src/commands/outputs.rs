@@ -1,13 +1,17 @@
 //! The flags and the files of the commands that give a result: `verify`, `test` and `bench`.
 
 use crate::shard::Part;
-use crate::{Lab, files};
+use crate::{Lab, files, terminal};
 use anyhow::anyhow;
 use serde::Serialize;
 use sinckit_report::Matrix;
 use sinckit_verify::Waivers;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// Why the [`screen`] failed, which is told once the files are written.
+static UNSHOWN: OnceLock<String> = OnceLock::new();
 
 #[derive(clap::Args)]
 pub struct Outputs {
@@ -61,10 +65,15 @@ impl Outputs {
     pub fn write(&self, command: &str, result: &impl Serialize) -> anyhow::Result<()> {
         let version = env!("CARGO_PKG_VERSION");
         let json = sinckit_report::json(&Stamped { result, command, version });
-        self.json.iter().try_for_each(|path| files::write_text(path, &json))?;
-        let Some(path) = &self.html else { return Ok(()) };
-        let alone = Matrix::new(vec![("the result".into(), serde_json::from_str(&json)?)]);
-        files::write_text(path, &alone.map_err(|why| anyhow!(why))?.html())
+        let draw = |path: &PathBuf| {
+            let alone = Matrix::new(vec![("the result".into(), serde_json::from_str(&json)?)]);
+            files::write_text(path, &alone.map_err(|why| anyhow!(why))?.html())
+        };
+        files::all_of([
+            self.json.iter().try_for_each(|path| files::write_text(path, &json)),
+            self.html.iter().try_for_each(draw),
+            UNSHOWN.get().map_or(Ok(()), |why| Err(anyhow!(why))),
+        ])
     }
 }
 
@@ -95,8 +104,10 @@ impl Verdicts {
         result: &impl Serialize,
         junit: impl FnOnce() -> String,
     ) -> anyhow::Result<()> {
-        self.outputs.write(command, result)?;
-        self.junit.as_ref().map_or(Ok(()), |path| files::write_text(path, &junit()))
+        files::all_of([
+            self.outputs.write(command, result),
+            self.junit.as_ref().map_or(Ok(()), |path| files::write_text(path, &junit())),
+        ])
     }
 }
 
@@ -113,12 +124,15 @@ pub fn check(lab: &Lab, inputs: &[&Path], outputs: &[&Path]) -> anyhow::Result<(
 /// The text makes way for a result on standard output.
 pub fn print(outputs: &[&Path], text: &str) -> anyhow::Result<()> {
     match outputs.iter().any(|path| files::is_standard(path)) {
-        true => io::stderr().write_all(text.as_bytes()).or(Ok(())),
+        true => {
+            let text = terminal::harmless(text, io::stderr().is_terminal());
+            io::stderr().write_all(text.as_bytes()).or(Ok(()))
+        }
         false => files::print(text),
     }
 }
 
 /// The same for a run that must outlast its terminal.
 pub fn screen<'a>(outputs: &'a [&Path]) -> impl Fn(String) + 'a {
-    |text| drop(print(outputs, &text))
+    |text| _ = print(outputs, &text).map_err(|error| UNSHOWN.set(format!("{error:#}")))
 }

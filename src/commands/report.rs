@@ -5,11 +5,14 @@ use crate::{Lab, Status, files};
 use anyhow::{Context, anyhow};
 use serde_json::Value;
 use sinckit_report::{Matrix, Outcome};
+use sinckit_wire::yaml::Utf16;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+/// UTF-16 is read whole.
+const MOST_UTF16_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -49,10 +52,12 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     }
     let results = sinckit_report::merge_shards(results).map_err(|why| anyhow!(why))?;
     let matrix = Matrix::new(results).map_err(|why| anyhow!(why))?;
-    let printed = outputs::print(&written, &matrix.text());
-    args.json.iter().try_for_each(|path| files::write_text(path, &matrix.json()))?;
-    args.html.iter().try_for_each(|path| files::write_text(path, &matrix.html()))?;
-    printed.map(|()| match matrix.verdict() {
+    files::all_of([
+        outputs::print(&written, &matrix.text()),
+        args.json.iter().try_for_each(|path| files::write_text(path, &matrix.json())),
+        args.html.iter().try_for_each(|path| files::write_text(path, &matrix.html())),
+    ])?;
+    Ok(match matrix.verdict() {
         Outcome::Pass => Status::Done,
         Outcome::Fail => Status::Failed,
         Outcome::Error => Status::Error,
@@ -79,6 +84,14 @@ fn read(path: &Path) -> anyhow::Result<Value> {
             Box::new(File::open(path)?)
         };
         let mut input = BufReader::new(input);
+        if let Some(utf16) = Utf16::of(input.fill_buf()?) {
+            let mut bytes = Vec::new();
+            if input.take(MOST_UTF16_BYTES).read_to_end(&mut bytes)? as u64 == MOST_UTF16_BYTES {
+                return Err(io::Error::other("it is too large for UTF-16; save it as UTF-8"));
+            }
+            let text = utf16.decode(&bytes).ok_or(io::Error::other("it is not whole UTF-16"))?;
+            input = BufReader::new(Box::new(Cursor::new(text)));
+        }
         if input.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
             input.consume(BYTE_ORDER_MARK.len());
         }

@@ -9,6 +9,8 @@ use std::time::Duration;
 /// Some programs pass one signal on twice, so a second counts only after this long.
 const GRACE: Duration = Duration::from_millis(500);
 
+static IS_CAUGHT: AtomicBool = AtomicBool::new(false);
+
 /// The default is never raised.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
@@ -23,6 +25,7 @@ impl Interrupt {
             let _ = signal_hook::flag::register_conditional_default(signal, insisting.0.clone());
             let _ = signal_hook::flag::register(signal, interrupt.0.clone());
         }
+        IS_CAUGHT.store(true, Ordering::Relaxed);
         let first = interrupt.clone();
         let _ = thread::Builder::new().spawn(move || {
             while !first.is_raised() {
@@ -32,6 +35,11 @@ impl Interrupt {
             insisting.raise();
         });
         interrupt
+    }
+
+    #[cfg(unix)]
+    pub(crate) fn is_caught() -> bool {
+        IS_CAUGHT.load(Ordering::Relaxed)
     }
 
     #[inline]

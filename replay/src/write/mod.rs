@@ -27,6 +27,8 @@ pub struct Writer {
     tally: Tally,
     gauge: Gauge,
     used_registers: bool,
+    /// Its frames cannot be had again, so a failure to write keeps the earlier ones.
+    pub(crate) is_recording: bool,
 }
 
 enum Format {
@@ -39,6 +41,10 @@ impl Writer {
     pub fn create(path: &Path) -> Result<Self, Error> {
         let name = name_of(path, "standard output");
         let output = Output::create(path).map_err(|cause| Error::writing(&name, cause))?;
+        if output.is_terminal() {
+            let cause = io::Error::other("it is a terminal; send the capture to a file or a pipe");
+            return Err(Error::writing(&name, cause));
+        }
         let is = |wanted| path.extension().is_some_and(|given| given.eq_ignore_ascii_case(wanted));
         let mut buffer = Vec::with_capacity(2 * BATCH);
         let format = if is("pcap") {
@@ -50,7 +56,16 @@ impl Writer {
             return Err(Error::writing(&name, cause));
         };
         let (tally, gauge) = Default::default();
-        Ok(Self { name, output, buffer, format, tally, gauge, used_registers: false })
+        Ok(Self {
+            name,
+            output,
+            buffer,
+            format,
+            tally,
+            gauge,
+            used_registers: false,
+            is_recording: false,
+        })
     }
 
     pub fn gauge(&self) -> Gauge {
@@ -144,7 +159,16 @@ impl Writer {
         let written = self.output.write_all(&self.buffer);
         self.gauge.add(self.buffer.len());
         self.buffer.clear();
-        written.map_err(|cause| Error::writing(&self.name, cause))
+        written.map_err(|cause| self.failure(cause))
+    }
+
+    #[cold]
+    fn failure(&mut self, cause: io::Error) -> Error {
+        let Some(kept) = self.is_recording.then(|| self.output.salvage()).flatten() else {
+            return Error::writing(&self.name, cause);
+        };
+        let cause = format!("{cause}; the frames until then are in {}", name_of(&kept, ""));
+        Error::writing(&self.name, io::Error::other(cause))
     }
 }
 

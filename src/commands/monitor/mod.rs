@@ -20,7 +20,6 @@ use recipients::{Log, Program, Webhook};
 use sinckit_monitor::EventKind;
 use sinckit_replay::Interrupt;
 use sinckit_wire::Nanos;
-use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -94,9 +93,6 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let outputs: Vec<&Path> = outputs.map(AsRef::as_ref).collect();
     files::check_distinct(lab, &args.inputs.paths(), &outputs)?;
     files::check_folders(&outputs)?;
-    for output in &outputs {
-        ensure!(!output.is_dir(), "cannot write {}: it is a folder, not a file", output.display());
-    }
     let mut plan = args.inputs.plan(lab)?;
     plan.config.events = true;
     let is_recorded = plan.supply.is_recorded();
@@ -111,19 +107,12 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     watcher.couriers = args.couriers(is_recorded, &interrupt)?;
     let (overview, reading) = watcher.run();
 
-    if let Some(path) = &args.json {
-        files::write_text(path, &pages::json(&overview))?;
-    }
-    if let Some(path) = &args.metrics {
-        files::write_text(path, &metrics::text(&overview))?;
-    }
-    // The summary makes way for a file on standard output.
-    let summary = overview.to_string();
-    match outputs.iter().any(|output| files::is_standard(output)) {
-        true => _ = progress::aside(|| io::stderr().write_all(summary.as_bytes())),
-        false => files::print(&summary)?,
-    }
-    reading?;
+    files::all_of([
+        args.json.iter().try_for_each(|path| files::write_text(path, &pages::json(&overview))),
+        args.metrics.iter().try_for_each(|path| files::write_text(path, &metrics::text(&overview))),
+        progress::aside(|| super::outputs::print(&outputs, &overview.to_string())),
+        reading,
+    ])?;
     let log = overview.deliveries.iter().find(|delivery| delivery.to == Log::NAME);
     match log.and_then(|log| log.first_failure.clone()) {
         Some(failure) => Err(anyhow::anyhow!(failure)),

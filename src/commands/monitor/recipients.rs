@@ -45,6 +45,7 @@ pub struct Log {
     path: PathBuf,
     /// A FIFO is opened at the first event, since that waits for a reader.
     file: Option<Box<dyn Write + Send>>,
+    may_be_seen: bool,
 }
 
 impl Log {
@@ -56,7 +57,7 @@ impl Log {
                 File::create(path).with_context(|| format!("cannot write {}", path.display()))?,
             )),
         };
-        Ok(Self { path: path.into(), file })
+        Ok(Self { path: path.into(), file, may_be_seen: files::is_stream(path) })
     }
 
     fn write(&mut self, line: &[u8]) -> io::Result<()> {
@@ -64,7 +65,9 @@ impl Log {
             Some(file) => file,
             none => none.insert(Box::new(OpenOptions::new().append(true).open(&self.path)?)),
         };
-        file.write_all(line).and_then(|()| file.flush())
+        let line = String::from_utf8_lossy(line);
+        let line = crate::terminal::harmless(&line, self.may_be_seen);
+        file.write_all(line.as_bytes()).and_then(|()| file.flush())
     }
 }
 

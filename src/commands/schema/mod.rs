@@ -60,7 +60,9 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     if let Some(folder) = args.dir {
         files::create_folder(&folder)?;
         for (name, text) in Kind::value_variants().iter().map(|kind| kind.describe()) {
-            files::write_text(&folder.join(format!("{name}.schema.json")), &text)?;
+            let path = folder.join(format!("{name}.schema.json"));
+            files::check_distinct(lab, &[], &[&path])?;
+            files::write_text(&path, &text)?;
         }
     }
     Ok(Status::Done)

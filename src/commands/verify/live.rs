@@ -58,7 +58,12 @@ pub fn judge(
     let from = start_at.map_or(start, |Start(time)| time.max(start));
     let end = args.duration.map_or(Nanos::MAX, |duration| from + duration.0);
     let ending = soak.run(start..end, args.status.0, &interrupt, print);
-    Ok((soak.capture.finish(&Evidence::default()), ending))
+    let mut report = soak.capture.finish(&Evidence::default());
+    // A stored result has no exit status to tell of it.
+    report
+        .warnings
+        .extend(ending.as_ref().err().map(|why| format!("the run ended early: {why:#}")));
+    Ok((report, ending))
 }
 
 struct Soak<'a> {

@@ -4,7 +4,7 @@ use super::process::{self, Bounds, Placeholder};
 use super::{Device, Exchange, Trial};
 use crate::Error;
 use crate::artifacts::write_capture;
-use sinckit_replay::Reader;
+use sinckit_replay::{Reader, Unfinished};
 use sinckit_wire::{FrameBuf, Item, Source, text};
 use std::fs;
 use std::path::Path;
@@ -50,6 +50,7 @@ impl Device for Program {
     fn run(&mut self, trial: Trial<'_>) -> Result<Vec<FrameBuf>, String> {
         let folder = tempfile::Builder::new().prefix("sinckit-").tempdir();
         let folder = folder.map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+        let _unfinished = Unfinished::new(folder.path());
         let (names, ports) = match trial.role.is_of_fabric() {
             true => (FABRIC_FILES, trial.port_names()),
             false => (FILES, Vec::new()),
