@@ -37,7 +37,8 @@ pub(crate) struct Record {
     seq: u32,
     /// How far back in the ring the chain goes on; 0 at its end.
     back: u32,
-    print: u32,
+    /// The low half of the request's fingerprint.
+    pub print: u32,
     pub source: u16,
     pub fate: Fate,
     /// The name had records before this one.

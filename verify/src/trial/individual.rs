@@ -24,9 +24,10 @@ impl<'t> Trial<'t, '_> {
         let mut shown = Shown::after(self.past.first());
         let mut answers = std::mem::take(&mut self.answers);
         let is_crowded = answers.len() > self.variants.iter().map(Variant::open).sum();
+        let askers = if self.variants.len() > 1 { self.askers() } else { Vec::new() };
         answers.retain(|&answer| {
-            let Some(index) =
-                self.asker_of(answer).filter(|&index| !is_crowded || self.suits(index, answer))
+            let asker = self.asker_of(answer, &askers);
+            let Some(index) = asker.filter(|&index| !is_crowded || self.suits(index, answer))
             else {
                 self.keep_orphan_step(answer);
                 return true;
@@ -86,9 +87,25 @@ impl<'t> Trial<'t, '_> {
         }
     }
 
+    /// The variants to compare an answer with. Of too many, the earliest requests count, since
+    /// nothing is judged once a second one has reused the name.
+    #[cold]
+    fn askers(&self) -> Vec<usize> {
+        let mut askers: Vec<usize> = (0..self.variants.len()).collect();
+        if askers.len() > MOST_COMPARED {
+            askers.sort_by_key(|&index| {
+                let variant = &self.variants[index];
+                (!variant.class.is_request(), variant.first().time)
+            });
+            askers.truncate(MOST_COMPARED);
+            askers.sort_unstable();
+        }
+        askers
+    }
+
     /// The variant that an answer most likely belongs to.
     #[inline]
-    fn asker_of(&self, answer: &Seen) -> Option<usize> {
+    fn asker_of(&self, answer: &Seen, askers: &[usize]) -> Option<usize> {
         let rank = |&index: &usize| {
             let variant = &self.variants[index];
             let in_time = variant.first().time <= answer.time;
@@ -98,7 +115,7 @@ impl<'t> Trial<'t, '_> {
         };
         match self.variants.len() {
             1 => Some(0),
-            count => (0..count.min(MOST_COMPARED)).max_by_key(rank),
+            _ => askers.iter().copied().max_by_key(rank),
         }
     }
 

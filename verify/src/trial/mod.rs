@@ -174,10 +174,12 @@ impl<'t> Trial<'t, '_> {
                 && a.integrity.is_damaged() == b.integrity.is_damaged()
                 && a.placement.is_within(limits) == b.placement.is_within(limits)
         };
+        // A name that is reused without end has as many records as variants.
+        let mut prints: Vec<_> = self.past.iter().map(|past| (past.source, past.print)).collect();
+        prints.sort_unstable();
         for copies in self.inputs.chunk_by(is_copy) {
             let (first, message) = (&copies[0], copies[0].message(self.bytes));
-            let known =
-                self.past_of(first.header.source).iter().any(|past| past.is_of(first.print));
+            let known = prints.binary_search(&(first.header.source, first.print as u32)).is_ok();
             self.variants.push(Variant {
                 copies,
                 class: Class::of(first, message, self.court),
