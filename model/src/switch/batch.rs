@@ -6,7 +6,7 @@ use sinckit_ops::Operation;
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{FrameBuf, Nanos, Packet};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 /// Group ID and SeqNum.
 pub(super) type BatchName = (u32, u32);
@@ -87,6 +87,8 @@ impl Batch {
         self.distinct_sources += usize::from(at == 0 || self.by_source[at - 1].0 != source);
         self.by_source.insert(at, (source, index));
         if index == self.held.len() {
+            // A `Vec` would make room for four, and a batch that never completes may have one.
+            self.held.reserve_exact(usize::from(index == 0));
             self.held.push(Held::default());
         }
         self.store(index, request);
@@ -127,6 +129,8 @@ impl Batch {
 #[derive(Default)]
 pub(super) struct OpenBatches {
     by_name: HashMap<BatchName, Batch>,
+    /// The names in order, kept from the first `end` on, which must not search all groups.
+    sorted: Option<BTreeSet<BatchName>>,
     /// Deadline, serial and name. The timer of a closed batch stays until it reaches the top.
     timers: BinaryHeap<Reverse<(Nanos, u64, BatchName)>>,
     spare: Vec<Batch>,
@@ -166,6 +170,9 @@ impl OpenBatches {
             packets: 1,
         };
         batch.add(first);
+        if let Some(sorted) = &mut self.sorted {
+            sorted.insert(name);
+        }
         self.by_name.entry(name).or_insert(batch)
     }
 
@@ -183,6 +190,9 @@ impl OpenBatches {
 
     pub fn take(&mut self, name: BatchName) -> Option<Batch> {
         let batch = self.by_name.remove(&name);
+        if let Some(sorted) = &mut self.sorted {
+            sorted.remove(&name);
+        }
         self.drop_stale_timers();
         batch
     }
@@ -194,10 +204,10 @@ impl OpenBatches {
 
     /// Oldest first.
     pub fn take_group(&mut self, group: u32) -> Vec<Batch> {
-        let taken = self.by_name.extract_if(|name, _| name.0 == group);
-        let mut batches: Vec<Batch> = taken.map(|(_, batch)| batch).collect();
+        let sorted = self.sorted.get_or_insert_with(|| self.by_name.keys().copied().collect());
+        let names: Vec<BatchName> = sorted.range((group, 0)..=(group, u32::MAX)).copied().collect();
+        let mut batches: Vec<Batch> = names.iter().filter_map(|&name| self.take(name)).collect();
         batches.sort_unstable_by_key(|batch| batch.serial);
-        self.drop_stale_timers();
         batches
     }
 
