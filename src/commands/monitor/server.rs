@@ -132,6 +132,7 @@ impl Client {
             match (request.parse(&bytes[..len]), request.method.zip(request.path)) {
                 (Ok(httparse::Status::Partial), _) => {}
                 (Ok(_), Some((method, target))) => return Ok(Ok((method.into(), target.into()))),
+                (Err(httparse::Error::TooManyHeaders), _) => break,
                 _ => return Ok(Err(StatusCode::BAD_REQUEST)),
             }
         }
