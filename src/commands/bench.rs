@@ -61,7 +61,7 @@ pub struct Args {
     cabling: Cabling,
 
     /// How long a hook may take [default: 30s]
-    #[arg(long, value_name = "TIME", help_heading = CABLED)]
+    #[arg(long, visible_alias = "hook-timeout", value_name = "TIME", help_heading = CABLED)]
     time_limit: Option<Span>,
 
     #[command(flatten)]

@@ -57,7 +57,8 @@ pub struct Args {
     window: u64,
 
     /// Spell out this many differences
-    #[arg(long, value_name = "N", default_value_t = Options::default().most_shown)]
+    #[arg(long, visible_alias = "max-findings", value_name = "N")]
+    #[arg(default_value_t = Options::default().most_shown)]
     show: usize,
 
     /// Also write the result as JSON; `-` prints it in place of the text

@@ -1,5 +1,6 @@
 //! `sinckit dissector`
 
+use crate::dialects::read_profile;
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, bail};
 use sinckit_dissector::lua;
@@ -77,7 +78,7 @@ impl Profiles {
             None => dialects.push((profile, interface.cloned().into_iter().collect())),
         };
         for path in &self.also {
-            add(files::read_yaml(path, Profile::parse)?.in_lab(&lab.setup), None);
+            add(read_profile(path)?.in_lab(&lab.setup), None);
         }
         for port in lab.setup.ports.iter().filter(|_| !lab.dialects.is_empty()) {
             let [file, interface] =

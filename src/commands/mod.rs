@@ -70,7 +70,7 @@ pub enum Command {
     Top(top::Args),
     /// Watch without a screen: a summary, events, hooks, metrics and placement advice
     Monitor(monitor::Args),
-    /// Print a profile
+    /// Print a profile, compare two, or guess one from captures
     Profile(profile::Args),
     /// Print the JSON Schema of a kind of YAML file, for an editor or a validator
     Schema(schema::Args),

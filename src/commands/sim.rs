@@ -14,7 +14,7 @@ Examples:
   sinckit sim examples/sim/seven-steps.yaml -o run.pcapng
   sinckit verify run.pcapng --setup run.setup.yaml
   sinckit sim examples/sim/incast.yaml --mode ecmp --seed 3 --json figures.json
-  sinckit sim examples/sim/all-reduce.yaml -o spine1.pcapng --link '*-spine1' --snap 128
+  sinckit sim examples/sim/all-reduce.yaml -o spine1.pcapng --link '*-spine1' --snaplen 128
 
 The exit status is 3 if the run did not finish.";
 
@@ -54,7 +54,7 @@ pub struct Args {
     links: Vec<String>,
 
     /// Record only this many bytes of each frame
-    #[arg(long, value_name = "BYTES", requires = "output")]
+    #[arg(long = "snaplen", visible_alias = "snap", value_name = "BYTES", requires = "output")]
     snap: Option<u32>,
 }
 

@@ -8,6 +8,37 @@ use crate::{Bits, Carrier, Cause, Frame, Layer, LayerKind, Packet, Profile, Tunn
 /// Ports whose payload can have SINC further in.
 const WRAPPING_PORTS: [u16; 4] = [roce::PORT, vxlan::GPE_PORT, geneve::PORT, lisp::PORT];
 
+impl TunnelKind {
+    /// The tunnel that the layers before a host's packet make: `Some(None)` for none, and `None`
+    /// for one that is not SINC's.
+    pub fn of_layers(outer: &[Layer]) -> Option<Option<Self>> {
+        use LayerKind::*;
+        let (mut kinds, mut count) = ([Ethernet; 6], 0);
+        for layer in outer {
+            let kind = match layer.kind {
+                LinuxCooked | LinuxCookedV2 | Loopback | Vlan | ServiceVlan => continue,
+                Ipv6Extension | CcmOption | CcmTag | GeneveOption => continue,
+                Ethernet if count == 0 => continue,
+                Mpls if kinds[..count].ends_with(&[Mpls]) => continue,
+                Ipv6 => Ipv4,
+                kind => kind,
+            };
+            *kinds.get_mut(count)? = kind;
+            count += 1;
+        }
+        Some(Some(match kinds[..count] {
+            [] => return Some(None),
+            [Ipv4, Udp, VxlanGpe, Nsh, SincCopy] => Self::Nsh,
+            [Nsh, SincCopy] => Self::NshEthernet,
+            [Mpls, SincCopy] => Self::Mpls,
+            [Ipv4, Udp, Geneve, SincCopy] => Self::Geneve,
+            [Ipv4, Udp, Geneve, SincCopy, Ethernet] => Self::GeneveEthernet,
+            [Ipv4, Udp, Lisp] => Self::Lisp,
+            _ => return None,
+        }))
+    }
+}
+
 impl Packet {
     /// Walks as a SINC node does. It finds SINC on every carrier, and in every [`TunnelKind`]. A
     /// frame with SINC anywhere else, such as in a mirror's tunnel, is as [`Self::walk_outer`]
@@ -43,36 +74,17 @@ impl Packet {
     /// `None` if no node would serve the frame, and otherwise its tunnel, if it has one.
     fn placement(&self) -> Option<Option<TunnelKind>> {
         use LayerKind::*;
-        let mut shape = smallvec::SmallVec::<[LayerKind; 16]>::new();
-        for layer in &self.layers[..self.sinc?.into()] {
-            match layer.kind {
-                LinuxCooked | LinuxCookedV2 | Loopback | Vlan | ServiceVlan => {}
-                Ipv6Extension | GeneveOption | CcmOption => {}
-                // In an IP option it is no header of its own.
-                CcmTag if shape.last() == Some(&Ipv4) => {}
-                Ethernet if shape.is_empty() => {}
-                Mpls if shape.last() == Some(&Mpls) => {}
-                Ipv6 => shape.push(Ipv4),
-                kind => shape.push(kind),
-            }
+        let before = &self.layers[..self.sinc?.into()];
+        if before.iter().any(|layer| layer.kind == CcmTag && layer.items != 0) {
+            return None;
         }
-        let around = match &shape[..] {
-            [SincLength] => return Some(None),
-            [around @ .., Ipv4] | [around @ .., Ipv4, Udp] | [around @ .., Ipv4, Udp, Bth] => {
-                around
-            }
-            _ => return None,
-        };
-        Some(Some(match around {
-            [] => return Some(None),
-            [Ipv4, Udp, VxlanGpe, Nsh, SincCopy] => TunnelKind::Nsh,
-            [Nsh, SincCopy] => TunnelKind::NshEthernet,
-            [Mpls, SincCopy] => TunnelKind::Mpls,
-            [Ipv4, Udp, Geneve, SincCopy] => TunnelKind::Geneve,
-            [Ipv4, Udp, Geneve, SincCopy, Ethernet] => TunnelKind::GeneveEthernet,
-            [Ipv4, Udp, Lisp] => TunnelKind::Lisp,
-            _ => return None,
-        }))
+        if let [link @ .., Layer { kind: SincLength, .. }] = before {
+            return TunnelKind::of_layers(link).filter(Option::is_none);
+        }
+        let ip = before.iter().rposition(|layer| layer.kind.is_ip())?;
+        let carries =
+            |layer: &Layer| matches!(layer.kind, Ipv6Extension | CcmOption | CcmTag | Udp | Bth);
+        before[ip + 1..].iter().all(carries).then(|| TunnelKind::of_layers(&before[..ip]))?
     }
 
     /// Whether SINC lies on the `udp` carrier, with nothing around that but the link.

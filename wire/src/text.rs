@@ -14,6 +14,9 @@ pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a 
     let given = excerpt(given);
     match nearest {
         None => format!("unknown {what} `{given}`; none is allowed here"),
+        Some(name) if likeness(name) < 0.4 && known.len() > MOST_LISTED => {
+            format!("unknown {what} `{given}`, and none of the {} is like it", known.len())
+        }
         Some(name) if likeness(name) >= 0.75 || known.len() > MOST_LISTED => {
             format!("unknown {what} `{given}`; did you mean `{name}`?")
         }

@@ -40,7 +40,7 @@ pub struct Sending {
     threads: u16,
 
     /// Keep the timing, but this many times as fast [default: 1]
-    #[arg(short = 'x', long, value_name = "X", value_parser = positive)]
+    #[arg(short = 'x', long, visible_alias = "speed", value_name = "X", value_parser = positive)]
     #[arg(group = "pace", help_heading = "Speed")]
     multiplier: Option<f64>,
 
@@ -85,7 +85,8 @@ pub struct Sending {
     advance_seq: bool,
 
     /// Stop after this many frames
-    #[arg(short = 'L', long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    #[arg(short = 'L', short_alias = 'c', long, visible_alias = "count")]
+    #[arg(value_name = "N", value_parser = value_parser!(u64).range(1..))]
     #[arg(help_heading = "What to send")]
     limit: Option<u64>,
 

@@ -27,7 +27,8 @@ pub struct Args {
     pub role: Role,
 
     /// How long the program may take for one case, or a hook for one run [default: 30s]
-    #[arg(long, value_name = "TIME", requires = "outside", help_heading = "Device")]
+    #[arg(long, visible_alias = "hook-timeout", value_name = "TIME")]
+    #[arg(requires = "outside", help_heading = "Device")]
     time_limit: Option<Span>,
 
     /// Give the reference switch a fault (see `switch --list-faults`); repeat it for several

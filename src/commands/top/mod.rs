@@ -31,7 +31,7 @@ pub struct Args {
 
     /// How fast a file or a simulation plays: 2, 1/1000 or max [default: real time, or what makes
     /// a very short or long one last 10 to 25 seconds]
-    #[arg(short = 'x', long, alias = "multiplier", value_name = "FACTOR")]
+    #[arg(short = 'x', long, visible_alias = "multiplier", value_name = "FACTOR")]
     speed: Option<Speed>,
 
     /// Start a file or a simulation paused

@@ -136,8 +136,8 @@ impl<'p, 'f> Located<'p, 'f> {
             _ => layer.kind.is_ip(),
         };
         let (outer, inner) = before.split_at(before.iter().rposition(starts_hosts)?);
-        let tunnel =
-            tunnel_of(outer).filter(|tunnel| carrier != Carrier::Ethernet || tunnel.is_none());
+        let tunnel = TunnelKind::of_layers(outer)
+            .filter(|tunnel| carrier != Carrier::Ethernet || tunnel.is_none());
         let copy = outer.iter().rfind(|layer| layer.kind == LayerKind::SincCopy);
         if tunnel.is_none() && copy.is_some() {
             return None;
@@ -170,34 +170,6 @@ impl<'p, 'f> Located<'p, 'f> {
 pub(crate) fn is_inserted(layer: &Layer) -> bool {
     let is_link_tag = layer.kind == LayerKind::CcmTag && layer.items != 0;
     is_link_tag || layer.kind.protocol() == "p4int"
-}
-
-/// `None` for a foreign one.
-fn tunnel_of(outer: &[Layer]) -> Option<Option<TunnelKind>> {
-    use LayerKind::*;
-    let (mut kinds, mut count) = ([Ethernet; 6], 0);
-    for layer in outer {
-        let kind = match layer.kind {
-            LinuxCooked | LinuxCookedV2 | Loopback | Vlan | ServiceVlan => continue,
-            Ipv6Extension | CcmOption | CcmTag | GeneveOption => continue,
-            Ethernet if count == 0 => continue,
-            Mpls if kinds[..count].ends_with(&[Mpls]) => continue,
-            Ipv6 => Ipv4,
-            kind => kind,
-        };
-        *kinds.get_mut(count)? = kind;
-        count += 1;
-    }
-    Some(Some(match kinds[..count] {
-        [] => return Some(None),
-        [Ipv4, Udp, VxlanGpe, Nsh, SincCopy] => TunnelKind::Nsh,
-        [Nsh, SincCopy] => TunnelKind::NshEthernet,
-        [Mpls, SincCopy] => TunnelKind::Mpls,
-        [Ipv4, Udp, Geneve, SincCopy] => TunnelKind::Geneve,
-        [Ipv4, Udp, Geneve, SincCopy, Ethernet] => TunnelKind::GeneveEthernet,
-        [Ipv4, Udp, Lisp] => TunnelKind::Lisp,
-        _ => return None,
-    }))
 }
 
 /// The bits of a header's field, from the field table.

@@ -137,3 +137,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_name_like_no_other_gets_no_suggestion() {
+    let table = sinckit_wire::FieldTable::compile(&sinckit_wire::Profile::default());
+    assert_says(table.get("@@@@").unwrap_err(), &["none of the", "is like it"]);
+    assert_says(table.get("sinc.sqe").unwrap_err(), &["did you mean `sinc.seq`"]);
+}
