@@ -70,6 +70,14 @@ impl Episode {
         !self.is_muddled && self.requests.iter().all(|request| !request.first.is_damaged)
     }
 
+    /// Whether a result went in, and only its request came out.
+    pub fn is_backwards(&self) -> bool {
+        let is_its_request = |output: &Sighting| {
+            self.passing.iter().any(|input| Header { done: false, ..input.header } == output.header)
+        };
+        self.requests.is_empty() && self.early.iter().any(is_its_request)
+    }
+
     /// Whether a source sends other bytes under a name that has had its answer.
     fn is_reused_by(&self, sighting: &Sighting) -> bool {
         let is_request = sighting.side != Side::Out && !sighting.header.done;
@@ -120,7 +128,9 @@ impl Episode {
     }
 
     fn close(mut self) -> Self {
-        std::mem::take(&mut self.early).iter().for_each(|output| _ = self.forward(output));
+        let mut early = std::mem::take(&mut self.early);
+        early.retain(|output| !self.forward(output));
+        self.early = early;
         self.results.retain(|result| !self.passing.iter().any(|input| is_copy(input, result)));
         self
     }

@@ -25,7 +25,7 @@ pub(crate) struct Meaning {
 }
 
 impl Meaning {
-    /// The results that it explains in shape and in value.
+    /// The results that it explains in shape and, where that was tried, in value.
     pub fn proven(&self) -> u64 {
         self.explained.saturating_sub(self.chain.map_or(0, |chain| chain.breaks))
     }
@@ -124,7 +124,7 @@ impl<'a> Search<'a> {
                 left.push(dialect);
             }
         });
-        // The usual order of operands stays while it can, or another would excuse a faulty register.
+        // The usual order of operands stays while it can, lest another excuse a fault.
         let moved = |it: &Dialect| it.layouts.iter().flatten().filter(|&&at| at > 0).count();
         left.sort_by_key(|it| (moved(it), total(&it.costs), self.unusual_codes(it)));
         left

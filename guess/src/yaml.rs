@@ -32,21 +32,13 @@ pub(crate) fn write(guess: &Guess) -> String {
         let name = maps.pop().unwrap_or_default();
         let shared = maps.iter().zip(&open).take_while(|(map, open)| map == open).count();
         for (depth, map) in maps.iter().enumerate().skip(shared) {
-            // An empty table is refused, and a missing one means the default.
-            let is_empty = *map == "operations" && !guess.keys.iter().any(is_listed_code);
-            let line =
-                if is_empty { "# operations: the default table".into() } else { format!("{map}:") };
-            yaml += &format!("{}{line}\n", "  ".repeat(depth));
+            yaml += &format!("{}{map}:\n", "  ".repeat(depth));
         }
         let line = "  ".repeat(maps.len()) + &entry(name, key);
         yaml += &format!("{line:COMMENT_COLUMN$} # {}\n", comment(key));
         open = maps;
     }
     yaml
-}
-
-fn is_listed_code(key: &Key) -> bool {
-    key.path.starts_with(OPERATIONS) && !key.value.is_null()
 }
 
 fn entry(name: &str, key: &Key) -> String {

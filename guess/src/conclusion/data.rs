@@ -52,11 +52,17 @@ impl Verdicts<'_> {
     /// Decides rounding and subnormals by exact results where it can, and drops the other choice.
     pub(super) fn settle_floats(&mut self) {
         let mut arithmetics = dialect::arithmetics(self.known);
+        let before = arithmetics.len();
         for (bit, path) in CHOICES.into_iter().filter(|(bit, _)| bit & (TRUNCATE | FLUSH) != 0) {
-            let [without, with, neither] = self.votes(bit);
+            let [without, with, neither] = self.votes(bit, true);
             let (won, lost) = (without.max(with), without.min(with));
             let least = if bit == TRUNCATE { LEAST_ROUNDED } else { 1 };
             if won < least || 10 * (lost + neither) > won {
+                // A wider bound that gives no result exactly would only excuse faults.
+                let [without, with, _] = self.votes(bit, false);
+                if self.best().arithmetic & bit != 0 && with <= without && !self.known.has(path) {
+                    arithmetics.retain(|index| index & bit == 0);
+                }
                 continue;
             }
             let winner = if with > without { bit } else { 0 };
@@ -76,18 +82,18 @@ impl Verdicts<'_> {
                 ));
             }
         }
-        if !self.keys.is_empty() {
+        if arithmetics.len() < before {
             self.dialects = self.search.run(&arithmetics);
         }
     }
 
-    /// From the codes that are float sums in every dialect that is left.
-    fn votes(&self, bit: usize) -> [u64; 3] {
+    /// From the float sums of the best dialect; if `is_strict`, of those that have no rival.
+    fn votes(&self, bit: usize, is_strict: bool) -> [u64; 3] {
         let (best, mut votes) = (self.best(), [0; 3]);
         for (at, &(number, code)) in self.search.codes.iter().enumerate() {
             let Some(operation) = self.operation(number) else { continue };
             let mut rivals = self.dialects.iter().flat_map(|dialect| &dialect.meanings[at]);
-            if rivals.all(|rival| rival.operation == operation) {
+            if !is_strict || rivals.all(|rival| rival.operation == operation) {
                 let is_chosen = |field, gap, index: usize, is_little| {
                     dialect::gap(best.offsets[0], field, usize::MAX) == Some(gap)
                         && dialect::operations()[index] == operation
@@ -135,7 +141,8 @@ impl Verdicts<'_> {
             if chosen & bit != 0 && !self.known.has(path) {
                 let [chosen, other] = [0, 1].map(|at| flow(&values[at]));
                 self.warnings.push(format!(
-                    "`{path}: {chosen}` excuses results that would be faults under `{other}`, but it is not seen to give them exactly"
+                    "`{path}: {chosen}` excuses results that would be faults under `{other}`, \
+                     and too few exact results bear it out"
                 ));
             }
         }
@@ -157,14 +164,13 @@ impl Verdicts<'_> {
 
     fn operands(&mut self, index: usize) {
         let operator = OPERATORS[index];
-        let results = self.explained(|operation| operation.operator() == operator);
-        if results == 0 {
+        if self.explained(|operation| operation.operator() == operator) == 0 {
             return;
         }
         let layouts = distinct(self.dialects.iter().filter_map(|dialect| dialect.layouts[index]));
         let values = layouts.iter().map(|&at| self.search.layouts[index][at].value.clone());
-        let evidence = format!("no other order explains {}", count(results, "result"));
+        let evidence = "no other order explains the registers' values";
         let advice = "several requests for each of some keys, with varied operands, would tell";
-        self.keys.push(one_of(&key_of(operator), values.collect(), &evidence, advice));
+        self.keys.push(one_of(&key_of(operator), values.collect(), evidence, advice));
     }
 }

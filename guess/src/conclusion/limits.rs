@@ -90,7 +90,8 @@ impl Verdicts<'_> {
                 let is_sure = is_sure && is_no_chance(at_edge.map(|it| it.forwarded).sum());
                 self.keys.push(limited(&path, limit, &performed, &beyond, is_sure));
                 self.warnings.push(format!(
-                    "`{path}` excuses forwarding, seen {}; if the device is meant to perform those requests, take the limit out",
+                    "`{path}` excuses forwarding, seen {}; if the device is meant to perform \
+                     those requests, take the limit out",
                     count(total(&beyond), "time")
                 ));
             }

@@ -21,7 +21,8 @@ impl Verdicts<'_> {
                     Some(format!("the given `{given}` does not explain its {results}"))
                 }
                 (None, None) if has_batches || code.narrow > 0 => Some(format!(
-                    "no operation explains its {results}: the switch is faulty, a given key is wrong, or sinckit lacks the operation"
+                    "no operation explains its {results}: the switch is faulty, a given key is \
+                     wrong, or sinckit lacks the operation"
                 )),
                 (None, None) => {
                     Some(format!("none of its {results} was seen with all of its contributions"))
@@ -45,7 +46,8 @@ impl Verdicts<'_> {
         };
         let first = first.and_then(place).unwrap_or_default();
         Some(format!(
-            "`{}` does not explain {wrong} of {}{first}: the switch has a fault{doubt}; `sinckit verify` says more",
+            "`{}` does not explain {wrong} of {}{first}: the switch has a fault{doubt}; \
+             `sinckit verify` says more",
             meaning.operation,
             count(meaning.tried, "result")
         ))

@@ -55,12 +55,15 @@ pub(crate) fn draw(evidence: &Evidence, counts: &Counts, known: &Known, files: &
 
     let Verdicts { keys, mut warnings, .. } = verdicts;
     let found = numbers.iter().any(Option::is_some);
-    if found && evidence.misshapen > 0 {
+    if evidence.backwards > evidence.results {
+        warnings
+            .push("results go in and their requests come out: --in and --out look swapped".into());
+    } else if found && evidence.misshapen > 0 {
         let results = count(evidence.misshapen, "result");
         warnings.push(format!("{results} had another length or Data Offset than the request"));
     } else if found && evidence.results == 0 {
         let warning = "no request was seen with its result, so only the place of the header is \
-                       known; capture both what goes into the switch and what comes out";
+                       known; the captures lack a direction, or the switch performs nothing";
         warnings.push(warning.into());
     }
     if counts.cut > 0 {

@@ -58,7 +58,8 @@ impl Verdicts<'_> {
         } else {
             let least = Span(least.max(value.0 - sinc.slack.0).min(value.0));
             let why = format!(
-                "{released}, but a timer may run late; a batch whose last source comes just before that would tell"
+                "{released}, but a timer may run late; a batch whose last source comes just \
+                 before that would tell"
             );
             Key::new(PATH, value, Mark::Ambiguous, &why).among([format!("{least} to {value}")])
         };

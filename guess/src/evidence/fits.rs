@@ -60,8 +60,13 @@ impl Fits {
             let inputs =
                 episode.requests.iter().map(|it| it.first.body.get(gap..).unwrap_or_default());
             let inputs: Vec<&[u8]> = inputs.collect();
-            let batch =
-                Batch { inputs: &inputs, result: &result.body[gap..], len: result.len - gap };
+            let heads: Vec<&[u8]> = inputs.iter().map(|data| head(data)).collect();
+            let batch = Batch {
+                inputs: &inputs,
+                heads: &heads,
+                result: &result.body[gap..],
+                len: result.len - gap,
+            };
             for (index, &operation) in dialect::operations().iter().enumerate() {
                 let alive = self.alive.get(index).copied().unwrap_or(Arithmetics::MAX);
                 let arithmetics = match operation.operator() {
@@ -112,8 +117,14 @@ fn is_beside(request: &Sighting, result: &Sighting) -> bool {
     super::is_answered_by(request, result) && request.body.len() >= result.body.len().min(8)
 }
 
+/// Enough of the data to show most wrong readings, at little cost.
+fn head(data: &[u8]) -> &[u8] {
+    data.get(..16).unwrap_or(data)
+}
+
 struct Batch<'a> {
     inputs: &'a [&'a [u8]],
+    heads: &'a [&'a [u8]],
     result: &'a [u8],
     /// Of the data on the wire.
     len: usize,
@@ -156,7 +167,8 @@ impl Batch<'_> {
 
     fn fits(&self, check: &mut ResultCheck, operation: Operation, arithmetic: Arithmetic) -> bool {
         let float = operation.element().and_then(|element| element.float());
-        float.is_none_or(|float| self.is_like_floats(operation, float, arithmetic))
+        check.allows(arithmetic, operation, self.heads, head(self.result))
+            && float.is_none_or(|float| self.is_like_floats(operation, float, arithmetic))
             && check.allows(arithmetic, operation, self.inputs, self.result)
     }
 

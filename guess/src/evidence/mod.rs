@@ -70,6 +70,8 @@ pub(crate) struct Evidence {
     pub results: u64,
     /// Results that cannot be laid over their request.
     pub misshapen: u64,
+    /// Episodes that suggest that the sides are swapped.
+    pub backwards: u64,
     pub places: Places,
     pub timing: Timing,
     pub is_two_sided: bool,
@@ -85,6 +87,7 @@ impl Evidence {
             has_more_codes: false,
             results: 0,
             misshapen: 0,
+            backwards: 0,
             places: Places::default(),
             timing: Timing::default(),
             is_two_sided,
@@ -95,6 +98,7 @@ impl Evidence {
     }
 
     pub fn weigh(&mut self, episode: &Episode) {
+        self.backwards += u64::from(episode.is_backwards());
         let Some(first) = episode.requests.first().filter(|_| !episode.is_muddled) else { return };
         let op = first.first.header.op;
         let mut tried: Vec<&Sighting> = Vec::new();

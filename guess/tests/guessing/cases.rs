@@ -207,3 +207,40 @@ fn cut_and_mangled_frames_do_no_harm() {
         profile(&guess(&frames, None, NOTHING).to_yaml());
     }
 }
+
+#[test]
+fn only_a_device_that_follows_the_default_table_gets_the_rest_of_it() {
+    let run = plain(SUMS, &[]);
+    assert_key(&run.guess(NOTHING), "sinc.operations.1024", "{op: xor}", Mark::Default);
+    let vendor = Run::new(&profile(VENDOR), SUMS, &[]);
+    for guess in
+        [vendor.guess(NOTHING), run.guess("sinc: {operations: {257: {op: sum, type: i32}}}")]
+    {
+        assert_eq!(profile(&guess.to_yaml()).sinc.operations.iter().count(), 1);
+    }
+}
+
+#[test]
+fn a_capture_longer_than_the_window_is_read_to_its_end() {
+    let traffic = "traffic:
+      - reduce: {op: xor, sources: 2, rounds: 2000, mtu: 9000}
+      - reduce: {group: 2, op: max, type: f64, rounds: 9, start: 1s}";
+    let guess = plain(traffic, &[]).guess(NOTHING);
+    assert_eq!(key(&guess, "sinc.operations.1024").why, "explains 2000 results");
+    assert_key(&guess, "sinc.operations.776", "{op: max, type: f64}", Mark::Observed);
+}
+
+#[test]
+fn swapped_sides_are_warned_of() {
+    let run = plain(SUMS, &[]);
+    assert_warns(&guess(&run.outputs, Some(&run.inputs), NOTHING), "look swapped");
+}
+
+#[test]
+fn wrong_integers_are_not_taken_for_tiny_floats() {
+    let run =
+        plain("traffic: [reduce: {type: u32, sources: 3, elements: 4, group: 2}]", &["carry-16"]);
+    let guess = run.guess(NOTHING);
+    assert_key(&guess, "sinc.operations.258", "{op: sum, type: u32}", Mark::Ambiguous);
+    assert_warns(&guess, "no operation explains its 1 result");
+}

@@ -89,7 +89,8 @@ fn random_traffic(dice: &mut Dice, profile: &Profile) -> String {
         "straggler: {share: 2%, delay: 0.95 timeout}",
     ];
     let mut text = format!("impair: {{{}}}\ntraffic:\n", dice.some(4, impair).join(", "));
-    text += "  - packet: {count: 20, payload: 40, fields: {udp.dstport: 7000, ip.id: {increment: {}}}}\n";
+    let noise = "payload: 40, fields: {udp.dstport: 7000, ip.id: {increment: {}}}";
+    text += &format!("  - packet: {{count: 20, {noise}}}\n");
     let operations: Vec<Operation> = profile.sinc.operations.iter().map(|it| it.1).collect();
     let again = dice.some(2, operations.clone());
     for (index, operation) in operations.iter().chain(&again).enumerate() {
@@ -128,9 +129,8 @@ fn random_traffic(dice: &mut Dice, profile: &Profile) -> String {
                     ", values: 1"
                 };
                 let values = dice.pick(&["", "", ", values: random", edges]);
-                format!(
-                    "reduce: {{op: {operator}, rounds: 16, elements: {size}, per_packet: {size}{values}"
-                )
+                let size = format!("elements: {size}, per_packet: {size}");
+                format!("reduce: {{op: {operator}, rounds: 16, {size}{values}")
             }
         };
         text += &format!("  - {workload}, {}}}\n", keys.join(", "));
