@@ -26,11 +26,14 @@ pub fn way_out(lossy: &str) -> String {
 
 /// Says what a translation did not do exactly. `done` is the fate of a frame whose meaning changed.
 pub fn tell_remarks(label: &str, account: &Account, done: &str) {
-    for Remark { cause, changes_meaning, frames, first, .. } in &account.remarks {
+    remarks(label, account, done).for_each(|remark| tell(format_args!("warning: {remark}")));
+}
+
+fn remarks(label: &str, account: &Account, done: &str) -> impl Iterator<Item = String> {
+    account.remarks.iter().map(move |Remark { cause, changes_meaning, frames, first, .. }| {
         let fate = if *changes_meaning { done } else { "not translated exactly" };
-        let frames = count(*frames, "frame");
-        tell(format_args!("warning: {label}: {frames} {fate} (first: frame {first}): {cause}"));
-    }
+        format!("{label}: {} {fate} (first: frame {first}): {cause}", count(*frames, "frame"))
+    })
 }
 
 /// Names the differences that no frame shows, and so no translation can bridge.

@@ -1,6 +1,6 @@
 //! The profiles that a setup gives its ports.
 
-use super::tell_remarks;
+use super::remarks;
 use crate::{files, tell};
 use anyhow::{Context, bail};
 use sinckit_dialect::Account;
@@ -111,13 +111,20 @@ impl Dialects {
                     file.display()
                 ));
             }
-            for (source, account) in
-                &*dialect.accounts.lock().unwrap_or_else(PoisonError::into_inner)
-            {
+        }
+        self.remarks().iter().for_each(|remark| tell(format_args!("warning: {remark}")));
+    }
+
+    /// What was not translated exactly, in the captures that have been read and closed.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut all = Vec::new();
+        for Dialect { label, accounts, .. } in self.iter() {
+            for (source, account) in &*accounts.lock().unwrap_or_else(PoisonError::into_inner) {
                 let label = if source.is_empty() { label } else { &format!("{source}, {label}") };
-                tell_remarks(label, account, "changed in meaning");
+                all.extend(remarks(label, account, "changed in meaning"));
             }
         }
+        all
     }
 }
 

@@ -94,6 +94,15 @@ fn a_change_of_meaning_ends_verify_unless_the_port_is_lossy() {
     );
     write(", lossy: true");
     assert_has(&folder.run(command, 0).err, &["10 frames changed in meaning", "sinc.overflow"]);
+
+    folder.run(&format!("{command} --html one.html"), 0);
+    folder.run(&format!("{command} --shard 0/2 --json 0.json"), 0);
+    folder.run(&format!("{command} --shard 1/2 --json 1.json"), 0);
+    folder.run("report 0.json 1.json --html merged.html", 0);
+    for page in ["one.html", "merged.html"] {
+        let page = std::fs::read_to_string(folder.path(page)).unwrap();
+        assert_eq!(page.matches("10 frames changed in meaning").count(), 1);
+    }
 }
 
 #[test]

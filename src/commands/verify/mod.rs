@@ -74,6 +74,8 @@ pub fn run(mut args: Args, lab: &Lab) -> anyhow::Result<Status> {
     terms.options.shard = part.shard;
     let run = Run::of(part, &captures.paths, lab, &options, &captures.flags)?;
     let conclude = |report: &mut Report, captures: &Captures| {
+        // The verdict is on the translation, so a stored result must say where that was inexact.
+        report.notes.extend(captures.dialects.remarks());
         run.iter().for_each(|run| run.seal(report));
         let status = publish(report, &args, captures, lab)?;
         anyhow::Ok(Run::status(part, report, args.verdicts.has_json()).unwrap_or(status))
