@@ -98,7 +98,12 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
             bail!("the scenario records no link; choose some with --link, or leave out -o")
         }
         Some(output) => match record(simulation, output) {
-            Err(error) if error.is_broken_pipe() => return Ok(Status::Done),
+            Err(error) if error.is_broken_pipe() => {
+                for path in setup_file.iter().chain(&args.json).map(|path| path.display()) {
+                    tell(format_args!("warning: the capture's reader left; {path} is not written"));
+                }
+                return Ok(Status::Done);
+            }
             recorded => recorded.map(|(outcome, wrote)| (outcome, Some(wrote)))?,
         },
     };
