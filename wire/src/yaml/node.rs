@@ -31,7 +31,7 @@ impl Node {
         let budget = Cell::new(BUDGET);
         Builder(&budget).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
             let line = error.location().map(|location| location.line());
-            let hint = line.map_or(String::new(), |line| hint(text, line));
+            let hint = hint(text, line.unwrap_or(usize::MAX));
             let message = format!("{error}{hint}");
             (line, message.replace("repetition limit exceeded", TOO_MANY_ALIASES))
         })
