@@ -5,6 +5,7 @@
 mod bench;
 mod bridge;
 mod device;
+mod endings;
 mod faults;
 mod int;
 mod lab;
