@@ -4,8 +4,8 @@ use super::{Bench, Crossing, Judge, NodeId, Passage, sinc};
 use crate::Rule;
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::Charge;
-use sinckit_wire::LayerKind;
 use sinckit_wire::text::count;
+use sinckit_wire::{Integrity, LayerKind};
 
 #[derive(Debug, Default)]
 pub(super) struct Transit {
@@ -19,7 +19,7 @@ impl Judge for Transit {
         match (passage.input, passage.output) {
             (Some(crossing), _) | (_, Some(crossing)) if is_exempt(crossing) => {}
             (Some(input), Some(output)) if !input.has_int() && !output.has_int() => {
-                compare(bench, node, input, output);
+                compare(bench, node, [input, output], !passage.is_ambiguous && !passage.is_copy);
             }
             (None, Some(output)) => appear(bench, node, output),
             (Some(input), None) if !input.has_int() => {
@@ -38,7 +38,8 @@ impl Judge for Transit {
     }
 }
 
-fn compare(bench: &mut Bench<'_>, node: NodeId, input: &Crossing, output: &Crossing) {
+/// Unless `is_sure`, the true input may be a damaged twin.
+fn compare(bench: &mut Bench<'_>, node: NodeId, [input, output]: [&Crossing; 2], is_sure: bool) {
     let (Some(sent), Some(came)) = (input.flow, output.flow) else { return };
     bench.ledger.check(&[Rule::TransitUnchanged], 1);
     let mismatch = if sent.dst_port != came.dst_port {
@@ -47,6 +48,8 @@ fn compare(bench: &mut Bench<'_>, node: NodeId, input: &Crossing, output: &Cross
         Mismatch::new("the payload's length", input.body.len(), output.body.len())
     } else if !input.agrees_with(output) {
         Mismatch::new("the payload", "the same", "different")
+    } else if let Some(mismatch) = new_damage(input, output).filter(|_| is_sure) {
+        mismatch
     } else {
         return;
     };
@@ -55,6 +58,23 @@ fn compare(bench: &mut Bench<'_>, node: NodeId, input: &Crossing, output: &Cross
         Detail::of(format_args!("a packet of {sent} was altered"), mismatch)
             .frames([output.sent(), input.received()])
     });
+}
+
+fn new_damage(input: &Crossing, output: &Crossing) -> Option<Mismatch> {
+    let integrity = |crossing: &Crossing| crossing.packet.integrity(crossing.bytes());
+    if let Integrity::Damaged(damage) = integrity(output) {
+        let [expected, actual] = [damage.expected, damage.actual].map(|it| damage.format(it));
+        let mismatch = Mismatch::new(damage.field(), expected, actual);
+        // A damaged notification breaks `ccm.format`.
+        let is_notice = output.layer(LayerKind::CcmNotification).is_some();
+        return (integrity(input) == Integrity::Sound && !is_notice).then_some(mismatch);
+    }
+    let icrc = |crossing: &Crossing| crossing.packet.icrc_is_right(crossing.bytes());
+    // The ICRC covers a C-tag in an IP option, and no switch need renew it for its AR indicator.
+    let is_spoilt = input.layer(LayerKind::CcmOption).is_none()
+        && icrc(output) == Some(false)
+        && icrc(input) == Some(true);
+    is_spoilt.then(|| Mismatch::new("the ICRC", "right", "wrong"))
 }
 
 /// A packet in another node's name that did not go in was altered past recognition.

@@ -1,9 +1,10 @@
 //! The packet that its host sent, as it shows through any INT.
 
+use super::checksums::{self, Sums};
 use super::header::{Header, Signal, half_word};
 use crate::fabric::Crossing;
 use crate::finding::Mismatch;
-use sinckit_wire::{Layer, LayerKind};
+use sinckit_wire::{Layer, LayerKind, Profile};
 
 const TCP_LEN: usize = 20;
 const UDP: u8 = 17;
@@ -53,10 +54,44 @@ fn port(crossing: &Crossing) -> Option<u16> {
     saved.or(crossing.flow.map(|flow| flow.dst_port))
 }
 
+/// Damage to a sound packet whose own headers lie behind the INT: in a tunnel, or behind an added
+/// UDP header. No checksum that INT bears on would show it.
+pub(super) fn damage_behind(
+    sent: &Crossing,
+    came: &Crossing,
+    profile: &Profile,
+) -> Option<Mismatch> {
+    let [old, new] = [transport(sent)?, transport(came)?];
+    let is_covering = |crossing: &Crossing, own: &Layer| {
+        Header::all(crossing).any(|header| header.shim.layer.start() > own.start())
+    };
+    if is_covering(sent, old) || is_covering(came, new) {
+        return None;
+    }
+    let was_sound = || innermost_ip(sent).is_some_and(|ip| Sums::at(sent, ip, profile).is_sound());
+    let ip = innermost_ip(came)?;
+    if came.packet.ip() != Some(ip) {
+        let damage = Sums::at(came, ip, profile).damage().filter(|_| was_sound())?;
+        return Some(checksums::mismatch(damage));
+    }
+    // Behind an added header there is no summing it up, but the stored one has no cause to change.
+    let [before, after] =
+        [checksums::stored(old, sent.bytes()), checksums::stored(new, came.bytes())];
+    let is_spoilt = new.kind == LayerKind::Tcp
+        && before != after
+        && Header::all(came).next().is_some()
+        && was_sound();
+    let [before, after] = is_spoilt.then(|| [before, after].map(|sum| format!("{sum:#06x}")))?;
+    Some(Mismatch::new("tcp.checksum", before, after))
+}
+
+fn innermost_ip(crossing: &Crossing) -> Option<&Layer> {
+    crossing.own_layers().iter().rfind(|layer| layer.kind.is_ip())
+}
+
 /// Where the innermost IP packet ends.
 fn end(crossing: &Crossing) -> Option<usize> {
-    let ip = crossing.own_layers().iter().rfind(|layer| layer.kind.is_ip())?;
-    Some(ip.end().max(crossing.body.start))
+    Some(innermost_ip(crossing)?.end().max(crossing.body.start))
 }
 
 /// The innermost TCP or UDP header.

@@ -110,6 +110,13 @@ impl Int {
                 sheet.differ(Rule::IntUnchanged, mismatch);
             }
         }
+        if sheet.broken().is_empty()
+            && step.node.is_some()
+            && let Some(mismatch) = original::damage_behind(step.input, step.output, bench.profile)
+        {
+            let rule = if left.is_empty() { Rule::IntSinkRestores } else { Rule::IntUnchanged };
+            sheet.differ(rule, mismatch);
+        }
         if let Some(node) = step.node.filter(|_| is_due) {
             self.reports.expect(bench, node, step.input);
         }

@@ -72,7 +72,9 @@ fn judge_sums(
                 original::transport(crossing).map(|it| checksums::stored(it, crossing.bytes()))
             });
             let inner = original::transport(step.input);
-            !before.is_sound() || old == new && inner != came.shim.transport
+            // In a tunnel that stays, the damaged header is the tunnel's.
+            let ips = step.output.own_layers().iter().filter(|layer| layer.kind.is_ip());
+            !before.is_sound() || old == new && inner != came.shim.transport && ips.count() == 1
         }
         None => before.damage().is_some_and(|old| !checksums::is_of_transport(old)),
     };
