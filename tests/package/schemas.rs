@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The list of the golden captures is no file that users write.
-const NOT_FOR_USERS: [&str; 1] = ["./captures/manifest.yaml"];
+/// No user writes the list of the golden captures, or what `profile diff` prints.
+const NOT_FOR_USERS: [&str; 2] = ["./captures/manifest.yaml", "docs/dialects.md, `a: default`"];
 
 fn yaml_files_below(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
@@ -14,7 +14,7 @@ fn yaml_files_below(folder: &Path) -> Vec<PathBuf> {
         let name = path.file_name().unwrap().to_string_lossy();
         if path.is_dir() && name != "target" && !name.starts_with('.') {
             found.extend(yaml_files_below(&path));
-        } else if name.ends_with(".yaml") && !NOT_FOR_USERS.map(Path::new).contains(&&*path) {
+        } else if name.ends_with(".yaml") {
             found.push(path);
         }
     }
@@ -46,6 +46,7 @@ fn every_file_and_example_fits_the_schema_of_each_reader_that_takes_it() {
             texts.push((format!("{}, `{start}`", page.name()), block.text.clone()));
         }
     }
+    texts.retain(|(name, _)| !NOT_FOR_USERS.contains(&name.as_str()));
     assert!(files > 100 && texts.len() > files + 15, "{files} files of {}", texts.len());
 
     let (mut problems, mut names, mut trials) = (Vec::new(), Vec::new(), Vec::new());
