@@ -12,7 +12,12 @@ fn a_mirror_port_is_read_by_its_traffic_also_from_a_pipe() {
     let apart = run.verify("--in sent.pcapng --out came.pcapng", 0);
     assert_eq!(file.report["operations"], apart.report["operations"]);
     assert!(file.report["operations"][0]["fallback"].as_u64() > Some(0));
-    assert_eq!(run.sinckit("verify --json - -", 0, Some("all.pcap")).report, file.report);
+    let mut reports = [run.sinckit("verify --json - -", 0, Some("all.pcap")).report, file.report];
+    for report in &mut reports {
+        // The one has the file's name, and the other takes a second reading.
+        report.as_object_mut().unwrap().retain(|key, _| key != "captures" && key != "latency");
+    }
+    assert_eq!(reports[0], reports[1]);
 }
 
 #[test]
