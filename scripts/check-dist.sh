@@ -81,6 +81,11 @@ check_git() {
 for part in "${parts[@]}"; do
     declare -F "check_$part" >/dev/null || die "there is no part $part; the parts are tarball, deb, crates and git"
 done
+# `cargo install --git` searches the whole repository, and gives up at a second package with a binary.
+binaries=$(git ls-files '*Cargo.toml' | xargs -n1 cargo metadata --no-deps --format-version 1 --manifest-path |
+    grep -o '"kind":\["bin"\][^}]*' | sort -u | wc -l)
+((binaries == 1)) || die "the repository has $binaries binaries; make all but sinckit an [[example]]"
+
 for part in "${parts[@]}"; do
     SECONDS=0
     "check_$part"

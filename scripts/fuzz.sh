@@ -66,7 +66,7 @@ fuzz_parser() {
     need_rust
     need c++ g++
     # Not --locked: the lock file follows the product's dependencies as they change.
-    RUSTC_WRAPPER=$PWD/fuzz/instrument.sh cargo build --manifest-path fuzz/Cargo.toml --target-dir "$work"
+    RUSTC_WRAPPER=$PWD/fuzz/instrument.sh cargo build --examples --manifest-path fuzz/Cargo.toml --target-dir "$work"
     # The corpus stays, so a run goes on from the last. It also tries that one's findings again.
     rm -rf "$folder/seeds"
     mkdir -p "$folder"/{corpus,seeds,findings}
@@ -79,7 +79,7 @@ fuzz_parser() {
     esac
     say "Fuzzing $1 for $seconds s; its log is $folder/log"
     local TIMEFORMAT="$1: %0U s of CPU, and %0S s in the kernel"
-    time SINCKIT_FUZZ=$1 SINCKIT_FUZZ_DIR=$folder "$work/debug/sinckit-fuzz" "$folder/corpus" "$folder/seeds" \
+    time SINCKIT_FUZZ=$1 SINCKIT_FUZZ_DIR=$folder "$work/debug/examples/sinckit-fuzz" "$folder/corpus" "$folder/seeds" \
         -max_total_time="$seconds" -max_len="$longest" -timeout=20 -rss_limit_mb=2048 -report_slow_units=20 \
         -entropic_scale_per_exec_time=1 -print_final_stats=1 -artifact_prefix="$folder/findings/" \
         2>"$folder/log" || { tail -n 20 "$folder/log" >&2; failed=1; }
