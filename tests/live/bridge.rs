@@ -119,7 +119,8 @@ fn replay_sends_in_the_other_dialect_or_nothing_at_all() {
     line.lab.write("lab.yaml", "ports: [{interface: p3, profile: theirs.yaml}]");
     line.middle.sh("sinckit gen job.yaml -o job.pcap
          sinckit gen job.yaml -o wanted.pcap --profile theirs.yaml");
-    let capture = line.destination.start("sinckit capture -i eth0 -o seen.pcap").wait_for("listening");
+    let capture =
+        line.destination.start("sinckit capture -i eth0 -o seen.pcap").wait_for("listening");
     let said = line.middle.run("sinckit replay -i p3 job.pcap --to-profile clamp.yaml", 2);
     assert!(said.contains("job.pcap, frame 4 would change its meaning"), "{said}");
     let commands = [
