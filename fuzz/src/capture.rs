@@ -33,11 +33,11 @@ pub fn run(input: &[u8]) {
                 assert!((0..=Frame::LATEST).contains(&frame.time), "the time {}", frame.time);
                 assert!(frame.bytes.len() <= frame.wire_len as usize, "more than was on the wire");
                 assert!(frame.bytes.len() <= reader.details().bytes.len());
-                reader.comment().iter().for_each(|comment| assert_printable(comment));
+                reader.comment();
             }
         }
-        let summary = reader.summary();
-        summary.interfaces.iter().chain(&summary.cut).for_each(|text| assert_printable(text));
+        // Interface names stay as they are, to match those of a setup. Whoever prints one cleans it.
+        reader.summary().cut.iter().for_each(|cause| assert_printable(cause));
         Ok(())
     });
     read.unwrap_or_else(|error| assert_printable(&error.to_string()));

@@ -48,6 +48,7 @@ fn prepare() {
 }
 
 /// Text that may reach a terminal, whatever the input held.
+#[track_caller]
 fn assert_printable(text: &str) {
     assert!(!text.contains('\x1b'), "an escape sequence in {text:?}");
 }
