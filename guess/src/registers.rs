@@ -18,18 +18,24 @@ pub(crate) fn key_of(operator: Operator) -> String {
 pub(crate) struct Layout {
     /// As a profile writes it.
     pub value: Value,
+    /// It is a guess that some of the key's four bytes are a hole.
+    pub is_narrowed: bool,
     /// For each type and byte order.
     operations: Vec<(Operation, ByteOrder, Operands)>,
 }
 
 impl Layout {
-    /// The known one, or else every order of the default's parts, the default first.
-    pub fn all(operator: Operator, known: &Known) -> Vec<Self> {
+    /// The known one, or else every order of the default's parts, the default first. With
+    /// `narrows`, also each with a shorter key and a hole before or behind it.
+    pub fn all(operator: Operator, known: &Known, narrows: bool) -> Vec<Self> {
         let parts = known.tree()["sinc"]["operands"][operator.name()].clone();
         let parts = parts.as_sequence().cloned().unwrap_or_default();
-        let orders = if known.has(&key_of(operator)) { vec![parts] } else { orders(&parts) };
+        let is_known = known.has(&key_of(operator));
+        let orders = if is_known { vec![parts] } else { orders(&parts) };
+        let narrowed = orders.iter().filter(|_| narrows && !is_known).flat_map(|it| narrowed(it));
+        let narrowed: Vec<_> = narrowed.map(|parts| (parts, true)).collect();
         let mut profile = known.profile.sinc.clone();
-        let layout = |parts: Vec<Value>| {
+        let layout = |(parts, is_narrowed): (Vec<Value>, bool)| {
             let (value, mut operations) = (Value::Sequence(parts), Vec::new());
             let operands = [(operator.name().into(), value.clone())].into_iter().collect();
             profile.operands = serde_yaml::from_value(Value::Mapping(operands)).ok()?;
@@ -39,9 +45,9 @@ impl Layout {
                     operations.push((operation, order, profile.operands_of(operation)));
                 }
             }
-            Some(Self { value, operations })
+            Some(Self { value, is_narrowed, operations })
         };
-        orders.into_iter().filter_map(layout).collect()
+        orders.into_iter().map(|parts| (parts, false)).chain(narrowed).filter_map(layout).collect()
     }
 }
 
@@ -67,6 +73,27 @@ fn orders(parts: &[Value]) -> Vec<Vec<Value>> {
     } else {
         (0..parts.len()).flat_map(starting_with).collect()
     }
+}
+
+/// The wider keys first.
+fn narrowed(parts: &[Value]) -> Vec<Vec<Value>> {
+    let part =
+        |name: &str, bits: u32| Value::Mapping([(name.into(), bits.into())].into_iter().collect());
+    let Some(at) = parts.iter().position(|part| part.get("key").is_some()) else { return vec![] };
+    let splits = [24, 16, 8].into_iter().flat_map(|bits| {
+        let (key, hole) = (part("key", bits), part("reserved", 32 - bits));
+        [[key.clone(), hole.clone()], [hole, key]]
+    });
+    splits.map(|split| [&parts[..at], &split, &parts[at + 1..]].concat()).collect()
+}
+
+/// A hole with anything in it might hide keys that a faulty switch takes for one.
+fn has_empty_holes(exchange: &Exchange, operands: &Operands) -> bool {
+    let ranges = Operand::ALL.map(|operand| operands.range(operand));
+    let is_hole = |at: &usize| !ranges.iter().flatten().any(|range| range.contains(at));
+    let len = operands.data_len().unwrap_or(0);
+    let data = &exchange.request[exchange.request.len().saturating_sub(len)..];
+    (0..data.len()).filter(is_hole).all(|at| data[at] == 0)
 }
 
 /// Group, type and key.
@@ -104,6 +131,10 @@ impl Steps {
         let &(operation, _, operands) =
             operations.find(|it| it.1 == order && it.2.data_len() == Some(len))?;
         let element = operation.element()?;
+        let mut fitting = code.exchanges.iter().filter(|it| data_len(it, offset) == Some(len));
+        if layout.is_narrowed && !fitting.all(|it| has_empty_holes(it, &operands)) {
+            return None;
+        }
         let steps = code.exchanges.iter().filter_map(|it| step(it, offset, element, &operands));
         let steps: Vec<Step> = steps.collect();
         let shaped = code.narrow * steps.len() as u64 / sampled.max(1);

@@ -53,11 +53,18 @@ impl Dialect {
     pub fn held(&self) -> impl Iterator<Item = Option<&Meaning>> {
         self.meanings.iter().map(|meanings| meanings.first().filter(|best| best.holds()))
     }
+
+    /// Whether some register showed a value that no request left there.
+    pub fn has_breaks(&self) -> bool {
+        let mut chains = self.meanings.iter().filter_map(|meanings| meanings.first()?.chain);
+        chains.any(|chain| chain.breaks > 0)
+    }
 }
 
 pub(crate) struct Search<'a> {
     pub codes: Vec<(u16, &'a Code)>,
     pub layouts: [Vec<Layout>; 2],
+    offsets: Vec<Offset>,
     known: &'a Known,
     pub usual: Operations,
 }
@@ -100,10 +107,34 @@ fn is_beaten(rival: &[u64], best: &[u64]) -> bool {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(evidence: &'a Evidence, known: &'a Known) -> Self {
+    /// With the dialects that it leaves. Short keys multiply the work, so they are tried only where
+    /// whole ones leave values unexplained, and taken only if they rule those out.
+    pub fn settle(evidence: &'a Evidence, known: &'a Known) -> (Self, Vec<Dialect>) {
+        let run = |offsets, narrows| {
+            let search = Self::new(evidence, known, offsets, narrows);
+            let dialects = search.run(&dialect::arithmetics(known));
+            (search, dialects)
+        };
+        let whole = run(dialect::offsets(known), false);
+        let mut left = whole.0.offsets.clone();
+        left.retain(|offset| whole.1.iter().any(|dialect| dialect.offsets.contains(offset)));
+        let narrow = whole.1[0].has_breaks().then(|| run(left, true));
+        let needs_it = |(search, dialects): &(Self, Vec<Dialect>)| {
+            dialects.iter().all(|dialect| search.is_narrowed(dialect))
+        };
+        narrow.filter(needs_it).unwrap_or(whole)
+    }
+
+    fn is_narrowed(&self, dialect: &Dialect) -> bool {
+        let mut chosen = self.layouts.iter().zip(dialect.layouts);
+        chosen.any(|(layouts, at)| at.is_some_and(|at| layouts[at].is_narrowed))
+    }
+
+    fn new(evidence: &'a Evidence, known: &'a Known, offsets: Vec<Offset>, narrows: bool) -> Self {
         Self {
             codes: evidence.codes.iter().map(|(&number, code)| (number, code)).collect(),
-            layouts: OPERATORS.map(|operator| Layout::all(operator, known)),
+            layouts: OPERATORS.map(|operator| Layout::all(operator, known, narrows)),
+            offsets,
             known,
             usual: Operations::default(),
         }
@@ -164,7 +195,7 @@ impl<'a> Search<'a> {
         let kinds = self.codes.iter().flat_map(|(_, code)| code.fits.kinds.keys());
         let fields: Vec<u16> = kinds.map(|kind| kind.offset_field).collect();
         let mut classes: Vec<Vec<Offset>> = Vec::new();
-        for offset in dialect::offsets(self.known) {
+        for &offset in &self.offsets {
             let is_like = |class: &&mut Vec<Offset>| {
                 fields.iter().all(|&field| class[0].data_start(field) == offset.data_start(field))
             };

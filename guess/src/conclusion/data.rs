@@ -171,6 +171,13 @@ impl Verdicts<'_> {
         let values = layouts.iter().map(|&at| self.search.layouts[index][at].value.clone());
         let evidence = "no other order explains the registers' values";
         let advice = "several requests for each of some keys, with varied operands, would tell";
-        self.keys.push(one_of(&key_of(operator), values.collect(), evidence, advice));
+        let mut key = one_of(&key_of(operator), values.collect(), evidence, advice);
+        if key.mark == Mark::Observed && self.best().has_breaks() {
+            key.mark = Mark::Ambiguous;
+            key.why = "it leaves values of registers unexplained, as a fault would, or a layout \
+                       that is not tried; the device's manual would tell"
+                .into();
+        }
+        self.keys.push(key);
     }
 }

@@ -22,7 +22,7 @@ impl Verdicts<'_> {
                 }
                 (None, None) if has_batches || code.narrow > 0 => Some(format!(
                     "no operation explains its {results}: the switch is faulty, a given key is \
-                     wrong, or sinckit lacks the operation"
+                     wrong, `sinc.operands` must be given, or sinckit lacks the operation"
                 )),
                 (None, None) => {
                     Some(format!("none of its {results} was seen with all of its contributions"))

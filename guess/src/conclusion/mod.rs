@@ -10,7 +10,7 @@ mod timeout;
 use crate::evidence::Evidence;
 use crate::search::{Dialect, Search};
 use crate::sighting::Counts;
-use crate::{Guess, Key, Known, Mark, dialect};
+use crate::{Guess, Key, Known, Mark};
 use serde_yaml::Value;
 use sinckit_ops::Operation;
 use sinckit_wire::text::count;
@@ -41,9 +41,8 @@ impl Verdicts<'_> {
 }
 
 pub(crate) fn draw(evidence: &Evidence, counts: &Counts, known: &Known, files: &[String]) -> Guess {
-    let search = &Search::new(evidence, known);
-    let dialects = search.run(&dialect::arithmetics(known));
-    let (keys, warnings) = (Vec::new(), Vec::new());
+    let (search, dialects) = Search::settle(evidence, known);
+    let (search, keys, warnings) = (&search, Vec::new(), Vec::new());
     let mut verdicts = Verdicts { evidence, known, search, dialects, keys, warnings };
     verdicts.settle_floats();
     let numbers = verdicts.code_points();

@@ -244,3 +244,35 @@ fn wrong_integers_are_not_taken_for_tiny_floats() {
     assert_key(&guess, "sinc.operations.258", "{op: sum, type: u32}", Mark::Ambiguous);
     assert_warns(&guess, "no operation explains its 1 result");
 }
+
+#[test]
+fn short_keys_are_found_where_both_operators_share_registers() {
+    let traffic = "traffic: [lock: {requests: 40, keys: 4}]";
+    let holes = "sinc: {operands: {fetch-add: [key: 16, reserved: 16, addend, result],
+                                   cas: [reserved: 8, key: 24, new, expected, result]}}";
+    let moved = "sinc: {byte_order: little,
+                        operands: {fetch-add: [result, addend, reserved: 8, key: 24],
+                                   cas: [new, result, key: 16, reserved: 16, expected]}}";
+    for (truth, order) in [(profile(holes), "big"), (profile(moved), "little")] {
+        let run = Run::new(&truth, traffic, &[]);
+        // A lock alone leaves the byte order ambiguous.
+        let guess = run.guess(&format!("sinc: {{byte_order: {order}}}"));
+        assert_observed_is_true(&guess, &truth, traffic);
+        assert!(guess.warnings.is_empty(), "{}", guess.to_yaml());
+        let report = run.judge(&profile(&guess.to_yaml()));
+        assert_eq!(report.verdict, sinckit_verify::Verdict::Pass, "{}", guess.to_yaml());
+    }
+}
+
+#[test]
+fn a_layout_that_leaves_values_unexplained_is_not_observed() {
+    let traffic = "traffic: [sequencer: {requests: 40, key: [5, 6], addend: [200, 3, 77]}]";
+    let guess = plain(traffic, &["added-twice"]).guess(NOTHING);
+    assert_warns(&guess, "does not explain");
+    assert_key(&guess, "sinc.operands.fetch-add", "[key: 32, addend, result]", Mark::Ambiguous);
+
+    let short = "sinc: {operands: {fetch-add: [key: 16, addend, result]}}";
+    let run = Run::new(&profile(short), traffic, &[]);
+    assert_warns(&run.guess(NOTHING), "`sinc.operands` must be given");
+    assert!(run.guess(short).warnings.is_empty());
+}
