@@ -148,7 +148,8 @@ fn a_protocol_that_is_asked_for_and_missing_gets_advice() {
     let told =
         decode(&Capture::of_frames(&[]), &["-Y", "sinc.seq > 1 || ccm || p4int || p4report"]);
     assert_has(&told.err, &["no SINC", "no C-tag", "no INT", "no telemetry report"]);
-    for key in told.err.split('`').skip(1).step_by(2) {
+    assert_has(&told.err, &["`sinckit profile guess`"]);
+    for key in told.err.split('`').skip(1).step_by(2).filter(|key| !key.starts_with("sinckit ")) {
         let (section, key) = key.split_once('.').unwrap();
         decode_under(&format!("{section}: {{{key}: 41}}"), &capture, &[]);
     }
