@@ -9,35 +9,42 @@ use sinckit_wire::{FrameBuf, Origin};
 use std::cell::Cell;
 
 fn never_fails(usual: u64, ways: &[Way]) {
-    for_each_seed(usual, |seed| {
-        let dice = &mut Dice::new(seed);
-        let mut run = Run::wild(dice, false);
-        if dice.one_in(2) {
-            run.pad();
-        }
-        let mut taking = Taking::new(run, dice.pick(ways));
-        let way = taking.way;
-        if dice.one_in(2) {
-            taking.cut(dice, None);
-        }
-        if way != Way::TwoCaptures && dice.one_in(4) {
-            taking.narrow(dice);
-        }
-        if way.is_mirror() && dice.one_in(3) {
-            taking.duplicate(dice);
-        }
-        if dice.one_in(3) {
-            taking.drop_frames(dice, |_| false);
-        }
-        if dice.one_in(5) {
-            taking.snap(dice);
-        }
-        if dice.one_in(4) {
-            taking.shift(dice);
-        }
-        let report = taking.judge();
-        assert_ne!(report.verdict, Verdict::Fail, "run {seed}\n{}", taking.run.explain(&report));
-    });
+    for_each_seed(usual, |seed| does_not_fail(seed, ways));
+}
+
+fn does_not_fail(seed: u64, ways: &[Way]) {
+    let dice = &mut Dice::new(seed);
+    let mut run = Run::wild(dice, false);
+    if dice.one_in(2) {
+        run.pad();
+    }
+    let mut taking = Taking::new(run, dice.pick(ways));
+    let way = taking.way;
+    if dice.one_in(2) {
+        taking.cut(dice, None);
+    }
+    if way != Way::TwoCaptures && dice.one_in(4) {
+        taking.narrow(dice);
+    }
+    if way.is_mirror() && dice.one_in(3) {
+        taking.duplicate(dice);
+    }
+    if dice.one_in(3) {
+        taking.drop_frames(dice, |_| false);
+    }
+    if dice.one_in(5) {
+        taking.snap(dice);
+    }
+    if dice.one_in(4) {
+        taking.shift(dice);
+    }
+    let report = taking.judge();
+    assert_ne!(report.verdict, Verdict::Fail, "run {seed}\n{}", taking.run.explain(&report));
+}
+
+#[test]
+fn doubled_forwards_and_a_contribution_behind_its_result_fail_no_legal_switch() {
+    [631, 1819].into_iter().for_each(|seed| does_not_fail(seed, &Way::OF_ONE));
 }
 
 #[test]

@@ -82,7 +82,11 @@ fn sinc_delays(inputs: &Sorted<'_>, outputs: &[Sinc<'_>], profile: &Profile) -> 
     if firsts.len() < inputs.len() {
         leads.extend(pair(&firsts, &prompt, began, profile));
     }
-    let least = if delays.is_empty() { Nanos::MIN } else { -SLIGHT };
+    // Where results lack their requests, a lone forward may be that of a later repeat's original.
+    let asked: HashSet<_> = inputs.iter().map(Sinc::name).collect();
+    let is_thin =
+        leads.len() < FEWEST_PAIRS && prompt.iter().any(|result| !asked.contains(&result.name()));
+    let least = if delays.is_empty() && !is_thin { Nanos::MIN } else { -SLIGHT };
     delays.extend(leads.into_iter().filter(|lead| (least..0).contains(lead)));
     delays
 }

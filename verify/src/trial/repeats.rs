@@ -37,7 +37,8 @@ impl Trial<'_, '_> {
         {
             return;
         }
-        let early = all - late;
+        // A contribution that came only after its result leaves no telling which copy counted.
+        let Some(early) = all.checked_sub(late) else { return };
         let restarted = if shape.loopback {
             answered.next_multiple_of(shape.sources)
         } else {

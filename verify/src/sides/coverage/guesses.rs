@@ -50,7 +50,8 @@ impl Coverage {
                 count(inputs, "request"),
                 count(outputs, "output")
             );
-            limits.push(Limit::new(&rules, reason).decisive(true));
+            // A doubled input of other traffic would seem to lack its output.
+            limits.push(Limit::new(&rules, reason).voiding(&[Rule::TransitLost]).decisive(true));
         }
         if self.counts.doubles + inputs + outputs > 0 && self.echoes_are_mirrors(premises.setup) {
             let reason =
@@ -73,6 +74,14 @@ impl Coverage {
             |number: u64, limit: &dyn Fn() -> Limit| limits.extend((number > 0).then(limit));
         add(if echoes == [0, 0] { 0 } else { guesses }, &|| {
             let reason = format!("a request that the mirror doubled looks like fallback; {SIDES}");
+            Limit::new(&[], reason).voiding(&RATES)
+        });
+        let Counts { done, answered, by_order, .. } = self.counts;
+        add(if done > 4 * answered { guesses + by_order } else { 0 }, &|| {
+            let reason = format!(
+                "few results have their request in the capture, so what looks like a request and \
+                 its forward may be two copies of the forward; {SIDES}"
+            );
             Limit::new(&[], reason).voiding(&RATES)
         });
         add(repeats, &|| {

@@ -58,6 +58,8 @@ struct Counts {
     /// SINC frames that were kept, by side.
     sinc: [u64; 2],
     results: u64,
+    /// Sound packets with D=1, whatever they were taken for.
+    done: u64,
     answered: u64,
     /// Answered requests that were also seen elsewhere, looking just the same.
     seen_twice: u64,
@@ -174,6 +176,7 @@ impl Coverage {
     fn count(&mut self, Member { glimpse, part, .. }: &Member, terms: &Terms, points: &Points<'_>) {
         let counts = &mut self.counts;
         let is_open = glimpse.side.is_none();
+        counts.done += u64::from(glimpse.header.done && !glimpse.is_damaged);
         match part {
             Part::Answered => counts.answered += 1,
             Part::Result => {
