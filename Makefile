@@ -1,6 +1,6 @@
 # Each target first installs what a Debian or Ubuntu machine lacks; see scripts/tools.sh.
 
-.PHONY: build demo test fuzz lab bench modes latency captures dist check-dist cross-check
+.PHONY: build demo test fuzz mutants lab bench modes latency captures dist check-dist cross-check
 
 build:
 	@scripts/build.sh
@@ -14,6 +14,10 @@ test:
 # Ten minutes for each target. For some, and a minute each: make fuzz ONLY='yaml json' TIME=60
 fuzz:
 	@scripts/fuzz.sh $(ONLY)
+
+# For one crate, or some of its mutants: make mutants ONLY=verify MATCH=src/clock
+mutants:
+	@scripts/mutants.sh $(ONLY)
 
 # A tarball and a .deb in target/dist. Of a ready program: make dist BINARY=target/debug/sinckit
 dist:

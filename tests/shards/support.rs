@@ -58,7 +58,13 @@ impl Folder {
     /// Gives the exit status, and the output and errors.
     pub fn try_run(&self, line: &str, environment: &str) -> (i32, String) {
         let mut command = cargo_bin_cmd!("sinckit");
-        command.current_dir(self.0.path()).args(line.split_whitespace()).env_clear();
+        command.current_dir(self.0.path()).args(line.split_whitespace());
+        // These tests may themselves run under a launcher.
+        for (name, _) in std::env::vars_os() {
+            if name.to_str().is_some_and(|it| it.starts_with("SLURM_") || it.starts_with("OMPI_")) {
+                command.env_remove(name);
+            }
+        }
         command.envs(environment.split_whitespace().map(|pair| pair.split_once('=').unwrap()));
         let output = command.output().unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into();
