@@ -672,7 +672,8 @@ local function state(name, code)
 end
 
 function claims.is_foreign(name, code)
-    return state(name, code) == "taken" or state(name, code) == "overruled"
+    local found = state(name, code)
+    return found == "taken" or found == "overruled"
 end
 
 function claims.return_borrowed()
@@ -720,6 +721,7 @@ local dialects = require("dialects")
 local onward = require("onward")
 local protocols = require("registry").protocols
 local shapes = require("shapes")
+local size = require("walk.codes").size
 
 local frames = {}
 
@@ -727,6 +729,7 @@ local frames = {}
 local MOST_NESTED = 12
 local MOST_SUMMARIES = 6
 local INCOMPLETE = " [never completed]"
+local PLAIN_HEADERS = size.ETHERNET + size.IPV4 + size.UDP
 local COLUMN = { sinc = "SINC", ccm = "CCM", p4int = "INT", p4report = "Report" }
 
 local IS_MESSAGE = {}
@@ -746,17 +749,31 @@ local function over_other_link(walk)
     return walk:other_link()
 end
 
-local function start(tvb, step, pinfo, bytes)
-    local dialect = sole or dialects.choose(tvb, step, pinfo)
-    local walk = dialect.Walk.new(bytes or tvb:raw(), tvb:reported_len())
+local function walk_by(dialect, step, pinfo, bytes, captured, wire_length)
+    local walk = dialect.Walk.new(bytes, captured, wire_length)
     walk.is_finished = walk:attempt(step, pinfo)
     if not walk.is_finished then
         walk.problem = walk.problem or walk.halted
     end
     if walk.last or walk.problem then
-        walk.tvb, walk.parts, walk.next, walk.nested = tvb, dialect.parts.of(walk), 1, 0
-        walk.show_part = dialect.parts.show
+        walk.parts, walk.next, walk.nested, walk.show_part = dialect.parts.of(walk), 1, 0, dialect.parts.show
     end
+    return walk
+end
+
+local function start(tvb, step, pinfo)
+    local bytes = tvb:raw()
+    local walk = walk_by(sole or dialects.choose(tvb, step, pinfo), step, pinfo, bytes, #bytes, tvb:reported_len())
+    walk.tvb = tvb
+    return walk
+end
+
+-- A plain frame is the commonest: Ethernet, IPv4, UDP and SINC, with nothing else and nothing missing.
+local function walk_frame(bytes, captured, wire_length)
+    local walk = walk_by(sole, over_ethernet, nil, bytes, captured, wire_length)
+    local layer = walk.last
+    walk.is_plain = layer and layer.kind == sole.kinds.Sinc and layer.start == PLAIN_HEADERS and walk.count == 4
+        and layer.table == "udp.port" and not walk.problem and captured == wire_length
     return walk
 end
 
@@ -764,16 +781,36 @@ local function has_parts(walk)
     return walk.parts and walk.parts[1]
 end
 
+-- With one profile, an earlier frame's walk may serve. Among several, the messages decide as well.
+local function start_or_recall(tvb)
+    local bytes, wire_length = tvb:raw(), tvb:reported_len()
+    local walk = shapes.recall(bytes, wire_length)
+    if walk then
+        walk.next, walk.nested, walk.show_until, walk.wanted = 1, 0, false, false
+    else
+        walk = walk_frame(bytes, #bytes, wire_length)
+        if has_parts(walk) then
+            shapes.learn(bytes, wire_length, walk_frame)
+        end
+    end
+    walk.tvb = tvb
+    return walk
+end
+
 -- Makes sure that Wireshark will call us for the next part that it can lead to.
 local function prepare(walk)
-    for index = walk.next, #walk.parts do
-        local layer = walk.parts[index][1]
+    local parts = walk.parts
+    for index = walk.next, #parts do
+        local layer = parts[index][1]
         if layer.table then
-            walk.way = claims.lead_to(layer, protocols[layer.kind.protocol])
-            if not walk.way then
-                for later = #walk.parts, index, -1 do
-                    walk.parts[later] = nil
+            if layer.way ~= "held" then
+                layer.way = claims.lead_to(layer, protocols[layer.kind.protocol])
+            end
+            if not layer.way then
+                for later = #parts, index, -1 do
+                    parts[later] = nil
                 end
+                walk.is_spoilt = true
             end
             return
         end
@@ -798,7 +835,7 @@ end
 -- Shows the parts that are left. Wireshark has already gone past those before number `from`.
 local function show(walk, from, pinfo, tree)
     if not walk.wanted then
-        walk.number, walk.is_visited = pinfo.number, pinfo.visited
+        walk.is_visited = pinfo.visited
         walk.wanted = demand.of(tree, walk.is_visited)
     end
     while true do
@@ -850,7 +887,7 @@ end
 -- The same for a frame whose one part is a SINC message, at our own port.
 local function show_plain(walk, pinfo, tree)
     local part, is_visited = walk.parts[1], pinfo.visited
-    walk.next, walk.number, walk.is_visited = 2, pinfo.number, is_visited
+    walk.next, walk.is_visited = 2, is_visited
     walk.show_part(walk, part, pinfo, tree, demand.of(tree, is_visited))
     if part.summary then
         local columns = pinfo.cols
@@ -890,18 +927,8 @@ end
 -- Wireshark asks this heuristic before it dissects an Ethernet header. It never says yes.
 function frames.before(tvb)
     if not current and tvb:offset() == 0 then
-        local bytes, wire_length = tvb:raw(), tvb:reported_len()
-        -- Among several profiles, the outer headers alone do not decide.
-        current = sole and shapes.recall(bytes, wire_length) or nil
-        if current then
-            current.tvb = tvb
-        else
-            current = start(tvb, over_ethernet, nil, bytes)
-            if sole then
-                shapes.remember(current, wire_length)
-            end
-        end
-        if current.parts and current.way ~= "held" then
+        current = sole and start_or_recall(tvb) or start(tvb, over_ethernet)
+        if current.parts then
             prepare(current)
         end
     end
@@ -909,7 +936,7 @@ function frames.before(tvb)
 end
 
 function frames.after(tvb, pinfo, tree)
-    if current and current.is_plain and current.way == "held" and current.next > 1 then
+    if current and current.is_plain and current.last.way == "held" and current.next > 1 then
         current = nil
         return
     end
@@ -932,7 +959,7 @@ end
 
 -- Shows the part that the walk found at this place, if there is one of this protocol.
 function frames.show_expected(protocol, tvb, pinfo, tree)
-    if current and current.is_plain and current.way == "held" and protocol == "sinc" then
+    if current and current.is_plain and current.last.way == "held" and protocol == "sinc" then
         show_plain(current, pinfo, tree)
         return true
     end
@@ -1038,10 +1065,20 @@ local function call_over_tcp(dissector, tvb, pinfo, tree)
     end
 end
 
-local function mark_quoted(pinfo)
-    local was_marked = pinfo.in_error_pkt
+local can_mark = true
+
+local function mark(pinfo)
     pinfo.in_error_pkt = true
-    return not was_marked
+end
+
+-- As in an ICMP error, a quoted packet is no part of a conversation, and may be cut short. Only newer
+-- versions let a script say so. Returns whether there is a mark to take back.
+local function mark_quoted(pinfo)
+    if pinfo.in_error_pkt then
+        return false
+    end
+    can_mark = pcall(mark, pinfo)
+    return can_mark
 end
 
 function onward.dissect(frame, behind, pinfo, tree)
@@ -1050,11 +1087,10 @@ function onward.dissect(frame, behind, pinfo, tree)
     elseif behind.other then
         pinfo.src_port, pinfo.dst_port = behind.other, behind.code
     end
-    -- As in an ICMP error, a quoted packet is no part of a conversation, and may be cut short. Only
-    -- newer versions let a script say so.
-    local is_marked = behind.quoted and select(2, pcall(mark_quoted, pinfo)) == true
+    local is_marked = behind.quoted and can_mark and mark_quoted(pinfo)
     local call = behind.table == "tcp.port" and call_over_tcp or onward.call
-    call(choose(behind) or data, frame(behind.start, behind.stop - behind.start):tvb(), pinfo, tree)
+    behind.dissector = behind.dissector or choose(behind) or data
+    call(behind.dissector, frame(behind.start, behind.stop - behind.start):tvb(), pinfo, tree)
     if is_marked then
         pinfo.in_error_pkt = false
     end
@@ -1235,12 +1271,23 @@ local function build(walk, part, tree, wanted)
 end
 
 local function track(walk, layer, pinfo)
-    layer.is_tracked = true
+    layer.is_tracked, layer.shortfall, walk.number = true, false, pinfo.number
     if not walk.is_visited then
         return exchanges.record(pinfo, walk.number, layer.header, layer.operation)
     end
     local came, due = exchanges.shortfall(walk.number)
     layer.shortfall = came and format("the batch never completed: %d of %d sources came", came, due)
+end
+
+local function read_message(walk, layer, pinfo, wanted)
+    if not message.read(walk, layer) then
+        fields.check(walk, layer)
+        layer.is_clean = not (layer.notes or layer.copy) and layer.operation and not layer.operation.has_chunk
+    end
+    -- A report's copy of a request is no second request.
+    if layer.header and not layer.quoted and not wanted.unlinked then
+        track(walk, layer, pinfo)
+    end
 end
 
 function parts.show(walk, part, pinfo, tree, wanted)
@@ -1250,14 +1297,10 @@ function parts.show(walk, part, pinfo, tree, wanted)
     end
     for index = 1, #part do
         local layer = part[index]
-        local is_message = layer.kind == Sinc
-        if not (is_message and message.read(walk, layer)) then
+        if layer.kind == Sinc then
+            read_message(walk, layer, pinfo, wanted)
+        elseif not layer.is_clean then
             fields.check(walk, layer)
-            layer.is_clean = is_message and not layer.notes and layer.operation and not layer.operation.has_chunk
-        end
-        -- A report's copy of a request is no second request.
-        if is_message and layer.header and not layer.quoted and not wanted.unlinked then
-            track(walk, layer, pinfo)
         end
         is_needed = is_needed or layer.notes or layer.problem or layer.shortfall
     end
@@ -1295,16 +1338,24 @@ end
 
 local LINKS = { "sinc.request_in", "sinc.result_in", "sinc.repeat_of", "sinc.response_time", "sinc.incomplete" }
 
+local function needs_links(wanted)
+    for _, name in ipairs(LINKS) do
+        if wanted[name] then
+            return true
+        end
+    end
+    return registry.protocols.sinc.prefs.print_groups
+end
+
 -- `tshark -T fields` prints a few values, but does not tell a script so, and up to 4.0 it says that
 -- it wants the whole tree. Their names are on its command line, which Linux lets us read.
-local function named_on_command_line()
-    local line, prefs = command_line(), registry.protocols.sinc.prefs
+local function named_on(line)
     -- Statistics, colours, columns, macros, raw bytes and long options can bring in anything.
     if not line:find(" %-T ?fields") or line:find(" %-%a-z") or line:find(" %-%-") or line:find("_ws%.")
-        or line:find("[$@]") or prefs.all_fields then
+        or line:find("[$@]") or registry.protocols.sinc.prefs.all_fields then
         return
     end
-    local wanted = { bare = true, unlinked = not prefs.print_groups }
+    local wanted = { bare = true }
     for word in line:gsub(" %-[eYR]", " "):gmatch("[%w_.]+") do
         if registry.protocols[word] then
             return
@@ -1313,14 +1364,12 @@ local function named_on_command_line()
             wanted.checksums = wanted.checksums or not registry.protocols[word:match("^[^.]*")]
         end
     end
-    for _, name in ipairs(LINKS) do
-        wanted.unlinked = wanted.unlinked and not wanted[name]
-    end
+    wanted.unlinked = not needs_links(wanted)
     return wanted
 end
 
 local function referenced(tree)
-    local wanted = { checksums = is_gui or tree:referenced(Dissector.get("sinckit")) }
+    local wanted = { tree = tree, checksums = is_gui or tree:referenced(Dissector.get("sinckit")) }
     for name in pairs(registry.protocols) do
         wanted.any = wanted.any or tree:referenced(Dissector.get(name))
     end
@@ -1335,13 +1384,25 @@ local function referenced(tree)
     })
 end
 
+local function of_first_pass(tree)
+    local line = command_line()
+    local wanted = named_on(line) or tree.visible and EVERYTHING
+    if not wanted then
+        wanted = referenced(tree)
+        -- A second pass may ask for more, so there must be no doubt that none follows.
+        local is_only_pass = line ~= "" and not line:find(" %-%S*2") and not line:find(" %-%-")
+        wanted.unlinked = is_only_pass and not needs_links(wanted)
+    end
+    return wanted
+end
+
 function demand.of(tree, is_visited)
     local wanted
     if is_gui or is_visited then
         wanted = tree.visible and EVERYTHING or referenced(tree)
     else
         -- Within tshark's first pass the answer cannot change.
-        first_pass = first_pass or named_on_command_line() or tree.visible and EVERYTHING or referenced(tree)
+        first_pass = first_pass or of_first_pass(tree)
         wanted = first_pass
     end
     wanted.tree = tree
@@ -1377,10 +1438,17 @@ end
 
 local readers = {}
 
+-- The function that reads these bits, and the place to give it.
+local function reader(at, offset, width)
+    local shift = offset % 8
+    local key = shift * 64 + width
+    readers[key] = readers[key] or layouts.bits(shift, width)
+    return readers[key], at + (offset - shift) / 8
+end
+
 local function read_bits(bytes, at, offset, width)
-    local key = offset % 8 * 64 + width
-    readers[key] = readers[key] or layouts.bits(offset % 8, width)
-    return readers[key](bytes, at + floor(offset / 8))
+    local read, start = reader(at, offset, width)
+    return read(bytes, start)
 end
 
 local function add_bits(tree, walk, name, at, offset, width)
@@ -1459,14 +1527,20 @@ local function selection(kind, wanted)
     return entries
 end
 
-function fields.add(tree, walk, layer, wanted)
+-- If the walk will serve again, and all that is wanted is the values of numbers at fixed places, it
+-- returns for each its field, its reader and its place.
+local function find_and_add(tree, walk, layer, wanted)
     local entries = wanted.labels and layer.kind.entries or rawget(wanted, layer.kind) or selection(layer.kind, wanted)
     local at, bytes = layer.start, walk.bytes
     local length = min(layer.payload, layer.captured) - at
     local taken = 0 -- the bit behind the last field that moves what follows it
+    local numbers = wanted.bare and walk.is_kept and {}
     for index = 1, #entries do
         local entry = entries[index]
         local place, name, offset, width = entry.place, entry.field, nil, entry.width
+        if entry.when or place ~= "header" and place ~= "item" then
+            numbers = false
+        end
         if entry.when and not holds(entry.when, bytes, at, length)
             or entry.mask and band(layer.items, entry.mask) == 0 then
             offset = nil
@@ -1485,12 +1559,30 @@ function fields.add(tree, walk, layer, wanted)
             add_from_message(tree, walk, layer, entry)
         end
         if offset and wanted[name] and offset >= 0 and width > 0 and offset + width <= 8 * length then
-            if wanted.bare and entry.read and is_number[name] then
-                tree:add(proto_fields[name], entry.read(bytes, at))
+            if wanted.bare and is_number[name] and width <= 32 then
+                local read, start = reader(at, offset, width)
+                tree:add(proto_fields[name], read(bytes, start))
+                if numbers then
+                    numbers[#numbers + 1] = { proto_fields[name], read, start }
+                end
             else
                 add_bits(tree, walk, name, at, offset, width)
+                numbers = false
             end
         end
+    end
+    return numbers
+end
+
+function fields.add(tree, walk, layer, wanted)
+    local numbers = wanted.bare and layer.numbers
+    if not numbers then
+        layer.numbers = find_and_add(tree, walk, layer, wanted) or nil
+        return
+    end
+    for index = 1, #numbers do
+        local number = numbers[index]
+        tree:add(number[1], number[2](walk.bytes, number[3]))
     end
 end
 
@@ -1521,7 +1613,7 @@ modules["layouts"] = function(require)
 
 local kinds = require("field_table").kinds
 
-local byte, floor = string.byte, math.floor
+local floor = math.floor
 
 local layouts = { kinds = kinds }
 
@@ -1531,25 +1623,25 @@ function layouts.bits(offset, width)
     local below, range = floor(2 ^ (8 * last - offset - width)), floor(2 ^ width)
     local is_whole = width == 8 * (last - first + 1)
     if is_whole and width == 8 then
-        return function(bytes, at) return (byte(bytes, at + first)) end
+        return function(bytes, at) return (bytes:byte(at + first)) end
     elseif is_whole and width == 16 then
         return function(bytes, at)
-            local high, low = byte(bytes, at + first, at + last)
+            local high, low = bytes:byte(at + first, at + last)
             return high * 256 + low
         end
     elseif is_whole and width == 32 then
         return function(bytes, at)
-            local a, b, c, d = byte(bytes, at + first, at + last)
+            local a, b, c, d = bytes:byte(at + first, at + last)
             return ((a * 256 + b) * 256 + c) * 256 + d
         end
     elseif first == last then
         return function(bytes, at)
-            local word = byte(bytes, at + first)
+            local word = bytes:byte(at + first)
             return (word - word % below) / below % range
         end
     end
     return function(bytes, at)
-        local word, b, c, d, e = byte(bytes, at + first, at + last)
+        local word, b, c, d, e = bytes:byte(at + first, at + last)
         word = word * 256 + b
         if c then word = word * 256 + c end
         if d then word = word * 256 + d end
@@ -1561,22 +1653,14 @@ function layouts.bits(offset, width)
     end
 end
 
-local function find(kind, name)
-    for _, entry in ipairs(kind.entries) do
-        if entry.field == name then
-            return entry
-        end
-    end
-end
-
 -- The first entry of a kind of layer with this field.
 function layouts.entry(kind, name)
-    return find(kind, name) or error(kind.title .. " has no field " .. name)
+    return kind.by_name[name] or error(kind.title .. " has no field " .. name)
 end
 
 -- Reads the field that chooses among `shapes`. A profile that leaves it out has only one shape.
 function layouts.selector(kind, name, shapes)
-    local entry, only = find(kind, name), next(shapes)
+    local entry, only = kind.by_name[name], next(shapes)
     return entry and entry.read or function() return only end
 end
 
@@ -1596,10 +1680,16 @@ function layouts.span(kind, name)
     return floor(entry.offset / 8), entry.stop
 end
 
+local ONES = { [0] = 0 }
+for number = 1, 0xFF do
+    ONES[number] = ONES[floor(number / 2)] + number % 2
+end
+
 function layouts.count_ones(number)
     local count = 0
     while number > 0 do
-        count, number = count + number % 2, floor(number / 2)
+        local low = number % 0x100
+        count, number = count + ONES[low], (number - low) / 0x100
     end
     return count
 end
@@ -1611,8 +1701,9 @@ end
 
 -- A kind's `size` is the bytes of the fields that it always has.
 local function prepare(kind)
-    kind.size, kind.checked = 0, {}
+    kind.size, kind.checked, kind.by_name = 0, {}, {}
     for _, entry in ipairs(kind.entries) do
+        kind.by_name[entry.field] = kind.by_name[entry.field] or entry
         if entry.offset then
             place(entry)
         end
@@ -2093,47 +2184,67 @@ end
 
 local read_node = layouts.bits(0, 32)
 
+local function starts_with_node(layer)
+    local first = layer.kind.entries[1]
+    return first.field == "p4int.hop.node_id" and first.width == 32
+        and (not first.mask or bit.band(layer.items, first.mask) ~= 0)
+end
+
 -- A hop's node ID, where its layout starts with one.
 function summary.node(walk, layer)
-    local first = layer.kind.entries[1]
-    if first.field == "p4int.hop.node_id" and first.width == 32
-        and (not first.mask or bit.band(layer.items, first.mask) ~= 0) then
-        return format("%d", read_node(walk.bytes, layer.start))
+    return starts_with_node(layer) and format("%d", read_node(walk.bytes, layer.start)) or nil
+end
+
+-- Where the first eight node IDs of a stack lie, in the order of the path, and a template for them.
+local function path_of(name, part)
+    local hops, path, blanks = 0, {}, {}
+    for index = #part, 1, -1 do
+        local layer = part[index]
+        hops = hops + (layer.hop and 1 or 0)
+        if layer.hop and hops <= 8 and starts_with_node(layer) then
+            path[#path + 1], blanks[#blanks + 1] = layer.start, "%d"
+        end
     end
+    path.template = hops == 0 and name or format("%s, %d hop%s%s%s%s", name, hops, hops == 1 and "" or "s",
+        path[1] and ": " or "", table.concat(blanks, " → "), path[1] and hops > #path and " …" or "")
+    return path
 end
 
 local function int(name)
+    local ids = {}
     return function(walk, _, part)
-        local hops, path = 0, {}
-        for index = #part, 1, -1 do
-            if part[index].hop then
-                hops, path[#path + 1] = hops + 1, hops < 8 and summary.node(walk, part[index]) or nil
-            end
+        part.path = part.path or path_of(name, part)
+        local path, bytes = part.path, walk.bytes
+        for index = 1, #path do
+            ids[index] = read_node(bytes, path[index])
         end
-        if hops == 0 then
-            return name
-        end
-        return format("%s, %d hop%s%s%s%s", name, hops, hops == 1 and "" or "s", path[1] and ": " or "",
-            table.concat(path, " → "), path[1] and hops > #path and " …" or "")
+        return format(path.template, ids[1], ids[2], ids[3], ids[4], ids[5], ids[6], ids[7], ids[8])
     end
 end
 
-local FLAGS = { { "p4report.d", "drop" }, { "p4report.q", "congested" }, { "p4report.f", "flow" } }
+-- By the bits D, Q and F, which lie side by side in every version.
+local FLAGS = {}
+for bits = 0, 7 do
+    FLAGS[bits] = (bits >= 4 and ", drop" or "") .. (bits % 4 >= 2 and ", congested" or "")
+        .. (bits % 2 == 1 and ", flow" or "")
+end
+local read_flags = {}
+for _, kind in ipairs({ kinds.Report, kinds.ReportV1, kinds.ReportV05 }) do
+    read_flags[kind] = layouts.bits(layouts.entry(kind, "p4report.d").offset, 3)
+end
 
 local function report_flags(walk, layer)
-    local text = ""
-    for _, flag in ipairs(FLAGS) do
-        text = text .. (value(walk, layer, flag[1]) == 1 and ", " .. flag[2] or "")
-    end
-    return text
+    local read = layer and read_flags[layer.kind]
+    return read and FLAGS[read(walk.bytes, layer.start)] or ""
 end
 
-local function report(version)
+local function report(kind, version)
+    local read, has_node = layouts.readers(kind, "p4report."), kind ~= kinds.ReportV05
+    local text = "Report " .. version .. (has_node and ", node %d" or "") .. ", seq %d%s"
     return function(walk, layer, part)
-        local node = layer.kind ~= kinds.ReportV05 and format(", node %d", value(walk, layer, "p4report.node_id"))
-        local flagged = layer.kind ~= kinds.ReportGroup and layer or part[2]
-        return format("Report %s%s, seq %d%s", version, node or "", value(walk, layer, "p4report.seq"),
-            flagged and flagged.kind.entries[1] and report_flags(walk, flagged) or "")
+        local seq = read.seq(walk.bytes, layer.start)
+        local flags = report_flags(walk, kind ~= kinds.ReportGroup and layer or part[2])
+        return has_node and format(text, read.node_id(walk.bytes, layer.start), seq, flags) or format(text, seq, flags)
     end
 end
 
@@ -2141,7 +2252,8 @@ local BY_KIND = {
     [kinds.Sinc] = sinc, [kinds.CcmTag] = tag, [kinds.CcmNotification] = notification,
     [kinds.IntMd] = int("INT-MD"), [kinds.IntMx] = int("INT-MX"),
     [kinds.IntV1] = int("INT 1.0"), [kinds.IntV05] = int("INT 0.5"),
-    [kinds.ReportGroup] = report("2.0"), [kinds.ReportV1] = report("1.0"), [kinds.ReportV05] = report("0.5"),
+    [kinds.ReportGroup] = report(kinds.ReportGroup, "2.0"), [kinds.ReportV1] = report(kinds.ReportV1, "1.0"),
+    [kinds.ReportV05] = report(kinds.ReportV05, "0.5"),
     [kinds.Report] = function(walk, layer) return "Report" .. report_flags(walk, layer) end,
 }
 
@@ -2434,72 +2546,123 @@ return colors
 end
 
 modules["shapes"] = function(require)
--- Saves the walk through the commonest frame: Ethernet, IPv4, UDP and SINC. Frames that agree in
--- every byte that steers the walk have the same layers, so one walk serves them all.
+-- Saves the walk through a frame that is shaped like an earlier one.
+--
+-- A walk depends only on a frame's two lengths and on the bytes that it reads, so it serves every
+-- frame that agrees in those. A stencil says where they lie, and holds the walks by their values.
 
-local layouts = require("layouts")
-local size = require("walk.codes").size
-local int = require("profile").int
+local Sinc = require("layouts").kinds.Sinc
+local fields = require("fields")
 
-local kinds, unpack = layouts.kinds, Struct.unpack
+local pack, unpack, format = Struct.pack, Struct.unpack, string.format
 
 local shapes = {}
 
-local MOST_SHAPES = 4096
-local IP, UDP = size.ETHERNET, size.ETHERNET + size.IPV4
-local HEADERS = UDP + size.UDP
+local MOST_LAYERS = 32768 -- in all the walks that are kept
+local MOST_STENCILS = 6 -- for frames of one length
+local MOST_READ = 256 -- bytes under a stencil
 
--- The header, its kind, and the first and last field of each run of bytes that steers the walk.
-local RUNS = {
-    { 0, kinds.Ethernet, "eth.type", "eth.type" },
-    { IP, kinds.Ipv4, "ip.version", "ip.len" },
-    { IP, kinds.Ipv4, "ip.flags.mf", "ip.frag_offset" },
-    { IP, kinds.Ipv4, "ip.proto", "ip.proto" },
-    { UDP, kinds.Udp, "udp.srcport", "udp.length" },
-}
-local STEERING, position = "", 0
-for _, run in ipairs(RUNS) do
-    local start = run[1] + layouts.span(run[2], run[3])
-    local stop = run[1] + layouts.entry(run[2], run[4]).stop
-    STEERING, position = STEERING .. ("x"):rep(start - position) .. string.format("c%d", stop - start), stop
-end
+-- Learning a shape costs about three walks, which is lost if no such frame comes again. So it must be
+-- earned: slowly by the frames that were walked, and faster by those that were spared it.
+local PRICE, WALKED, SPARED = 64, 1, 16
+local MOST_CREDIT = 256 * PRICE
 
-local known, count = {}, 0
+local by_length, layers_kept, credit = {}, 0, MOST_CREDIT
 
 function shapes.reset()
-    known, count = {}, 0
+    by_length, layers_kept, credit = {}, 0, MOST_CREDIT
 end
 
-local function key(bytes)
-    local a, b, c, d, e = unpack(STEERING, bytes)
-    return a .. b .. c .. d .. e
+-- A stand-in for `bytes`, and the list of the positions that are read from it. It is no string, so a
+-- read that it would not see is an error.
+local function spy_on(bytes)
+    local positions, is_listed = {}, {}
+    local function noting(read)
+        return function(_, first, last)
+            for at = first, math.min(last or first, #bytes) do
+                positions[#positions + 1], is_listed[at] = not is_listed[at] and at or nil, true
+            end
+            return read(bytes, first, last)
+        end
+    end
+    return { byte = noting(string.byte), sub = noting(string.sub) }, positions
 end
 
--- An earlier walk that holds for these bytes, made ready for them.
+-- For `Struct`: the layout that picks the runs of these positions, and the one that joins them.
+local function layouts_of(positions)
+    table.sort(positions)
+    local pick, join, first, done = "", "", nil, 0
+    for index, at in ipairs(positions) do
+        first = first or at
+        if positions[index + 1] ~= at + 1 then
+            local gap, run = first - done - 1, format("c%d", at - first + 1)
+            pick, join = pick .. (gap > 0 and format("x%d", gap) or "") .. run, join .. run
+            first, done = nil, at
+        end
+    end
+    return pick, join
+end
+
+local function stencil_for(length, positions)
+    local pick, join = layouts_of(positions)
+    local stencils = by_length[length] or {}
+    by_length[length] = stencils
+    for _, stencil in ipairs(stencils) do
+        if stencil.pick == pick then
+            return stencil
+        end
+    end
+    local stencil = { pick = pick, join = join, walks = {} }
+    stencils[math.min(#stencils + 1, MOST_STENCILS)] = stencil
+    return stencil
+end
+
+local function key(stencil, bytes)
+    return pack(stencil.join, unpack(stencil.pick, bytes))
+end
+
+-- An earlier walk that holds for these bytes, with only the notes that hold for them too.
 function shapes.recall(bytes, wire_length)
-    if count == 0 or #bytes ~= wire_length or wire_length <= HEADERS then
+    local stencils = by_length[#bytes]
+    for index = 1, stencils and #stencils or 0 do
+        local walk = stencils[index].walks[key(stencils[index], bytes)]
+        if walk and walk.wire_length == wire_length and not walk.is_spoilt then
+            if walk.has_new_notes then
+                for _, layer in ipairs(walk.layers) do
+                    layer.notes = layer.lasting_notes
+                end
+                walk.has_new_notes = false
+            end
+            walk.bytes, credit = bytes, credit + SPARED
+            return walk
+        end
+    end
+end
+
+-- Called for a frame of ours that had to be walked. `walk_again` does so with the stand-in.
+function shapes.learn(bytes, wire_length, walk_again)
+    credit = math.min(credit + WALKED, MOST_CREDIT)
+    if credit < PRICE then
         return
     end
-    local walk = known[key(bytes)]
-    if walk and walk.captured == wire_length then
-        local layer = walk.last
-        walk.bytes, walk.next, walk.wanted = bytes, 1, false
-        layer.notes, layer.shortfall = false, false
-        return walk
-    end
-end
-
-function shapes.remember(walk, wire_length)
-    local layer = walk.last
-    -- Where a marker or the DSCP can signal INT, the payload steers the walk too.
-    if layer and layer.kind == kinds.Sinc and layer.start == HEADERS and walk.count == 4
-        and layer.table == "udp.port" and not walk.problem and walk.captured == wire_length
-        and not int.probe_marker and not walk:has_int_dscp() then
-        if count == MOST_SHAPES then
-            shapes.reset()
+    credit = credit - PRICE
+    local spy, positions = spy_on(bytes)
+    local walk = walk_again(spy, #bytes, wire_length)
+    for _, layer in ipairs(walk.layers) do
+        layer.lasting_notes = layer.notes
+        -- The fields with only one right value become part of the shape. A message has its own short cut.
+        if layer.kind ~= Sinc then
+            fields.check(walk, layer)
+            layer.is_clean = layer.notes == layer.lasting_notes
         end
-        known[key(walk.bytes)], count, walk.is_plain = walk, count + 1, true
     end
+    if #positions > MOST_READ then
+        return
+    elseif layers_kept > MOST_LAYERS then
+        by_length, layers_kept = {}, 0
+    end
+    local stencil = stencil_for(#bytes, positions)
+    stencil.walks[key(stencil, bytes)], walk.is_kept, layers_kept = walk, true, layers_kept + walk.count
 end
 
 return shapes
@@ -2531,7 +2694,8 @@ local NOTHING, TELEMETRY, FLAWED, SOUND = 0, 1, 2, 3
 
 -- The walk is thrown away afterwards, because looking at its layers leaves notes on them.
 local function fit(dialect, tvb, step, pinfo)
-    local walk, found = dialect.Walk.new(tvb:raw(), tvb:reported_len()), NOTHING
+    local bytes = tvb:raw()
+    local walk, found = dialect.Walk.new(bytes, #bytes, tvb:reported_len()), NOTHING
     local problem = not walk:attempt(step, pinfo) and walk.halted or walk.problem
     local flaws, sound = problem and problem.kind.ours and problem.cause ~= "cut" and 1 or 0, 0
     for _, layer in ipairs(walk.layers) do
@@ -2592,6 +2756,7 @@ modules["walk.cursor"] = function(require)
 -- each follows its namesake in the `wire` crate step by step.
 --
 -- A header that cannot be read ends the walk with `halt`, which only `attempt` catches.
+-- A step reads `bytes` only by its methods `byte` and `sub`, for `shapes` may have put a stand-in there.
 
 local MOST_LAYERS = 512
 local HALT = {}
@@ -2599,11 +2764,11 @@ local HALT = {}
 local Walk = {}
 Walk.__index = Walk
 
-function Walk.new(bytes, wire_length)
-    local captured = #bytes
+function Walk.new(bytes, captured, wire_length)
     return setmetatable({
         bytes = bytes,
         captured = captured, -- inside a report, only as far as that goes
+        wire_length = wire_length,
         at = 0,
         stop = wire_length > captured and wire_length or captured, -- of the enclosing layer
         count = 0, -- of all layers, also those that are not kept
@@ -2615,6 +2780,8 @@ function Walk.new(bytes, wire_length)
         is_closed = false, -- whether nothing behind the end of the walk can be ours
         -- The dissector table and the code points that lead Wireshark to the offset `entry_at`.
         entry_at = -1, entry_table = false, entry_code = false, entry_other = false,
+        quoting = false, -- whether it is inside a report's packet
+        problem = false,
     }, Walk)
 end
 
@@ -2688,11 +2855,11 @@ function Walk:push(kind, length, detail, items)
     local layer = {
         kind = kind, index = count, detail = detail, items = items or 0,
         start = at, payload = at + length, stop = self.stop, captured = self.captured,
+        quoted = self.quoting,
     }
     if at == self.entry_at then
         layer.table, layer.code, layer.other = self.entry_table, self.entry_code, self.entry_other
     end
-    layer.quoted = self.quoting
     self.at, self.count, self.last = at + length, count + 1, layer
     self.layers[#self.layers + 1] = layer
     return layer
@@ -2730,11 +2897,15 @@ function Walk:narrow(kind, declared, least)
     end
 end
 
--- Notes something of a layer, by default of the last.
+-- Notes something of a layer, by default of the last. The old list stays as it is, for `shapes`.
 function Walk:note(id, found, expected, layer)
     layer = layer or self.last
-    layer.notes = layer.notes or {}
-    layer.notes[#layer.notes + 1] = { id = id, found = found or 0, expected = expected or 0 }
+    local notes = {}
+    for index, note in ipairs(layer.notes or {}) do
+        notes[index] = note
+    end
+    notes[#notes + 1] = { id = id, found = found or 0, expected = expected or 0 }
+    layer.notes, self.has_new_notes = notes, true
 end
 
 -- Says by which table, and which one or two code points, Wireshark gets to where the walk is.
@@ -2857,7 +3028,7 @@ local shims = require("walk.shims")
 
 local kinds, ether, protocols, size = layouts.kinds, codes.ether, codes.ip, codes.size
 local sinc, ccm, int = profile.sinc, profile.ccm, profile.int
-local byte, is_vlan = string.byte, codes.is_vlan
+local is_vlan = codes.is_vlan
 
 local frame_type = layouts.readers(kinds.Ethernet, "eth.").type
 local vlan_type = layouts.readers(kinds.Vlan, "vlan.").etype
@@ -2876,7 +3047,7 @@ local FAMILIES = {
 -- Wireshark tells a script the link type only through a field extractor, which slows every frame
 -- and gives nothing in the first of two passes. The first bytes tell these links apart as well.
 function Walk:other_link()
-    local a, b, c, d = byte(self.bytes, self:header(kinds.Loopback, 4) + 1, 4)
+    local a, b, c, d = self.bytes:byte(self:header(kinds.Loopback, 4) + 1, 4)
     local family = b + c == 0 and (a == 0 and FAMILIES[d] or d == 0 and FAMILIES[a])
     local version = ipv4.version(self.bytes, 0)
     if family then
@@ -2987,7 +3158,7 @@ function Walk:ipv6()
     self.ip, self.dscp = self:skip_checked(kind, size.IPV6), ipv6["tclass.dscp"](bytes, at)
     while IS_EXTENSION[protocol] do
         at = self:header(kinds.Ipv6Extension, 8)
-        local next_header, units, _, segments_left = byte(bytes, at + 1, at + 4)
+        local next_header, units, _, segments_left = bytes:byte(at + 1, at + 4)
         self:skip(kinds.Ipv6Extension, protocol == protocols.FRAGMENT and 8 or 8 + 8 * units)
         if protocol == protocols.FRAGMENT then
             self.is_fragment = true
@@ -3430,7 +3601,7 @@ local Walk = require("walk.cursor")
 local layouts = require("layouts")
 local ccm = require("profile").ccm
 
-local kinds, byte = layouts.kinds, string.byte
+local kinds = layouts.kinds
 local Tag, Option, Notification = kinds.CcmTag, kinds.CcmOption, kinds.CcmNotification
 
 local read_type = layouts.entry(Notification, "ccm.notify.type").read
@@ -3478,7 +3649,7 @@ end
 local function options(walk, is_ipv6)
     local padding, ours = is_ipv6 and 0 or 1, is_ipv6 and ccm.ipv6_option or ccm.ipv4_option
     while walk:left() > 0 do
-        local code, length = byte(walk.bytes, walk.at + 1, math.min(walk.at + 2, walk.stop))
+        local code, length = walk.bytes:byte(walk.at + 1, math.min(walk.at + 2, walk.stop))
         if code == padding then
             walk.at = walk.at + 1
         elseif not length or code == 0 then

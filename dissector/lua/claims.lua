@@ -91,7 +91,8 @@ local function state(name, code)
 end
 
 function claims.is_foreign(name, code)
-    return state(name, code) == "taken" or state(name, code) == "overruled"
+    local found = state(name, code)
+    return found == "taken" or found == "overruled"
 end
 
 function claims.return_borrowed()

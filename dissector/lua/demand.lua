@@ -22,16 +22,24 @@ end
 
 local LINKS = { "sinc.request_in", "sinc.result_in", "sinc.repeat_of", "sinc.response_time", "sinc.incomplete" }
 
+local function needs_links(wanted)
+    for _, name in ipairs(LINKS) do
+        if wanted[name] then
+            return true
+        end
+    end
+    return registry.protocols.sinc.prefs.print_groups
+end
+
 -- `tshark -T fields` prints a few values, but does not tell a script so, and up to 4.0 it says that
 -- it wants the whole tree. Their names are on its command line, which Linux lets us read.
-local function named_on_command_line()
-    local line, prefs = command_line(), registry.protocols.sinc.prefs
+local function named_on(line)
     -- Statistics, colours, columns, macros, raw bytes and long options can bring in anything.
     if not line:find(" %-T ?fields") or line:find(" %-%a-z") or line:find(" %-%-") or line:find("_ws%.")
-        or line:find("[$@]") or prefs.all_fields then
+        or line:find("[$@]") or registry.protocols.sinc.prefs.all_fields then
         return
     end
-    local wanted = { bare = true, unlinked = not prefs.print_groups }
+    local wanted = { bare = true }
     for word in line:gsub(" %-[eYR]", " "):gmatch("[%w_.]+") do
         if registry.protocols[word] then
             return
@@ -40,14 +48,12 @@ local function named_on_command_line()
             wanted.checksums = wanted.checksums or not registry.protocols[word:match("^[^.]*")]
         end
     end
-    for _, name in ipairs(LINKS) do
-        wanted.unlinked = wanted.unlinked and not wanted[name]
-    end
+    wanted.unlinked = not needs_links(wanted)
     return wanted
 end
 
 local function referenced(tree)
-    local wanted = { checksums = is_gui or tree:referenced(Dissector.get("sinckit")) }
+    local wanted = { tree = tree, checksums = is_gui or tree:referenced(Dissector.get("sinckit")) }
     for name in pairs(registry.protocols) do
         wanted.any = wanted.any or tree:referenced(Dissector.get(name))
     end
@@ -62,13 +68,25 @@ local function referenced(tree)
     })
 end
 
+local function of_first_pass(tree)
+    local line = command_line()
+    local wanted = named_on(line) or tree.visible and EVERYTHING
+    if not wanted then
+        wanted = referenced(tree)
+        -- A second pass may ask for more, so there must be no doubt that none follows.
+        local is_only_pass = line ~= "" and not line:find(" %-%S*2") and not line:find(" %-%-")
+        wanted.unlinked = is_only_pass and not needs_links(wanted)
+    end
+    return wanted
+end
+
 function demand.of(tree, is_visited)
     local wanted
     if is_gui or is_visited then
         wanted = tree.visible and EVERYTHING or referenced(tree)
     else
         -- Within tshark's first pass the answer cannot change.
-        first_pass = first_pass or named_on_command_line() or tree.visible and EVERYTHING or referenced(tree)
+        first_pass = first_pass or of_first_pass(tree)
         wanted = first_pass
     end
     wanted.tree = tree

@@ -23,7 +23,8 @@ local NOTHING, TELEMETRY, FLAWED, SOUND = 0, 1, 2, 3
 
 -- The walk is thrown away afterwards, because looking at its layers leaves notes on them.
 local function fit(dialect, tvb, step, pinfo)
-    local walk, found = dialect.Walk.new(tvb:raw(), tvb:reported_len()), NOTHING
+    local bytes = tvb:raw()
+    local walk, found = dialect.Walk.new(bytes, #bytes, tvb:reported_len()), NOTHING
     local problem = not walk:attempt(step, pinfo) and walk.halted or walk.problem
     local flaws, sound = problem and problem.kind.ours and problem.cause ~= "cut" and 1 or 0, 0
     for _, layer in ipairs(walk.layers) do

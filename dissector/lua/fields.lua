@@ -19,10 +19,17 @@ end
 
 local readers = {}
 
+-- The function that reads these bits, and the place to give it.
+local function reader(at, offset, width)
+    local shift = offset % 8
+    local key = shift * 64 + width
+    readers[key] = readers[key] or layouts.bits(shift, width)
+    return readers[key], at + (offset - shift) / 8
+end
+
 local function read_bits(bytes, at, offset, width)
-    local key = offset % 8 * 64 + width
-    readers[key] = readers[key] or layouts.bits(offset % 8, width)
-    return readers[key](bytes, at + floor(offset / 8))
+    local read, start = reader(at, offset, width)
+    return read(bytes, start)
 end
 
 local function add_bits(tree, walk, name, at, offset, width)
@@ -101,14 +108,20 @@ local function selection(kind, wanted)
     return entries
 end
 
-function fields.add(tree, walk, layer, wanted)
+-- If the walk will serve again, and all that is wanted is the values of numbers at fixed places, it
+-- returns for each its field, its reader and its place.
+local function find_and_add(tree, walk, layer, wanted)
     local entries = wanted.labels and layer.kind.entries or rawget(wanted, layer.kind) or selection(layer.kind, wanted)
     local at, bytes = layer.start, walk.bytes
     local length = min(layer.payload, layer.captured) - at
     local taken = 0 -- the bit behind the last field that moves what follows it
+    local numbers = wanted.bare and walk.is_kept and {}
     for index = 1, #entries do
         local entry = entries[index]
         local place, name, offset, width = entry.place, entry.field, nil, entry.width
+        if entry.when or place ~= "header" and place ~= "item" then
+            numbers = false
+        end
         if entry.when and not holds(entry.when, bytes, at, length)
             or entry.mask and band(layer.items, entry.mask) == 0 then
             offset = nil
@@ -127,12 +140,30 @@ function fields.add(tree, walk, layer, wanted)
             add_from_message(tree, walk, layer, entry)
         end
         if offset and wanted[name] and offset >= 0 and width > 0 and offset + width <= 8 * length then
-            if wanted.bare and entry.read and is_number[name] then
-                tree:add(proto_fields[name], entry.read(bytes, at))
+            if wanted.bare and is_number[name] and width <= 32 then
+                local read, start = reader(at, offset, width)
+                tree:add(proto_fields[name], read(bytes, start))
+                if numbers then
+                    numbers[#numbers + 1] = { proto_fields[name], read, start }
+                end
             else
                 add_bits(tree, walk, name, at, offset, width)
+                numbers = false
             end
         end
+    end
+    return numbers
+end
+
+function fields.add(tree, walk, layer, wanted)
+    local numbers = wanted.bare and layer.numbers
+    if not numbers then
+        layer.numbers = find_and_add(tree, walk, layer, wanted) or nil
+        return
+    end
+    for index = 1, #numbers do
+        local number = numbers[index]
+        tree:add(number[1], number[2](walk.bytes, number[3]))
     end
 end
 

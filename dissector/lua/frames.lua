@@ -12,6 +12,7 @@ local dialects = require("dialects")
 local onward = require("onward")
 local protocols = require("registry").protocols
 local shapes = require("shapes")
+local size = require("walk.codes").size
 
 local frames = {}
 
@@ -19,6 +20,7 @@ local frames = {}
 local MOST_NESTED = 12
 local MOST_SUMMARIES = 6
 local INCOMPLETE = " [never completed]"
+local PLAIN_HEADERS = size.ETHERNET + size.IPV4 + size.UDP
 local COLUMN = { sinc = "SINC", ccm = "CCM", p4int = "INT", p4report = "Report" }
 
 local IS_MESSAGE = {}
@@ -38,17 +40,31 @@ local function over_other_link(walk)
     return walk:other_link()
 end
 
-local function start(tvb, step, pinfo, bytes)
-    local dialect = sole or dialects.choose(tvb, step, pinfo)
-    local walk = dialect.Walk.new(bytes or tvb:raw(), tvb:reported_len())
+local function walk_by(dialect, step, pinfo, bytes, captured, wire_length)
+    local walk = dialect.Walk.new(bytes, captured, wire_length)
     walk.is_finished = walk:attempt(step, pinfo)
     if not walk.is_finished then
         walk.problem = walk.problem or walk.halted
     end
     if walk.last or walk.problem then
-        walk.tvb, walk.parts, walk.next, walk.nested = tvb, dialect.parts.of(walk), 1, 0
-        walk.show_part = dialect.parts.show
+        walk.parts, walk.next, walk.nested, walk.show_part = dialect.parts.of(walk), 1, 0, dialect.parts.show
     end
+    return walk
+end
+
+local function start(tvb, step, pinfo)
+    local bytes = tvb:raw()
+    local walk = walk_by(sole or dialects.choose(tvb, step, pinfo), step, pinfo, bytes, #bytes, tvb:reported_len())
+    walk.tvb = tvb
+    return walk
+end
+
+-- A plain frame is the commonest: Ethernet, IPv4, UDP and SINC, with nothing else and nothing missing.
+local function walk_frame(bytes, captured, wire_length)
+    local walk = walk_by(sole, over_ethernet, nil, bytes, captured, wire_length)
+    local layer = walk.last
+    walk.is_plain = layer and layer.kind == sole.kinds.Sinc and layer.start == PLAIN_HEADERS and walk.count == 4
+        and layer.table == "udp.port" and not walk.problem and captured == wire_length
     return walk
 end
 
@@ -56,16 +72,36 @@ local function has_parts(walk)
     return walk.parts and walk.parts[1]
 end
 
+-- With one profile, an earlier frame's walk may serve. Among several, the messages decide as well.
+local function start_or_recall(tvb)
+    local bytes, wire_length = tvb:raw(), tvb:reported_len()
+    local walk = shapes.recall(bytes, wire_length)
+    if walk then
+        walk.next, walk.nested, walk.show_until, walk.wanted = 1, 0, false, false
+    else
+        walk = walk_frame(bytes, #bytes, wire_length)
+        if has_parts(walk) then
+            shapes.learn(bytes, wire_length, walk_frame)
+        end
+    end
+    walk.tvb = tvb
+    return walk
+end
+
 -- Makes sure that Wireshark will call us for the next part that it can lead to.
 local function prepare(walk)
-    for index = walk.next, #walk.parts do
-        local layer = walk.parts[index][1]
+    local parts = walk.parts
+    for index = walk.next, #parts do
+        local layer = parts[index][1]
         if layer.table then
-            walk.way = claims.lead_to(layer, protocols[layer.kind.protocol])
-            if not walk.way then
-                for later = #walk.parts, index, -1 do
-                    walk.parts[later] = nil
+            if layer.way ~= "held" then
+                layer.way = claims.lead_to(layer, protocols[layer.kind.protocol])
+            end
+            if not layer.way then
+                for later = #parts, index, -1 do
+                    parts[later] = nil
                 end
+                walk.is_spoilt = true
             end
             return
         end
@@ -90,7 +126,7 @@ end
 -- Shows the parts that are left. Wireshark has already gone past those before number `from`.
 local function show(walk, from, pinfo, tree)
     if not walk.wanted then
-        walk.number, walk.is_visited = pinfo.number, pinfo.visited
+        walk.is_visited = pinfo.visited
         walk.wanted = demand.of(tree, walk.is_visited)
     end
     while true do
@@ -142,7 +178,7 @@ end
 -- The same for a frame whose one part is a SINC message, at our own port.
 local function show_plain(walk, pinfo, tree)
     local part, is_visited = walk.parts[1], pinfo.visited
-    walk.next, walk.number, walk.is_visited = 2, pinfo.number, is_visited
+    walk.next, walk.is_visited = 2, is_visited
     walk.show_part(walk, part, pinfo, tree, demand.of(tree, is_visited))
     if part.summary then
         local columns = pinfo.cols
@@ -182,18 +218,8 @@ end
 -- Wireshark asks this heuristic before it dissects an Ethernet header. It never says yes.
 function frames.before(tvb)
     if not current and tvb:offset() == 0 then
-        local bytes, wire_length = tvb:raw(), tvb:reported_len()
-        -- Among several profiles, the outer headers alone do not decide.
-        current = sole and shapes.recall(bytes, wire_length) or nil
-        if current then
-            current.tvb = tvb
-        else
-            current = start(tvb, over_ethernet, nil, bytes)
-            if sole then
-                shapes.remember(current, wire_length)
-            end
-        end
-        if current.parts and current.way ~= "held" then
+        current = sole and start_or_recall(tvb) or start(tvb, over_ethernet)
+        if current.parts then
             prepare(current)
         end
     end
@@ -201,7 +227,7 @@ function frames.before(tvb)
 end
 
 function frames.after(tvb, pinfo, tree)
-    if current and current.is_plain and current.way == "held" and current.next > 1 then
+    if current and current.is_plain and current.last.way == "held" and current.next > 1 then
         current = nil
         return
     end
@@ -224,7 +250,7 @@ end
 
 -- Shows the part that the walk found at this place, if there is one of this protocol.
 function frames.show_expected(protocol, tvb, pinfo, tree)
-    if current and current.is_plain and current.way == "held" and protocol == "sinc" then
+    if current and current.is_plain and current.last.way == "held" and protocol == "sinc" then
         show_plain(current, pinfo, tree)
         return true
     end

@@ -2,7 +2,7 @@
 
 local kinds = require("field_table").kinds
 
-local byte, floor = string.byte, math.floor
+local floor = math.floor
 
 local layouts = { kinds = kinds }
 
@@ -12,25 +12,25 @@ function layouts.bits(offset, width)
     local below, range = floor(2 ^ (8 * last - offset - width)), floor(2 ^ width)
     local is_whole = width == 8 * (last - first + 1)
     if is_whole and width == 8 then
-        return function(bytes, at) return (byte(bytes, at + first)) end
+        return function(bytes, at) return (bytes:byte(at + first)) end
     elseif is_whole and width == 16 then
         return function(bytes, at)
-            local high, low = byte(bytes, at + first, at + last)
+            local high, low = bytes:byte(at + first, at + last)
             return high * 256 + low
         end
     elseif is_whole and width == 32 then
         return function(bytes, at)
-            local a, b, c, d = byte(bytes, at + first, at + last)
+            local a, b, c, d = bytes:byte(at + first, at + last)
             return ((a * 256 + b) * 256 + c) * 256 + d
         end
     elseif first == last then
         return function(bytes, at)
-            local word = byte(bytes, at + first)
+            local word = bytes:byte(at + first)
             return (word - word % below) / below % range
         end
     end
     return function(bytes, at)
-        local word, b, c, d, e = byte(bytes, at + first, at + last)
+        local word, b, c, d, e = bytes:byte(at + first, at + last)
         word = word * 256 + b
         if c then word = word * 256 + c end
         if d then word = word * 256 + d end
@@ -42,22 +42,14 @@ function layouts.bits(offset, width)
     end
 end
 
-local function find(kind, name)
-    for _, entry in ipairs(kind.entries) do
-        if entry.field == name then
-            return entry
-        end
-    end
-end
-
 -- The first entry of a kind of layer with this field.
 function layouts.entry(kind, name)
-    return find(kind, name) or error(kind.title .. " has no field " .. name)
+    return kind.by_name[name] or error(kind.title .. " has no field " .. name)
 end
 
 -- Reads the field that chooses among `shapes`. A profile that leaves it out has only one shape.
 function layouts.selector(kind, name, shapes)
-    local entry, only = find(kind, name), next(shapes)
+    local entry, only = kind.by_name[name], next(shapes)
     return entry and entry.read or function() return only end
 end
 
@@ -77,10 +69,16 @@ function layouts.span(kind, name)
     return floor(entry.offset / 8), entry.stop
 end
 
+local ONES = { [0] = 0 }
+for number = 1, 0xFF do
+    ONES[number] = ONES[floor(number / 2)] + number % 2
+end
+
 function layouts.count_ones(number)
     local count = 0
     while number > 0 do
-        count, number = count + number % 2, floor(number / 2)
+        local low = number % 0x100
+        count, number = count + ONES[low], (number - low) / 0x100
     end
     return count
 end
@@ -92,8 +90,9 @@ end
 
 -- A kind's `size` is the bytes of the fields that it always has.
 local function prepare(kind)
-    kind.size, kind.checked = 0, {}
+    kind.size, kind.checked, kind.by_name = 0, {}, {}
     for _, entry in ipairs(kind.entries) do
+        kind.by_name[entry.field] = kind.by_name[entry.field] or entry
         if entry.offset then
             place(entry)
         end

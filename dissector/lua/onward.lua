@@ -64,10 +64,20 @@ local function call_over_tcp(dissector, tvb, pinfo, tree)
     end
 end
 
-local function mark_quoted(pinfo)
-    local was_marked = pinfo.in_error_pkt
+local can_mark = true
+
+local function mark(pinfo)
     pinfo.in_error_pkt = true
-    return not was_marked
+end
+
+-- As in an ICMP error, a quoted packet is no part of a conversation, and may be cut short. Only newer
+-- versions let a script say so. Returns whether there is a mark to take back.
+local function mark_quoted(pinfo)
+    if pinfo.in_error_pkt then
+        return false
+    end
+    can_mark = pcall(mark, pinfo)
+    return can_mark
 end
 
 function onward.dissect(frame, behind, pinfo, tree)
@@ -76,11 +86,10 @@ function onward.dissect(frame, behind, pinfo, tree)
     elseif behind.other then
         pinfo.src_port, pinfo.dst_port = behind.other, behind.code
     end
-    -- As in an ICMP error, a quoted packet is no part of a conversation, and may be cut short. Only
-    -- newer versions let a script say so.
-    local is_marked = behind.quoted and select(2, pcall(mark_quoted, pinfo)) == true
+    local is_marked = behind.quoted and can_mark and mark_quoted(pinfo)
     local call = behind.table == "tcp.port" and call_over_tcp or onward.call
-    call(choose(behind) or data, frame(behind.start, behind.stop - behind.start):tvb(), pinfo, tree)
+    behind.dissector = behind.dissector or choose(behind) or data
+    call(behind.dissector, frame(behind.start, behind.stop - behind.start):tvb(), pinfo, tree)
     if is_marked then
         pinfo.in_error_pkt = false
     end

@@ -169,12 +169,23 @@ local function build(walk, part, tree, wanted)
 end
 
 local function track(walk, layer, pinfo)
-    layer.is_tracked = true
+    layer.is_tracked, layer.shortfall, walk.number = true, false, pinfo.number
     if not walk.is_visited then
         return exchanges.record(pinfo, walk.number, layer.header, layer.operation)
     end
     local came, due = exchanges.shortfall(walk.number)
     layer.shortfall = came and format("the batch never completed: %d of %d sources came", came, due)
+end
+
+local function read_message(walk, layer, pinfo, wanted)
+    if not message.read(walk, layer) then
+        fields.check(walk, layer)
+        layer.is_clean = not (layer.notes or layer.copy) and layer.operation and not layer.operation.has_chunk
+    end
+    -- A report's copy of a request is no second request.
+    if layer.header and not layer.quoted and not wanted.unlinked then
+        track(walk, layer, pinfo)
+    end
 end
 
 function parts.show(walk, part, pinfo, tree, wanted)
@@ -184,14 +195,10 @@ function parts.show(walk, part, pinfo, tree, wanted)
     end
     for index = 1, #part do
         local layer = part[index]
-        local is_message = layer.kind == Sinc
-        if not (is_message and message.read(walk, layer)) then
+        if layer.kind == Sinc then
+            read_message(walk, layer, pinfo, wanted)
+        elseif not layer.is_clean then
             fields.check(walk, layer)
-            layer.is_clean = is_message and not layer.notes and layer.operation and not layer.operation.has_chunk
-        end
-        -- A report's copy of a request is no second request.
-        if is_message and layer.header and not layer.quoted and not wanted.unlinked then
-            track(walk, layer, pinfo)
         end
         is_needed = is_needed or layer.notes or layer.problem or layer.shortfall
     end

@@ -1,69 +1,120 @@
--- Saves the walk through the commonest frame: Ethernet, IPv4, UDP and SINC. Frames that agree in
--- every byte that steers the walk have the same layers, so one walk serves them all.
+-- Saves the walk through a frame that is shaped like an earlier one.
+--
+-- A walk depends only on a frame's two lengths and on the bytes that it reads, so it serves every
+-- frame that agrees in those. A stencil says where they lie, and holds the walks by their values.
 
-local layouts = require("layouts")
-local size = require("walk.codes").size
-local int = require("profile").int
+local Sinc = require("layouts").kinds.Sinc
+local fields = require("fields")
 
-local kinds, unpack = layouts.kinds, Struct.unpack
+local pack, unpack, format = Struct.pack, Struct.unpack, string.format
 
 local shapes = {}
 
-local MOST_SHAPES = 4096
-local IP, UDP = size.ETHERNET, size.ETHERNET + size.IPV4
-local HEADERS = UDP + size.UDP
+local MOST_LAYERS = 32768 -- in all the walks that are kept
+local MOST_STENCILS = 6 -- for frames of one length
+local MOST_READ = 256 -- bytes under a stencil
 
--- The header, its kind, and the first and last field of each run of bytes that steers the walk.
-local RUNS = {
-    { 0, kinds.Ethernet, "eth.type", "eth.type" },
-    { IP, kinds.Ipv4, "ip.version", "ip.len" },
-    { IP, kinds.Ipv4, "ip.flags.mf", "ip.frag_offset" },
-    { IP, kinds.Ipv4, "ip.proto", "ip.proto" },
-    { UDP, kinds.Udp, "udp.srcport", "udp.length" },
-}
-local STEERING, position = "", 0
-for _, run in ipairs(RUNS) do
-    local start = run[1] + layouts.span(run[2], run[3])
-    local stop = run[1] + layouts.entry(run[2], run[4]).stop
-    STEERING, position = STEERING .. ("x"):rep(start - position) .. string.format("c%d", stop - start), stop
-end
+-- Learning a shape costs about three walks, which is lost if no such frame comes again. So it must be
+-- earned: slowly by the frames that were walked, and faster by those that were spared it.
+local PRICE, WALKED, SPARED = 64, 1, 16
+local MOST_CREDIT = 256 * PRICE
 
-local known, count = {}, 0
+local by_length, layers_kept, credit = {}, 0, MOST_CREDIT
 
 function shapes.reset()
-    known, count = {}, 0
+    by_length, layers_kept, credit = {}, 0, MOST_CREDIT
 end
 
-local function key(bytes)
-    local a, b, c, d, e = unpack(STEERING, bytes)
-    return a .. b .. c .. d .. e
+-- A stand-in for `bytes`, and the list of the positions that are read from it. It is no string, so a
+-- read that it would not see is an error.
+local function spy_on(bytes)
+    local positions, is_listed = {}, {}
+    local function noting(read)
+        return function(_, first, last)
+            for at = first, math.min(last or first, #bytes) do
+                positions[#positions + 1], is_listed[at] = not is_listed[at] and at or nil, true
+            end
+            return read(bytes, first, last)
+        end
+    end
+    return { byte = noting(string.byte), sub = noting(string.sub) }, positions
 end
 
--- An earlier walk that holds for these bytes, made ready for them.
+-- For `Struct`: the layout that picks the runs of these positions, and the one that joins them.
+local function layouts_of(positions)
+    table.sort(positions)
+    local pick, join, first, done = "", "", nil, 0
+    for index, at in ipairs(positions) do
+        first = first or at
+        if positions[index + 1] ~= at + 1 then
+            local gap, run = first - done - 1, format("c%d", at - first + 1)
+            pick, join = pick .. (gap > 0 and format("x%d", gap) or "") .. run, join .. run
+            first, done = nil, at
+        end
+    end
+    return pick, join
+end
+
+local function stencil_for(length, positions)
+    local pick, join = layouts_of(positions)
+    local stencils = by_length[length] or {}
+    by_length[length] = stencils
+    for _, stencil in ipairs(stencils) do
+        if stencil.pick == pick then
+            return stencil
+        end
+    end
+    local stencil = { pick = pick, join = join, walks = {} }
+    stencils[math.min(#stencils + 1, MOST_STENCILS)] = stencil
+    return stencil
+end
+
+local function key(stencil, bytes)
+    return pack(stencil.join, unpack(stencil.pick, bytes))
+end
+
+-- An earlier walk that holds for these bytes, with only the notes that hold for them too.
 function shapes.recall(bytes, wire_length)
-    if count == 0 or #bytes ~= wire_length or wire_length <= HEADERS then
+    local stencils = by_length[#bytes]
+    for index = 1, stencils and #stencils or 0 do
+        local walk = stencils[index].walks[key(stencils[index], bytes)]
+        if walk and walk.wire_length == wire_length and not walk.is_spoilt then
+            if walk.has_new_notes then
+                for _, layer in ipairs(walk.layers) do
+                    layer.notes = layer.lasting_notes
+                end
+                walk.has_new_notes = false
+            end
+            walk.bytes, credit = bytes, credit + SPARED
+            return walk
+        end
+    end
+end
+
+-- Called for a frame of ours that had to be walked. `walk_again` does so with the stand-in.
+function shapes.learn(bytes, wire_length, walk_again)
+    credit = math.min(credit + WALKED, MOST_CREDIT)
+    if credit < PRICE then
         return
     end
-    local walk = known[key(bytes)]
-    if walk and walk.captured == wire_length then
-        local layer = walk.last
-        walk.bytes, walk.next, walk.wanted = bytes, 1, false
-        layer.notes, layer.shortfall = false, false
-        return walk
-    end
-end
-
-function shapes.remember(walk, wire_length)
-    local layer = walk.last
-    -- Where a marker or the DSCP can signal INT, the payload steers the walk too.
-    if layer and layer.kind == kinds.Sinc and layer.start == HEADERS and walk.count == 4
-        and layer.table == "udp.port" and not walk.problem and walk.captured == wire_length
-        and not int.probe_marker and not walk:has_int_dscp() then
-        if count == MOST_SHAPES then
-            shapes.reset()
+    credit = credit - PRICE
+    local spy, positions = spy_on(bytes)
+    local walk = walk_again(spy, #bytes, wire_length)
+    for _, layer in ipairs(walk.layers) do
+        layer.lasting_notes = layer.notes
+        -- The fields with only one right value become part of the shape. A message has its own short cut.
+        if layer.kind ~= Sinc then
+            fields.check(walk, layer)
+            layer.is_clean = layer.notes == layer.lasting_notes
         end
-        known[key(walk.bytes)], count, walk.is_plain = walk, count + 1, true
     end
+    if #positions > MOST_READ then
+        return
+    elseif layers_kept > MOST_LAYERS then
+        by_length, layers_kept = {}, 0
+    end
+    local stencil = stencil_for(#bytes, positions)
+    stencil.walks[key(stencil, bytes)], walk.is_kept, layers_kept = walk, true, layers_kept + walk.count
 end
 
 return shapes

@@ -92,47 +92,67 @@ end
 
 local read_node = layouts.bits(0, 32)
 
+local function starts_with_node(layer)
+    local first = layer.kind.entries[1]
+    return first.field == "p4int.hop.node_id" and first.width == 32
+        and (not first.mask or bit.band(layer.items, first.mask) ~= 0)
+end
+
 -- A hop's node ID, where its layout starts with one.
 function summary.node(walk, layer)
-    local first = layer.kind.entries[1]
-    if first.field == "p4int.hop.node_id" and first.width == 32
-        and (not first.mask or bit.band(layer.items, first.mask) ~= 0) then
-        return format("%d", read_node(walk.bytes, layer.start))
+    return starts_with_node(layer) and format("%d", read_node(walk.bytes, layer.start)) or nil
+end
+
+-- Where the first eight node IDs of a stack lie, in the order of the path, and a template for them.
+local function path_of(name, part)
+    local hops, path, blanks = 0, {}, {}
+    for index = #part, 1, -1 do
+        local layer = part[index]
+        hops = hops + (layer.hop and 1 or 0)
+        if layer.hop and hops <= 8 and starts_with_node(layer) then
+            path[#path + 1], blanks[#blanks + 1] = layer.start, "%d"
+        end
     end
+    path.template = hops == 0 and name or format("%s, %d hop%s%s%s%s", name, hops, hops == 1 and "" or "s",
+        path[1] and ": " or "", table.concat(blanks, " → "), path[1] and hops > #path and " …" or "")
+    return path
 end
 
 local function int(name)
+    local ids = {}
     return function(walk, _, part)
-        local hops, path = 0, {}
-        for index = #part, 1, -1 do
-            if part[index].hop then
-                hops, path[#path + 1] = hops + 1, hops < 8 and summary.node(walk, part[index]) or nil
-            end
+        part.path = part.path or path_of(name, part)
+        local path, bytes = part.path, walk.bytes
+        for index = 1, #path do
+            ids[index] = read_node(bytes, path[index])
         end
-        if hops == 0 then
-            return name
-        end
-        return format("%s, %d hop%s%s%s%s", name, hops, hops == 1 and "" or "s", path[1] and ": " or "",
-            table.concat(path, " → "), path[1] and hops > #path and " …" or "")
+        return format(path.template, ids[1], ids[2], ids[3], ids[4], ids[5], ids[6], ids[7], ids[8])
     end
 end
 
-local FLAGS = { { "p4report.d", "drop" }, { "p4report.q", "congested" }, { "p4report.f", "flow" } }
+-- By the bits D, Q and F, which lie side by side in every version.
+local FLAGS = {}
+for bits = 0, 7 do
+    FLAGS[bits] = (bits >= 4 and ", drop" or "") .. (bits % 4 >= 2 and ", congested" or "")
+        .. (bits % 2 == 1 and ", flow" or "")
+end
+local read_flags = {}
+for _, kind in ipairs({ kinds.Report, kinds.ReportV1, kinds.ReportV05 }) do
+    read_flags[kind] = layouts.bits(layouts.entry(kind, "p4report.d").offset, 3)
+end
 
 local function report_flags(walk, layer)
-    local text = ""
-    for _, flag in ipairs(FLAGS) do
-        text = text .. (value(walk, layer, flag[1]) == 1 and ", " .. flag[2] or "")
-    end
-    return text
+    local read = layer and read_flags[layer.kind]
+    return read and FLAGS[read(walk.bytes, layer.start)] or ""
 end
 
-local function report(version)
+local function report(kind, version)
+    local read, has_node = layouts.readers(kind, "p4report."), kind ~= kinds.ReportV05
+    local text = "Report " .. version .. (has_node and ", node %d" or "") .. ", seq %d%s"
     return function(walk, layer, part)
-        local node = layer.kind ~= kinds.ReportV05 and format(", node %d", value(walk, layer, "p4report.node_id"))
-        local flagged = layer.kind ~= kinds.ReportGroup and layer or part[2]
-        return format("Report %s%s, seq %d%s", version, node or "", value(walk, layer, "p4report.seq"),
-            flagged and flagged.kind.entries[1] and report_flags(walk, flagged) or "")
+        local seq = read.seq(walk.bytes, layer.start)
+        local flags = report_flags(walk, kind ~= kinds.ReportGroup and layer or part[2])
+        return has_node and format(text, read.node_id(walk.bytes, layer.start), seq, flags) or format(text, seq, flags)
     end
 end
 
@@ -140,7 +160,8 @@ local BY_KIND = {
     [kinds.Sinc] = sinc, [kinds.CcmTag] = tag, [kinds.CcmNotification] = notification,
     [kinds.IntMd] = int("INT-MD"), [kinds.IntMx] = int("INT-MX"),
     [kinds.IntV1] = int("INT 1.0"), [kinds.IntV05] = int("INT 0.5"),
-    [kinds.ReportGroup] = report("2.0"), [kinds.ReportV1] = report("1.0"), [kinds.ReportV05] = report("0.5"),
+    [kinds.ReportGroup] = report(kinds.ReportGroup, "2.0"), [kinds.ReportV1] = report(kinds.ReportV1, "1.0"),
+    [kinds.ReportV05] = report(kinds.ReportV05, "0.5"),
     [kinds.Report] = function(walk, layer) return "Report" .. report_flags(walk, layer) end,
 }
 

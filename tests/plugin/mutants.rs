@@ -97,3 +97,37 @@ fn under_one_profile_and_under_several() {
         }
     }
 }
+
+/// The plugin keeps walks for frames of the same shape, and nothing of one frame may show in the next.
+#[test]
+fn a_kept_walk_shows_what_a_new_one_shows() {
+    const LEARNING: &str = "shapes.learn(bytes, wire_length, walk_frame)";
+    let Some((keeping, forgetting)) =
+        Tshark::with_plugin(DEFAULT).zip(Tshark::with_plugin(DEFAULT))
+    else {
+        return;
+    };
+    let path = forgetting.home().join("sinckit.lua");
+    let plugin = std::fs::read_to_string(&path).unwrap();
+    assert_eq!(plugin.matches(LEARNING).count(), 1);
+    std::fs::write(path, plugin.replace(LEARNING, "")).unwrap();
+
+    let (originals, mut next) = (originals(&[DEFAULT]), noise_from(1));
+    let mut all = originals.clone();
+    for original in &originals {
+        for _ in 0..4 {
+            let (mut frame, at) = (original.clone(), 12 + next() % (original.bytes.len() - 12));
+            frame.bytes[at] ^= 1 << (next() % 8);
+            all.push(frame);
+        }
+        all.push(original.clone());
+    }
+    let capture = Capture::of_frames(&all);
+    let numbers =
+        "sinc.seq,sinc.copy.seq,ccm.tag.ar_id,p4report.seq,p4int.hop.queue_id,p4int.shim.port";
+    for view in [vec!["-2", "-P", "-V"], as_columns(numbers.split(','))] {
+        let [kept, new] = [&keeping, &forgetting].map(|tshark| tshark.run(&capture, &view).out);
+        assert_eq!(kept.lines().zip(new.lines()).find(|(kept, new)| kept != new), None);
+        assert!(kept.len() == new.len() && kept.lines().count() >= all.len());
+    }
+}

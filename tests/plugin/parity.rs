@@ -122,19 +122,16 @@ fn the_same_with_every_field_moved() {
 #[test]
 fn frames_that_were_short_on_the_wire_or_have_bits_flipped() {
     let Some(tshark) = Tshark::with_plugin(DEFAULT) else { return };
-    let (mut next, mut all) = (noise(), Vec::new());
-    for frame in every_format(DEFAULT) {
+    // The plugin reuses the walks of these whole frames for those that it takes to be like them.
+    let (mut next, mut all) = (noise(), every_format(DEFAULT));
+    for frame in all.clone() {
         let short = cut_at_every_byte(&frame).skip(next() % 3).step_by(3);
         all.extend(short.map(|cut| FrameBuf { wire_len: cut.bytes.len() as u32, ..cut }));
         let packet = Packet::walk(&frame.frame(), &Profile::default());
         let ours = packet.layers().iter().filter(|layer| layer.kind.is_ours());
         let bytes: Vec<usize> = ours.flat_map(|layer| layer.start()..layer.payload()).collect();
-        // The plugin reuses the walk of a frame whose outer headers it has seen.
         for at in 12..if packet.layers().len() == 4 { 42 } else { 0 } {
-            all.extend([
-                frame.clone(),
-                edited(&frame, |frame| frame.bytes[at] ^= 1 << (next() % 8)),
-            ]);
+            all.push(edited(&frame, |frame| frame.bytes[at] ^= 1 << (next() % 8)));
         }
         for _ in 0..2 * bytes.len() {
             all.push(edited(&frame, |frame| {

@@ -4,7 +4,7 @@ local Walk = require("walk.cursor")
 local layouts = require("layouts")
 local ccm = require("profile").ccm
 
-local kinds, byte = layouts.kinds, string.byte
+local kinds = layouts.kinds
 local Tag, Option, Notification = kinds.CcmTag, kinds.CcmOption, kinds.CcmNotification
 
 local read_type = layouts.entry(Notification, "ccm.notify.type").read
@@ -52,7 +52,7 @@ end
 local function options(walk, is_ipv6)
     local padding, ours = is_ipv6 and 0 or 1, is_ipv6 and ccm.ipv6_option or ccm.ipv4_option
     while walk:left() > 0 do
-        local code, length = byte(walk.bytes, walk.at + 1, math.min(walk.at + 2, walk.stop))
+        local code, length = walk.bytes:byte(walk.at + 1, math.min(walk.at + 2, walk.stop))
         if code == padding then
             walk.at = walk.at + 1
         elseif not length or code == 0 then

@@ -2,6 +2,7 @@
 -- each follows its namesake in the `wire` crate step by step.
 --
 -- A header that cannot be read ends the walk with `halt`, which only `attempt` catches.
+-- A step reads `bytes` only by its methods `byte` and `sub`, for `shapes` may have put a stand-in there.
 
 local MOST_LAYERS = 512
 local HALT = {}
@@ -9,11 +10,11 @@ local HALT = {}
 local Walk = {}
 Walk.__index = Walk
 
-function Walk.new(bytes, wire_length)
-    local captured = #bytes
+function Walk.new(bytes, captured, wire_length)
     return setmetatable({
         bytes = bytes,
         captured = captured, -- inside a report, only as far as that goes
+        wire_length = wire_length,
         at = 0,
         stop = wire_length > captured and wire_length or captured, -- of the enclosing layer
         count = 0, -- of all layers, also those that are not kept
@@ -25,6 +26,8 @@ function Walk.new(bytes, wire_length)
         is_closed = false, -- whether nothing behind the end of the walk can be ours
         -- The dissector table and the code points that lead Wireshark to the offset `entry_at`.
         entry_at = -1, entry_table = false, entry_code = false, entry_other = false,
+        quoting = false, -- whether it is inside a report's packet
+        problem = false,
     }, Walk)
 end
 
@@ -98,11 +101,11 @@ function Walk:push(kind, length, detail, items)
     local layer = {
         kind = kind, index = count, detail = detail, items = items or 0,
         start = at, payload = at + length, stop = self.stop, captured = self.captured,
+        quoted = self.quoting,
     }
     if at == self.entry_at then
         layer.table, layer.code, layer.other = self.entry_table, self.entry_code, self.entry_other
     end
-    layer.quoted = self.quoting
     self.at, self.count, self.last = at + length, count + 1, layer
     self.layers[#self.layers + 1] = layer
     return layer
@@ -140,11 +143,15 @@ function Walk:narrow(kind, declared, least)
     end
 end
 
--- Notes something of a layer, by default of the last.
+-- Notes something of a layer, by default of the last. The old list stays as it is, for `shapes`.
 function Walk:note(id, found, expected, layer)
     layer = layer or self.last
-    layer.notes = layer.notes or {}
-    layer.notes[#layer.notes + 1] = { id = id, found = found or 0, expected = expected or 0 }
+    local notes = {}
+    for index, note in ipairs(layer.notes or {}) do
+        notes[index] = note
+    end
+    notes[#notes + 1] = { id = id, found = found or 0, expected = expected or 0 }
+    layer.notes, self.has_new_notes = notes, true
 end
 
 -- Says by which table, and which one or two code points, Wireshark gets to where the walk is.

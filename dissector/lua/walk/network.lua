@@ -8,7 +8,7 @@ local shims = require("walk.shims")
 
 local kinds, ether, protocols, size = layouts.kinds, codes.ether, codes.ip, codes.size
 local sinc, ccm, int = profile.sinc, profile.ccm, profile.int
-local byte, is_vlan = string.byte, codes.is_vlan
+local is_vlan = codes.is_vlan
 
 local frame_type = layouts.readers(kinds.Ethernet, "eth.").type
 local vlan_type = layouts.readers(kinds.Vlan, "vlan.").etype
@@ -27,7 +27,7 @@ local FAMILIES = {
 -- Wireshark tells a script the link type only through a field extractor, which slows every frame
 -- and gives nothing in the first of two passes. The first bytes tell these links apart as well.
 function Walk:other_link()
-    local a, b, c, d = byte(self.bytes, self:header(kinds.Loopback, 4) + 1, 4)
+    local a, b, c, d = self.bytes:byte(self:header(kinds.Loopback, 4) + 1, 4)
     local family = b + c == 0 and (a == 0 and FAMILIES[d] or d == 0 and FAMILIES[a])
     local version = ipv4.version(self.bytes, 0)
     if family then
@@ -138,7 +138,7 @@ function Walk:ipv6()
     self.ip, self.dscp = self:skip_checked(kind, size.IPV6), ipv6["tclass.dscp"](bytes, at)
     while IS_EXTENSION[protocol] do
         at = self:header(kinds.Ipv6Extension, 8)
-        local next_header, units, _, segments_left = byte(bytes, at + 1, at + 4)
+        local next_header, units, _, segments_left = bytes:byte(at + 1, at + 4)
         self:skip(kinds.Ipv6Extension, protocol == protocols.FRAGMENT and 8 or 8 + 8 * units)
         if protocol == protocols.FRAGMENT then
             self.is_fragment = true
