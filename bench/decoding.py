@@ -1,21 +1,24 @@
 """Measures `decode` against tshark and tcpdump, and what the plugin costs tshark."""
 
 import filecmp
-import math
 import os
 import statistics
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from table import Row, judge_ratio, outcome, timed
+from table import Row, against_capinfos, judge_cost, judge_ratio, timed
 from workloads import WORKLOADS
 
 FRAMES = 250_000
 # A report has three times the headers, and takes tshark that much longer or more.
 FRAMES_PER_REPORT = 5
+# capinfos needs so many times the frames, of either kind, or its start-up is most of its time.
+MORE_TO_COUNT = 8
 COLUMNS_TARGET = 100
+COUNTING_TARGET = 2
 SUMMARY_TARGET = 5
 PLUGIN_TARGET = 2
 
@@ -57,13 +60,16 @@ class Decoding:
         path.write_text(scenario)
         timed(self.sinckit, "gen", path, "-o", capture)
 
-    def make_sinc(self) -> None:
+    def make_sinc(self, frames: int) -> None:
         """Requests and their results, so that the plugin has pairs to link."""
         requests, results = self.folder / "requests.pcapng", self.folder / "results.pcapng"
         workload = next(each for each in WORKLOADS if each.is_sum and each.loopback)
-        self.gen(workload.scenario(self.frames // 2), requests)
+        self.gen(workload.scenario(frames // 2), requests)
         timed(self.sinckit, "switch", "--in", requests, "-o", results)
         timed("mergecap", "-w", self.capture, requests, results)
+
+    def make_reports(self, frames: int) -> None:
+        self.gen(REPORTS.replace("COUNT", str(frames)), self.capture)
 
     def run(self, *command: str | Path, output: Path = Path(os.devnull)) -> float:
         # An empty home keeps an installed plugin, and the user's preferences, out of tshark.
@@ -97,17 +103,25 @@ class Decoding:
         yield ("decode, lines", *shown, *judge_ratio(tcpdump / ours, SUMMARY_TARGET))
 
         without = self.run(*plain, "-T", "fields", *columns(UDP_FIELDS), output=their_file)
-        yield ("plugin, -e", *judge_cost(theirs, without))
-        yield ("plugin, lines", *judge_cost(self.run(*extended), self.run(*plain)))
+        yield ("plugin, -e", *judge_plugin(theirs, without))
+        yield ("plugin, lines", *judge_plugin(self.run(*extended), self.run(*plain)))
+
+    def against_counting(self, fields: list[str]) -> Row:
+        os.sync()
+        decode = partial(self.run, self.sinckit, "decode", self.capture, *columns(fields))
+        return "decode -e", *against_capinfos(decode, [self.capture], self.runs, COUNTING_TARGET)
 
     def measure(self) -> Iterator[Row]:
-        self.make_sinc()
-        yield from (("SINC", *row) for row in self.against_others(SINC_FIELDS))
-        self.gen(REPORTS.replace("COUNT", str(self.reports)), self.capture)
-        yield from (("reports", *row) for row in self.against_others(INT_FIELDS))
+        for name, make, frames, fields in [
+            ("SINC", self.make_sinc, self.frames, SINC_FIELDS),
+            ("reports", self.make_reports, self.reports, INT_FIELDS),
+        ]:
+            make(frames)
+            yield from ((name, *row) for row in self.against_others(fields))
+            make(MORE_TO_COUNT * self.frames)
+            yield (name, *self.against_counting(fields))
 
 
-def judge_cost(seconds: float, without: float) -> Row:
-    ratio = seconds / without
-    shown = f"{seconds:.2f} s", f"without {without:.2f} s", f"{math.ceil(100 * ratio) / 100:.2f}x"
-    return (*shown, f"<= {PLUGIN_TARGET}x", outcome(ratio <= PLUGIN_TARGET))
+def judge_plugin(seconds: float, without: float) -> Row:
+    shown = f"{seconds:.2f} s", f"without {without:.2f} s"
+    return (*shown, *judge_cost(seconds / without, PLUGIN_TARGET))

@@ -13,11 +13,12 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 from decoding import REPORTS
-from table import Row, judge_ratio, outcome, timed
+from table import Row, judge_cost, judge_ratio, repeated, timed
 from workloads import SOURCES, WORKLOADS
 
 SPEED_TARGET = 40
@@ -50,12 +51,6 @@ def discard(terminal: int) -> None:
             pass
 
 
-def judge_growth(figure: float, base: float, target: float) -> Row:
-    # Rounded up, so that a miss never looks like its target.
-    ratio = math.ceil(100 * figure / base) / 100
-    return f"{ratio:.2f}x", f"<= {target}x", outcome(ratio <= target)
-
-
 @dataclass(frozen=True)
 class Monitoring:
     sinckit: Path
@@ -82,6 +77,10 @@ class Monitoring:
         timed("mergecap", "-I", "any", "-w", self.capture, requests, results)
         return 2 * rounds * SOURCES
 
+    def watch(self, command: str, flags: list[str], said: Path) -> float:
+        with said.open("wb") as file:
+            return timed(self.sinckit, command, self.capture, *flags, stdout=file.fileno())
+
     def against_tshark(self, frames: int) -> Iterator[Row]:
         os.sync()
         # An empty home keeps an installed plugin, and the user's preferences, out of tshark.
@@ -90,11 +89,7 @@ class Monitoring:
         said = self.folder / "said"
         for command, verifies in product(["monitor", "explain"], [True, False]):
             flags = [] if verifies else ["--no-verify"]
-            seconds = []
-            words: list[str | Path] = [self.sinckit, command, self.capture, *flags]
-            for _ in range(self.runs):
-                with said.open("wb") as file:
-                    seconds.append(timed(*words, stdout=file.fileno()))
+            seconds = repeated(self.runs, partial(self.watch, command, flags, said))
             if f"has {frames:,} frames" not in said.read_text():
                 sys.exit(f"{command} did not read {frames:,} frames:\n{said.read_text()}")
             ours = statistics.median(seconds)
@@ -143,7 +138,7 @@ class Monitoring:
         headless, *screens = [statistics.median(map(float, way)) for way in zip(*turns)]
         for name, seconds in zip(["top", "top, stuck screen"], screens):
             shown = f"{seconds:.3f} s", f"monitor {headless:.3f} s"
-            yield (name, *shown, *judge_growth(seconds, headless, DRAWING_TARGET))
+            yield (name, *shown, *judge_cost(seconds / headless, DRAWING_TARGET))
 
     def peak(self, table: str, crowd: int) -> tuple[float, int]:
         """Megabytes, and the entries that it says it evicted."""
@@ -163,7 +158,7 @@ class Monitoring:
         crowd = LARGER_CROWD * self.packets
         larger, evicted = self.peak(table, crowd)
         shown = f"memory, {crowd:,}", f"{larger:.0f} MB", f"evicted {evicted:,}"
-        yield (*shown, *judge_growth(larger, peak, GROWTH_TARGET))
+        yield (*shown, *judge_cost(larger / peak, GROWTH_TARGET))
 
     def measure(self) -> Iterator[Row]:
         yield from (("SINC", *row) for row in self.against_tshark(self.make_sinc()))

@@ -1,4 +1,4 @@
-"""Measures `replay` against tcpreplay, at the receiving end of a veth pair between namespaces."""
+"""Measures `replay` against tcpreplay and a bare AF_XDP loop, at the far end of a veth pair."""
 
 import statistics
 import struct
@@ -18,6 +18,11 @@ FLOWS = 16
 FILE_FRAMES = 20_000
 GAP_NS = 100_000
 LOOPS = 75
+# tcpreplay needs about as long for these.
+SLOW_LOOPS = 30
+# By the number of threads: the name of the row, and how many times tcpreplay's rate it wants.
+TOP_SPEEDS = {1: ("1 thread", 1.4), 2: ("2 threads", 2.5)}
+BARE_TARGET = 0.95
 NEAR, FAR = "near", "far"
 PATIENCE_SECONDS = 120
 
@@ -43,6 +48,15 @@ def write_capture(path: Path) -> None:
             seconds, microseconds = divmod(index * GAP_NS // 1000, 10**6)
             file.write(struct.pack("<4I", 1 + seconds, microseconds, FRAME_BYTES, FRAME_BYTES))
             file.write(frame(index % FLOWS))
+
+
+def build_bare_loop(folder: Path) -> Path:
+    """Its frames are in a file beside it."""
+    program = folder / "bare_xdp"
+    timed("cc", "-O2", "-pthread", Path(__file__).with_name("bare_xdp.c"), "-o", program)
+    frames = (frame(index % FLOWS) for index in range(FILE_FRAMES))
+    program.with_suffix(".frames").write_bytes(b"".join(frames))
+    return program
 
 
 def arrivals(path: Path) -> list[int]:
@@ -96,13 +110,21 @@ class Cable:
     sender: Host
     receiver: Host
     capture: Path
+    bare_loop: Path
 
-    def rate(self, program: Command) -> float:
+    def top_speed(self, program: Command, loops: int) -> float:
+        flags = ["-i", NEAR, "-K", "--topspeed", "--loop", str(loops)]
+        return self.rate([*program, *flags, self.capture], loops)
+
+    def bare(self, threads: int, loops: int) -> Command:
+        frames = self.bare_loop.with_suffix(".frames")
+        return [self.bare_loop, NEAR, str(threads), str(loops), frames]
+
+    def rate(self, program: Command, loops: int) -> float:
         """Between the first and the last look at which frames were still arriving."""
-        flags = ["-i", NEAR, "-K", "--topspeed", "--loop", str(LOOPS)]
-        command = self.sender.command(*program, *flags, self.capture)
+        command = self.sender.command(*program)
         first = self.receiver.received()
-        last = first + LOOPS * FILE_FRAMES
+        last = first + loops * FILE_FRAMES
         looks = []
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
             while run.poll() is None:
@@ -135,17 +157,34 @@ class Cable:
         gaps = (abs(later - earlier - GAP_NS) for earlier, later in pairwise(times))
         return statistics.median(distances), statistics.median(gaps)
 
-    def compare(self, sinckit: Path, runs: int) -> Iterator[Row]:
+    def compare_rates(self, ours: Command, theirs: Command, runs: int) -> Iterator[Row]:
+        trial = self.sender.command(*self.bare(threads=1, loops=0))
+        has_xdp = subprocess.run(trial, check=False).returncode == 0
+        peer = []
+        own: dict[int, list[float]] = {threads: [] for threads in TOP_SPEEDS}
+        bare: dict[int, list[float]] = {threads: [] for threads in TOP_SPEEDS}
         # The contenders take turns, so that a change in the machine's load meets them all.
+        for _ in range(runs):
+            peer.append(self.top_speed(theirs, SLOW_LOOPS))
+            for threads in TOP_SPEEDS:
+                own[threads].append(self.top_speed([*ours, "--threads", str(threads)], LOOPS))
+                if has_xdp:
+                    bare[threads].append(self.rate(self.bare(threads, LOOPS), LOOPS))
+        for threads, (measure, times) in TOP_SPEEDS.items():
+            rate = statistics.median(own[threads])
+            start = "top speed", measure, f"{rate:,.0f} pkt/s"
+            others = [("tcpreplay", peer, times), ("bare loop", bare[threads], BARE_TARGET)]
+            for name, rates, target in others:
+                if rates:
+                    other = statistics.median(rates)
+                    yield (*start, f"{name} {other:,.0f}", *judge(rate / other, target))
+                else:
+                    yield (*start, "no AF_XDP here", "", f"{target:g}x", "")
+
+    def compare(self, sinckit: Path, runs: int) -> Iterator[Row]:
         ours: Command = [sinckit, "replay"]
         theirs: Command = ["tcpreplay"]
-        programs = [theirs, ours, [*ours, "--threads", "2"]]
-        rates = [[self.rate(program) for program in programs] for _ in range(runs)]
-        peer, one, two = (float(statistics.median(column)) for column in zip(*rates))
-        for measure, rate, target in [("1 thread", one, 1.4), ("2 threads", two, 2.5)]:
-            shown = f"{rate:,.0f} pkt/s", f"tcpreplay {peer:,.0f}"
-            yield ("top speed", measure, *shown, *judge(rate / peer, target))
-
+        yield from self.compare_rates(ours, theirs, runs)
         errors = [(*self.errors(ours), *self.errors(theirs)) for _ in range(runs)]
         medians: list[float] = [statistics.median(column) / 1000 for column in zip(*errors)]
         measures = ["from the schedule", "error of a gap"]
@@ -157,10 +196,11 @@ class Cable:
 def measure(sinckit: Path, folder: Path, runs: int) -> Iterator[Row]:
     capture = folder / "replay.pcap"
     write_capture(capture)
+    bare_loop = build_bare_loop(folder)
     with host() as sender, host() as receiver:
         sender.run(f"ip link add {NEAR} type veth peer name {FAR} netns {receiver.pid}")
         sender.run(f"ip link set {NEAR} up")
         receiver.run(f"ip link set {FAR} up")
         # Until the kernel has noticed the carrier, which can take a second, frames are discarded.
         time.sleep(1.1)
-        yield from Cable(sender, receiver, capture).compare(sinckit, runs)
+        yield from Cable(sender, receiver, capture, bare_loop).compare(sinckit, runs)

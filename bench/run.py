@@ -9,16 +9,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import erasure
 import replaying
 import simulating
 import with_scapy
-from decoding import FRAMES, Decoding
+from decoding import FRAMES, MORE_TO_COUNT, Decoding
 from monitoring import Monitoring
-from table import Row, judge_ratio, outcome, show, show_heading, timed
+from table import Row, against_capinfos, judge_ratio, outcome, show, show_heading, timed
 from workloads import HARD_WORKLOADS, SOURCES, WORKLOADS, HardWorkload, Workload
 
 PACKETS = 1_000_000
@@ -26,6 +26,7 @@ FRAME_BYTES = 90
 GEN_TARGET = 2000
 VERIFY_TARGET = 50
 HARD_VERIFY_TARGET = 20
+COUNTING_TARGET = 3
 MEMORY_TARGET_MB = 128
 
 
@@ -36,6 +37,8 @@ class Bench:
     packets: int
     scapy_packets: int
     runs: int
+    # By size: several files differ only behind the UDP header, where tshark does not look.
+    tshark_seconds: dict[tuple[int, tuple[str, ...]], float] = field(default_factory=dict)
 
     @property
     def requests(self) -> Path:
@@ -79,8 +82,14 @@ class Bench:
         return ("gen", *shown, *judge_ratio(theirs / ours, GEN_TARGET))
 
     def tshark(self, *flags: str) -> float:
-        files = [self.requests, self.results]
-        return sum(timed("tshark", *flags, "-r", file, stdout=subprocess.DEVNULL) for file in files)
+        total = 0.0
+        for file in self.requests, self.results:
+            key = file.stat().st_size, flags
+            if key not in self.tshark_seconds:
+                seconds = timed("tshark", *flags, "-r", file, stdout=subprocess.DEVNULL)
+                self.tshark_seconds[key] = seconds
+            total += self.tshark_seconds[key]
+        return total
 
     def against_tshark(self, target: int) -> Iterator[Row]:
         # Otherwise the kernel would spend a core on writing the new files out.
@@ -92,6 +101,8 @@ class Bench:
         # With nothing to print, tshark steps over the records and dissects none of them.
         theirs = self.tshark("-n", "-q")
         yield (*shown, f"tshark -q {theirs:.1f} s", f"{theirs / ours:.1f}x", "none", "")
+        files = [self.requests, self.results]
+        yield ("verify", *against_capinfos(self.verify, files, self.runs, COUNTING_TARGET))
 
     def memory(self, packets: int) -> Row:
         # A child of this process would start with this process's peak, so GNU time steps between.
@@ -179,7 +190,8 @@ def main() -> None:
         if args.only in (None, "decode"):
             decoding = Decoding(sinckit, Path(folder), args.frames, args.runs)
             show_heading(
-                f"{decoding.frames:,} SINC frames and {decoding.reports:,} reports to decode."
+                f"{decoding.frames:,} SINC frames and {decoding.reports:,} reports to decode;"
+                f" {MORE_TO_COUNT * decoding.frames:,} of each against capinfos."
                 + meant_for(args.frames, FRAMES)
             )
             for row in decoding.measure():

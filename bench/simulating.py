@@ -4,9 +4,10 @@ import json
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from table import Row, outcome, timed
+from table import Row, outcome, repeated, timed
 
 HOSTS = 1024
 HOPS_TARGET = 2_000_000
@@ -45,7 +46,7 @@ def simulate(sinckit: Path, folder: Path, name: str, rounds: int) -> Run:
 
 def measure(sinckit: Path, folder: Path, runs: int) -> Iterator[Row]:
     for name in TRAFFIC:
-        short = [simulate(sinckit, folder, name, 1) for _ in range(runs)]
+        short = repeated(runs, partial(simulate, sinckit, folder, name, 1))
         long = simulate(sinckit, folder, name, MORE_ROUNDS)
         hops, seconds = short[0].hops, statistics.median(run.seconds for run in short)
         speed, peak = hops / seconds, max(run.megabytes for run in [*short, long])

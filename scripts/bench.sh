@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 source scripts/tools.sh
 
 need tshark tshark tcpdump tcpdump /usr/bin/time time
-need tcpreplay tcpreplay ip iproute2
+need tcpreplay tcpreplay ip iproute2 capinfos wireshark-common
 build_sinckit
 cc -E -include isa-l/erasure_code.h - </dev/null &>/dev/null || install_packages libisal-dev
 
