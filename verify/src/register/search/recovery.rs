@@ -1,6 +1,6 @@
 //! What the search does when no step can go next.
 
-use super::{Entry, Failure, Pick, Position, Search, State, Stuck, TRAIL};
+use super::{Entry, Failure, Position, Search, State, Stuck, TRAIL};
 use crate::register::{Effect, Step};
 use foldhash::HashSet;
 
@@ -66,10 +66,11 @@ impl Search {
     fn is_hopeless(&self) -> bool {
         let Entry { step: head, earliest, .. } = &self.certain[self.at.head];
         let Some(wanted) = head.old.filter(|&old| Some(old) != self.at.value) else { return false };
-        // A value that uncertain steps have just made may be wrong, however long ago they were.
-        let is_guessed = matches!(self.trail.back(), Some((Pick::Possible(_), _)));
-        let is_rising = earliest - self.longest > self.rising_after;
-        if is_rising && !is_guessed && (self.careful || !self.has_reads) {
+        // The present value may rest on a choice, however long ago, unless a rising step made it.
+        let last = self.trail.back().map(|&(pick, _)| self.entry(pick).step.entered);
+        let is_rising =
+            last.map_or(*earliest, |last| last.min(*earliest)) - self.longest > self.rising_after;
+        if is_rising && (self.careful || !self.has_reads) {
             return true;
         }
         // Count the ways into the wanted value against the ways out of it that have to be used.
