@@ -41,6 +41,11 @@ impl Doubt {
     /// In a fabric, a full queue or a failed link may have taken the output.
     pub const DROPPED: Self = Self(2048);
 
+    /// It takes a dropped frame on each side to explain it.
+    pub const BOTH_GAPS: Self = Self(4096);
+    /// The outputs' clock would explain it, by being off no more than a horizon.
+    pub const CLOCK: Self = Self(8192);
+
     pub const GAPS: Self = Self(Self::INPUT_GAP.0 | Self::OUTPUT_GAP.0);
     pub const EDGES: Self = Self(Self::INPUT_EDGE.0 | Self::OUTPUT_EDGE.0);
 
@@ -82,6 +87,8 @@ pub(crate) struct Edges {
     pub sides_known_from: Nanos,
     /// The first and the last moment, so far, at which a fabric may have dropped outputs.
     pub lossy: Option<[Nanos; 2]>,
+    /// Nothing shows whether the two sides have one clock.
+    pub is_clock_unsure: bool,
     /// `timeout` + `slack`: the longest that anything is waited for.
     pub horizon: Nanos,
     pub retain: Nanos,
@@ -95,6 +102,7 @@ impl Edges {
             overlap: [Overlap::ALL; 2],
             sides_known_from: Nanos::MIN,
             lossy: None,
+            is_clock_unsure: false,
             horizon,
             retain,
         }
@@ -103,6 +111,7 @@ impl Edges {
     /// What excuses an output at `time` that lacks an input.
     pub fn of_missing_input(&self, time: Nanos) -> Doubt {
         Doubt::INPUT_GAP
+            | self.of_clock_at_edge(Side::In, time - self.horizon, time)
             | Doubt::INPUT_EDGE.when(self.leaves(Side::In, time - self.horizon, time))
             | Doubt::INPUT_FILE.when(self.leaves_a_file(Side::In, time - self.horizon, time))
     }
@@ -119,10 +128,21 @@ impl Edges {
         let is_lossy =
             self.lossy.is_some_and(|[from, to]| first <= to && last + self.horizon >= from);
         Doubt::OUTPUT_GAP
+            | self.of_clock_at_edge(Side::Out, first, last + self.horizon)
             | Doubt::DROPPED.when(is_lossy)
             | Doubt::OUTPUT_EDGE.when(outside)
             | Doubt::SIDE.when(first < self.sides_known_from)
             | Doubt::OUTPUT_FILE.when(self.leaves_a_file(Side::Out, first, last + self.horizon))
+    }
+
+    /// What excuses an output that is early or late by `excess`.
+    pub fn of_mistimed(&self, excess: Nanos) -> Doubt {
+        Doubt::CLOCK.when(self.is_clock_unsure && excess <= self.horizon)
+    }
+
+    fn of_clock_at_edge(&self, side: Side, from: Nanos, to: Nanos) -> Doubt {
+        Doubt::CLOCK
+            .when(self.is_clock_unsure && self.leaves(side, from - self.horizon, to + self.horizon))
     }
 
     /// Whether the switch may still hold inputs from before the capture.

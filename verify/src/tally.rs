@@ -62,6 +62,15 @@ impl Counts {
         self.requests.iter().sum()
     }
 
+    /// How likely it is, by these, that none of the `others` is performed.
+    fn chance_of_missing(&self, others: &Self) -> f64 {
+        let [all, more] = [self, others].map(|counts| counts.events.iter().sum::<u64>());
+        let missed = all - self.events[Outcome::Performed as usize];
+        // Fallback is legal, and a few requests without it do not rule it out.
+        let benefit = if others.fell_back() > 0 { 0.5 } else { 0.0 };
+        (0..more).map(|at| ((missed + at) as f64 + benefit) / (all + at + 1) as f64).product()
+    }
+
     /// Those of the samples that were performed, or of those that were not.
     fn frames(&self, performed: bool) -> impl Iterator<Item = (Side, Origin)> {
         let is_wanted = move |it: &&Sample| (it.outcome == Outcome::Performed) == performed;
@@ -176,16 +185,14 @@ impl Rates<'_, '_> {
         if reserved.all() == 0 || reserved.performed() > 0 || plain.performed() == 0 {
             return false;
         }
-        let all_events = |counts: &Counts| counts.events.iter().sum::<u64>() as f64;
-        let usual = 1.0 - plain.events[Outcome::Performed as usize] as f64 / all_events(plain);
         let message = format!(
             "{} of {} had reserved bits set and none was performed, while {} without them were",
             text::count(reserved.all(), "request"),
             self.operation,
             plain.performed()
         );
-        if usual.powf(all_events(reserved)) >= CHANCE {
-            let advice = "others were not performed either, so send more to tell it from chance";
+        if plain.chance_of_missing(reserved) >= CHANCE {
+            let advice = "any request may fall back, so send more to tell it from chance";
             self.inconclusive.push((Rule::ReservedIgnored, format!("{message}; {advice}")));
             return false;
         }

@@ -106,7 +106,8 @@ impl<'a> Verifier<'a> {
         options: &'a Options,
         clock: &Clock,
     ) -> Self {
-        let court = Court::new(profile, setup, options, clock.blur());
+        let mut court = Court::new(profile, setup, options, clock.blur());
+        court.edges.is_clock_unsure = clock.is_unsure() && !options.one_clock;
         let most_held = court.limits.batches.map_or(usize::MAX, |most| most.get() as usize);
         Self {
             options,

@@ -43,8 +43,13 @@ fn does_not_fail(seed: u64, ways: &[Way]) {
 }
 
 #[test]
-fn doubled_forwards_and_a_contribution_behind_its_result_fail_no_legal_switch() {
-    [631, 1819].into_iter().for_each(|seed| does_not_fail(seed, &Way::OF_ONE));
+fn rare_runs_fail_no_legal_switch() {
+    for seed in [631, 960, 1076, 1819, 2948, 3488, 5274, 9068, 9286, 11581] {
+        does_not_fail(seed, &Way::OF_ONE);
+    }
+    for seed in [1262, 1846, 2568, 3220, 3578, 6400, 6518, 7275, 10565, 11038] {
+        does_not_fail(seed, &[Way::TwoCaptures]);
+    }
 }
 
 #[test]

@@ -24,22 +24,29 @@ fn a_legal_switch_passes_on_whole_captures() {
 
 #[test]
 fn a_legal_switch_never_fails_on_a_part_of_its_captures() {
-    for_each_seed(400, |seed| {
-        let dice = &mut Dice::new(seed);
-        let mut run = Run::wild(dice, false);
-        let times: Vec<Nanos> = run.inputs.iter().map(|frame| frame.time).collect();
-        let mut span = || {
-            let (a, b) = (dice.pick(&times), dice.pick(&times));
-            [a.min(b)..=a.max(b), a..=Nanos::MAX, 0..=b][dice.below(3)].clone()
-        };
-        let (first, second) = (span(), span());
-        let second = if dice.one_in(2) { first.clone() } else { second };
-        run.story += &format!("\nin {first:?}, out {second:?}");
-        run.inputs.retain(|frame| first.contains(&frame.time));
-        run.outputs.retain(|frame| second.contains(&frame.time));
-        let report = run.judge(false);
-        assert_ne!(report.verdict, Verdict::Fail, "run {seed}\n{}", run.explain(&report));
-    });
+    for_each_seed(400, a_part_does_not_fail);
+}
+
+#[test]
+fn rare_parts_fail_no_legal_switch() {
+    a_part_does_not_fail(3372);
+}
+
+fn a_part_does_not_fail(seed: u64) {
+    let dice = &mut Dice::new(seed);
+    let mut run = Run::wild(dice, false);
+    let times: Vec<Nanos> = run.inputs.iter().map(|frame| frame.time).collect();
+    let mut span = || {
+        let (a, b) = (dice.pick(&times), dice.pick(&times));
+        [a.min(b)..=a.max(b), a..=Nanos::MAX, 0..=b][dice.below(3)].clone()
+    };
+    let (first, second) = (span(), span());
+    let second = if dice.one_in(2) { first.clone() } else { second };
+    run.story += &format!("\nin {first:?}, out {second:?}");
+    run.inputs.retain(|frame| first.contains(&frame.time));
+    run.outputs.retain(|frame| second.contains(&frame.time));
+    let report = run.judge(false);
+    assert_ne!(report.verdict, Verdict::Fail, "run {seed}\n{}", run.explain(&report));
 }
 
 #[test]

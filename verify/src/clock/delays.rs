@@ -1,74 +1,71 @@
 //! Pairs outputs with the inputs that they cannot have preceded.
 
-use super::{FEWEST_PAIRS, SLIGHT};
-use crate::placement::Located;
+use super::sighted::{Name, Sighted, Sinc};
+use super::{FEWEST_PAIRS, SLIGHT, prompt};
 use crate::value::{Checker, Fit};
 use foldhash::{HashMap, HashSet};
-use sinckit_ops::{Mode, Operation};
-use sinckit_wire::sinc::Header;
-use sinckit_wire::{Frame, Nanos, Packet, Profile};
+use sinckit_wire::units::MICROSECOND;
+use sinckit_wire::{Nanos, Profile};
 
-/// The MAC addresses, which a switch may change.
-const ADDRESSES: usize = 12;
+/// So many pairs close together are no chance matches.
+const STRETCH: usize = 5;
 
-#[derive(Clone, Copy)]
-struct Sinc<'a> {
-    time: Nanos,
-    header: Header,
-    /// The operation and the data, if it is a well-formed part of a batch.
-    batch: Option<(Operation, &'a [u8])>,
-}
-
-#[derive(Default)]
-struct Sorted<'a> {
-    began: Option<Nanos>,
-    sinc: Vec<Sinc<'a>>,
-    /// The times of the other frames, by their bytes.
-    others: HashMap<&'a [u8], Vec<Nanos>>,
+/// The first output of a name, and when the last input went in that it depends on.
+struct Pair<'a> {
+    sent: Nanos,
+    output: &'a Sinc<'a>,
 }
 
 /// From each input to its output, by the two files' clocks, in rising order. Also whether some
 /// other frame passed promptly, which shows that slow results are the switch's doing.
-pub(super) fn between<'a>(
-    inputs: impl Iterator<Item = Frame<'a>>,
-    outputs: impl Iterator<Item = Frame<'a>>,
+pub(super) fn between(
+    inputs: &Sighted<'_>,
+    outputs: &Sighted<'_>,
     profile: &Profile,
 ) -> (Vec<Nanos>, bool) {
-    let (inputs, outputs) = (sort(inputs, profile), sort(outputs, profile));
-    let mut delays = sinc_delays(&inputs, &outputs.sinc, profile);
+    let mut delays = sinc_delays(inputs, &outputs.sinc, profile);
+    let (mut is_prompt, shows_nothing) = (false, delays.is_empty());
+    for (bytes, came) in &outputs.others {
+        let Some(sent) = inputs.others.get(bytes).filter(|sent| sent.len() == came.len()) else {
+            continue;
+        };
+        let mut passages = sent.iter().zip(came).map(|(sent, came)| came - sent);
+        is_prompt |= passages.any(|delay| (0..=prompt(profile)).contains(&delay));
+        if shows_nothing
+            && sent.len() == 1
+            && (-SLIGHT..=-MICROSECOND).contains(&(came[0] - sent[0]))
+        {
+            delays.push(came[0] - sent[0]);
+        }
+    }
     delays.sort_unstable();
-    let is_prompt = outputs.others.iter().any(|(bytes, came)| {
-        let sent = inputs.others.get(bytes).filter(|sent| sent.len() == came.len());
-        let mut passages = sent.into_iter().flatten().zip(came).map(|(sent, came)| came - sent);
-        passages.any(|delay| (0..=profile.sinc.slack.0 / 50).contains(&delay))
-    });
     (delays, is_prompt)
 }
 
-fn sort<'a>(frames: impl Iterator<Item = Frame<'a>>, profile: &Profile) -> Sorted<'a> {
-    let mut sorted = Sorted::default();
-    for frame in frames {
-        sorted.began.get_or_insert(frame.time);
-        let mut packet = Packet::walk(&frame, profile);
-        let frame =
-            packet.mirrored(&frame).inspect(|inner| packet.rewalk(inner, profile)).unwrap_or(frame);
-        match Located::find(&packet, frame.bytes) {
-            Some(located) => sorted.sinc.push(Sinc::new(frame.time, &located, profile)),
-            None => sorted
-                .others
-                .entry(frame.bytes.get(ADDRESSES..).unwrap_or_default())
-                .or_default()
-                .push(frame.time),
-        }
-    }
-    sorted
+/// How many outputs follow an input of theirs by at most `wait`, once `shift` is added to them.
+pub(super) fn explained(
+    inputs: &[Sinc<'_>],
+    outputs: &[Sinc<'_>],
+    shift: Nanos,
+    wait: Nanos,
+) -> usize {
+    let mut sent: Vec<_> = inputs.iter().map(|input| (input.name(), input.time)).collect();
+    sent.sort_unstable();
+    let is_explained = |output: &&Sinc<'_>| {
+        let (name, time) = (output.name(), output.time + shift);
+        let first = sent.partition_point(|&input| input < (name, time - wait));
+        sent.get(first).is_some_and(|&input| input < (name, time + MICROSECOND))
+    };
+    outputs.iter().filter(is_explained).count()
 }
 
-fn sinc_delays(inputs: &Sorted<'_>, outputs: &[Sinc<'_>], profile: &Profile) -> Vec<Nanos> {
+fn sinc_delays(inputs: &Sighted<'_>, outputs: &[Sinc<'_>], profile: &Profile) -> Vec<Nanos> {
     let (began, inputs) = (inputs.began.unwrap_or(0), &inputs.sinc);
     let is_held = |sinc: &&Sinc<'_>| sinc.batch.is_some() && !sinc.header.done;
     let prompt: Vec<Sinc<'_>> = outputs.iter().filter(|sinc| !is_held(sinc)).copied().collect();
-    let mut delays = pair(inputs, &prompt, began, profile);
+    // A batch that was forwarded lacks no result.
+    let released: HashSet<_> = outputs.iter().filter(is_held).map(Sinc::name).collect();
+    let mut delays = pair(inputs, &prompt, &released, began, profile);
 
     // The first copy of a repeated request, and a contribution that is forwarded, may have been
     // waiting. So they tell only of a clock that is behind.
@@ -78,9 +75,9 @@ fn sinc_delays(inputs: &Sorted<'_>, outputs: &[Sinc<'_>], profile: &Profile) -> 
     let alone = |sinc: &Sinc<'_>| Sinc { batch: None, time: sinc.time, header: sinc.header };
     let [sent, forwarded] =
         [&firsts[..], outputs].map(|all| all.iter().filter(is_held).map(alone).collect::<Vec<_>>());
-    let mut leads = pair(&sent, &forwarded, began, profile);
+    let mut leads = pair(&sent, &forwarded, &HashSet::default(), began, profile);
     if firsts.len() < inputs.len() {
-        leads.extend(pair(&firsts, &prompt, began, profile));
+        leads.extend(pair(&firsts, &prompt, &released, began, profile));
     }
     // Where results lack their requests, a lone forward may be that of a later repeat's original.
     let asked: HashSet<_> = inputs.iter().map(Sinc::name).collect();
@@ -92,42 +89,75 @@ fn sinc_delays(inputs: &Sorted<'_>, outputs: &[Sinc<'_>], profile: &Profile) -> 
 }
 
 /// `began` is the time of the first input frame of any kind.
-fn pair(inputs: &[Sinc<'_>], outputs: &[Sinc<'_>], began: Nanos, profile: &Profile) -> Vec<Nanos> {
+fn pair(
+    inputs: &[Sinc<'_>],
+    outputs: &[Sinc<'_>],
+    released: &HashSet<Name>,
+    began: Nanos,
+    profile: &Profile,
+) -> Vec<Nanos> {
     let mut sent: HashMap<_, Vec<&Sinc<'_>>> = HashMap::default();
     inputs.iter().for_each(|input| sent.entry(input.name()).or_default().push(input));
-    let (mut pairs, mut unasked, mut answered) = (Vec::new(), Vec::new(), HashSet::default());
+    let (mut pairs, mut unasked, mut last_output) = (Vec::new(), Vec::new(), HashMap::default());
     let mut checker = Checker::new(profile.sinc.arithmetic());
     for output in outputs {
-        if answered.insert(output.name()) {
+        if last_output.insert(output.name(), output.time).is_none() {
             match sent.remove(&output.name()) {
                 Some(inputs) => pairs
-                    .extend(output.cause(&inputs, &mut checker).map(|time| [time, output.time])),
+                    .extend(output.cause(&inputs, &mut checker).map(|sent| Pair { sent, output })),
                 None => unasked.push(output.time),
             }
         }
     }
-    let unanswered = sent.values().filter(|inputs| is_once(inputs)).map(|inputs| inputs[0].time);
-    let unpaired = [unanswered.collect(), unasked];
+    sent.retain(|name, inputs| is_once(inputs) && !released.contains(name));
+    let mut unanswered: Vec<Nanos> = sent.values().map(|inputs| inputs[0].time).collect();
+    unanswered.sort_unstable();
+    unasked.sort_unstable();
     // Pairs that are few among the packets between them are originals matched with repeats.
-    let is_sparse = |side: usize| {
-        let times = pairs.iter().map(|pair: &[Nanos; 2]| pair[side]);
-        let span = times.clone().min()..=times.max();
-        unpaired[side].iter().filter(|&&time| span.contains(&Some(time))).count() > pairs.len()
+    let is_sparse = |pairs: &[Pair<'_>]| {
+        count_within(&unanswered, pairs.iter().map(|pair| pair.sent)) > pairs.len()
+            || count_within(&unasked, pairs.iter().map(|pair| pair.output.time)) > pairs.len()
     };
-    if is_sparse(0) || is_sparse(1) {
-        return Vec::new();
+    if is_sparse(&pairs) {
+        // A few such matches far apart make the true pairs look sparse too.
+        let mut dense_until = 0;
+        let kept = pairs.iter().enumerate().filter(|&(at, pair)| {
+            if pairs.get(at..at + STRETCH).is_some_and(|stretch| !is_sparse(stretch)) {
+                dense_until = at + STRETCH;
+            }
+            at < dense_until || (1 - SLIGHT..=prompt(profile)).contains(&pair.delay())
+        });
+        return kept.map(|(_, pair)| pair.delay()).collect();
     }
-    if pairs.len() < FEWEST_PAIRS && !unpaired[1].is_empty() {
-        pairs.retain(|[sent, came]| came - sent > -SLIGHT);
+    if pairs.len() < FEWEST_PAIRS && !unasked.is_empty() {
+        pairs.retain(|pair| pair.delay() > -SLIGHT);
     }
     // So are early outputs at the very start, if most others are not early.
-    let is_early = |&[sent, came]: &[Nanos; 2]| came < sent;
-    if 2 * pairs.iter().filter(|pair| is_early(pair)).count() < pairs.len() {
-        let slowest = pairs.iter().map(|[sent, came]| came - sent).max().unwrap_or(0);
+    if 2 * pairs.iter().filter(|pair| pair.delay() < 0).count() < pairs.len() {
+        let slowest = pairs.iter().map(Pair::delay).max().unwrap_or(0);
         let start = began + slowest.min(profile.sinc.slack.0);
-        pairs.retain(|pair| !is_early(pair) || pair[1] > start);
+        // But the repeat of an individual request would have an output of its own.
+        let is_its_own = |pair: &Pair<'_>| {
+            pair.delay() > -SLIGHT
+                && pair.output.batch.is_none()
+                && last_output[&pair.output.name()] < pair.sent
+        };
+        pairs.retain(|pair| pair.delay() >= 0 || pair.output.time > start || is_its_own(pair));
     }
-    pairs.into_iter().map(|[sent, came]| came - sent).collect()
+    pairs.iter().map(Pair::delay).collect()
+}
+
+impl Pair<'_> {
+    fn delay(&self) -> Nanos {
+        self.output.time - self.sent
+    }
+}
+
+/// How many of the `sorted` times lie between the first and the last of `times`.
+fn count_within(sorted: &[Nanos], times: impl Iterator<Item = Nanos> + Clone) -> usize {
+    times.clone().min().zip(times.max()).map_or(0, |(first, last)| {
+        sorted.partition_point(|&time| time <= last) - sorted.partition_point(|&time| time < first)
+    })
 }
 
 /// A name that came more often than it takes says nothing: which copy was answered?
@@ -135,20 +165,7 @@ fn is_once(inputs: &[&Sinc<'_>]) -> bool {
     inputs.len() == inputs[0].batch.map_or(1, |_| inputs[0].header.sources.into())
 }
 
-impl<'a> Sinc<'a> {
-    fn new(time: Nanos, located: &Located<'_, 'a>, profile: &Profile) -> Self {
-        let (header, message) = (located.header, located.message);
-        let batch = message.layout(&header, &profile.sinc).ok().and_then(|layout| {
-            let operation = layout.operation.filter(|op| op.operator().mode() == Mode::Batch)?;
-            Some((operation, message.bytes.get(layout.data_start..).unwrap_or_default()))
-        });
-        Self { time, header, batch }
-    }
-
-    fn name(&self) -> (u32, u32, Option<u16>) {
-        (self.header.group, self.header.seq, self.batch.is_none().then_some(self.header.source))
-    }
-
+impl Sinc<'_> {
     /// When the last input went in that this output depends on.
     fn cause(&self, inputs: &[&Sinc<'_>], checker: &mut Checker) -> Option<Nanos> {
         let last = inputs.iter().map(|input| input.time).max().filter(|_| is_once(inputs))?;

@@ -2,10 +2,12 @@
 
 mod delays;
 mod preview;
+mod sighted;
 
 pub(crate) use preview::Preview;
 
 use crate::finding::about;
+use sighted::Sighted;
 use sinckit_wire::units::{MICROSECOND, MILLISECOND};
 use sinckit_wire::{Frame, Nanos, Profile};
 
@@ -14,6 +16,11 @@ const FEWEST_PAIRS: usize = 3;
 /// An offset below this hides among the switch's own delays, so one early output may be all that
 /// shows of it.
 const SLIGHT: Nanos = MILLISECOND;
+
+/// An output within this time of its input shows that its clock is not far off.
+fn prompt(profile: &Profile) -> Nanos {
+    profile.sinc.slack.0 / 50
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Clock {
@@ -24,6 +31,8 @@ pub(crate) struct Clock {
     blur: Nanos,
     /// Some output has a time finer than a microsecond.
     is_fine: bool,
+    /// Nothing showed an offset, or that there is none.
+    is_unsure: bool,
 }
 
 impl Clock {
@@ -33,7 +42,27 @@ impl Clock {
         outputs: impl Iterator<Item = Frame<'a>>,
         profile: &Profile,
     ) -> Self {
-        let (delays, is_prompt) = delays::between(inputs, outputs, profile);
+        let (inputs, outputs) = (Sighted::new(inputs, profile), Sighted::new(outputs, profile));
+        let (mut delays, is_prompt) = delays::between(&inputs, &outputs, profile);
+        let mut clock = Self::fit(&delays, is_prompt, profile);
+        let explained = |clock: &Self| {
+            let wait = profile.sinc.timeout.0 + profile.sinc.slack.0 + clock.blur();
+            delays::explained(&inputs.sinc, &outputs.sinc, clock.shift, wait)
+        };
+        // Late repeats can pass for the inputs of their originals' outputs.
+        if clock.shift.abs() > 2 * SLIGHT && explained(&clock) < explained(&Self::default()) {
+            delays.retain(|delay| delay.abs() < SLIGHT);
+            clock = Self::fit(&delays, is_prompt, profile);
+        }
+        let is_shown = |delay| (-MICROSECOND..=prompt(profile)).contains(delay);
+        Self {
+            is_unsure: clock.offset.is_none() && !is_prompt && !delays.iter().any(is_shown),
+            ..clock
+        }
+    }
+
+    /// `delays` are in rising order.
+    fn fit(delays: &[Nanos], is_prompt: bool, profile: &Profile) -> Self {
         // No fault makes every output precede its input, however few there are.
         let is_behind = !is_prompt && delays.last().is_some_and(|&most| most <= -MICROSECOND);
         let is_slight = delays.iter().any(|delay| (-SLIGHT..=-MICROSECOND).contains(delay));
@@ -53,10 +82,10 @@ impl Clock {
             _ if early < fewest && is_prompt => return Self::default(),
             _ if early >= fewest || least > 2 * horizon => (margin - least, 2 * margin),
             // So little may also be true latency, which a shift would turn into early outputs.
-            _ if least > slack / 50 => (0, least),
+            _ if least > prompt(profile) => (0, least),
             _ => return Self::default(),
         };
-        Self { offset: Some(least), shift, blur, is_fine: false }
+        Self { offset: Some(least), shift, blur, ..Self::default() }
     }
 
     /// One clock, with outputs that a queue may hold up for so long.
@@ -66,6 +95,10 @@ impl Clock {
 
     pub fn offset(&self) -> Option<Nanos> {
         self.offset
+    }
+
+    pub fn is_unsure(&self) -> bool {
+        self.is_unsure
     }
 
     /// The most by which [`Self::output_time`] is later than the truth.

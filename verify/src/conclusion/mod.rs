@@ -31,6 +31,8 @@ struct Conclusion<'a> {
     with_past: u64,
     /// Some of them lie where one file of a side has no frames.
     has_short_file: bool,
+    /// Some of them would vanish if the outputs had another clock.
+    has_unsure_clock: bool,
     /// Some of them lie behind one of the evidence's limits.
     has_hidden: bool,
     /// The rules that each node of a fabric has violated.
@@ -149,6 +151,7 @@ impl<'a> Conclusion<'a> {
             in_gaps: 0,
             with_past: 0,
             has_short_file: false,
+            has_unsure_clock: false,
             has_hidden: false,
             culprits: Vec::new(),
         };
@@ -176,10 +179,12 @@ impl<'a> Conclusion<'a> {
         };
         let gaps = Doubt::INPUT_GAP.when(has_gaps(Side::In))
             | Doubt::OUTPUT_GAP.when(has_gaps(Side::Out))
+            | Doubt::BOTH_GAPS.when(has_gaps(Side::In) && has_gaps(Side::Out))
             | Doubt::SNAP;
         let files = (Doubt::INPUT_FILE.when(!whole[0]) | Doubt::OUTPUT_FILE.when(!whole[1]))
             .when(!evidence.excerpt);
-        let gaps = gaps | files;
+        let clock = Doubt::CLOCK.when(whole != [true; 2] && !evidence.excerpt);
+        let gaps = gaps | files | clock;
         // With nothing in common, the captures may be of different moments on different clocks.
         let are_strangers = ledger.settled == 0
             && self.observed.sinc[Side::Out as usize] > 0
@@ -212,6 +217,7 @@ impl<'a> Conclusion<'a> {
                     self.in_gaps += account.count;
                     self.has_hidden |= is_hidden;
                     self.has_short_file |= kind.doubt.meets(files);
+                    self.has_unsure_clock |= kind.doubt.meets(clock);
                 }
             } else if !kind.doubt.meets(Doubt::RESERVED.when(rejects_reserved)) {
                 match kind.waiver {

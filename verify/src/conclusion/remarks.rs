@@ -164,6 +164,9 @@ impl Conclusion<'_> {
         if self.has_short_file {
             gaps.push("one port's file starts later or ends earlier than the others; trim them to the time that all cover or, if they hold the whole run, say so with --complete".into());
         }
+        if self.has_unsure_clock {
+            gaps.push("nothing came out promptly, so the outputs may be on another clock; if there is only one, say so with --one-clock".into());
+        }
         if evidence.untimed > 0 {
             gaps.push(format!("{} had no time in the file", count(evidence.untimed, "frame")));
         }

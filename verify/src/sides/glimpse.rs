@@ -10,7 +10,8 @@ use crate::transit::Datagram;
 use sinckit_ops::{Mode, Operator};
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{
-    CaptureSetup, Direction, Frame, LayerKind, LinkType, Mac, Nanos, Packet, Profile, Role, Setup,
+    CaptureSetup, Carrier, Direction, Frame, LayerKind, LinkType, Mac, Nanos, Packet, Profile,
+    Role, Setup,
 };
 use std::hash::{BuildHasher, Hash};
 use std::net::{IpAddr, Ipv4Addr};
@@ -182,7 +183,15 @@ impl<'a> Lens<'a> {
             let is_batch = operator.is_some_and(|operator| operator.mode() == Mode::Batch);
             let source = (!is_batch || is_proxy).then_some(header.source);
             glimpse.key = Key::Sinc(Name { group: header.group, seq: header.seq, source });
-            glimpse.print = hash((header, located.body()));
+            // Damage that a snap length hides may have given one host's request another's name.
+            let may_be_misnamed = located.message.bytes.len() < located.message.wire_len
+                && !header.done
+                && located.placement.carrier != Carrier::Ethernet
+                && self.tree.is_none();
+            glimpse.print = match may_be_misnamed {
+                true => hash((header, located.body(), ends.src)),
+                false => hash((header, located.body())),
+            };
             glimpse.is_encoding = operator == Some(Operator::RsEncode);
             glimpse.is_damaged = located.integrity(&self.profile).is_damaged();
             (glimpse.header, glimpse.src, glimpse.dst) = (header, ends.src, ends.dst);

@@ -91,6 +91,12 @@ impl<'a> Points<'a> {
         self.ports.insert(port, about);
     }
 
+    /// Undoes what a reading has learned.
+    pub fn forget_inferences(&mut self) {
+        self.inferred_views = [None; 2];
+        self.all.iter_mut().for_each(|point| point.sees_through = false);
+    }
+
     #[inline]
     pub fn find(&mut self, port: Port, tap: Tap, flag: Direction, is_sinc: bool) -> usize {
         let index = match self.index.get(&(port, tap, flag as u8)) {

@@ -51,27 +51,27 @@ impl<'a> Sorter<'a> {
         let (start, horizon) =
             (times.start.unwrap_or(0), profile.sinc.timeout.0 + profile.sinc.slack.0);
         let jitter = setup.capture.jitter.map_or(JITTER, |span| span.0);
+        let mut terms = Terms {
+            horizon: horizon + Clock::default().blur(),
+            jitter,
+            may_duplicate: setup.capture.duplicates,
+            computes: !matches!(options.role, Role::IngressProxy | Role::EgressProxy),
+            settled_from: Nanos::MIN,
+            settled_until: Nanos::MAX,
+        };
         let clock = match options.one_clock || options.role == Role::Host {
             true => Clock::default(),
-            false => estimate_clock(&frames, &profile.in_lab(setup), jitter, points),
+            false => find_clock(&frames, &profile.in_lab(setup), &terms, points),
         };
         let far_offset = clock
             .offset()
             .filter(|offset| clock.shifted(0) != 0 && offset.abs() > profile.sinc.slack.0 / 5);
         let clock = if far_offset.is_some() { Clock::default() } else { clock };
         let (shift, horizon) = (clock.shifted(0), horizon + clock.blur());
-        let mut terms = Terms {
-            horizon,
-            jitter,
-            may_duplicate: setup.capture.duplicates,
-            computes: !matches!(options.role, Role::IngressProxy | Role::EgressProxy),
-            settled_from: start.max(times.overlap[0]) + horizon,
-            settled_until: Nanos::MAX,
-        };
-        if options.complete {
-            terms.settled_from = Nanos::MIN;
-        } else if is_last {
-            terms.settled_until = times.now + shift - horizon;
+        terms.horizon = horizon;
+        if !options.complete {
+            terms.settled_from = start.max(times.overlap[0]) + horizon;
+            terms.settled_until = if is_last { times.now + shift - horizon } else { Nanos::MAX };
         }
         let habits = learn(&frames, &terms, shift, points);
         let is_direct = |index: usize| !points.all[index].has_sinc || !points.is_indirect(index);
@@ -200,6 +200,23 @@ impl<'a> Sorter<'a> {
         }
         self.feed.finish(drops, &evidence)
     }
+}
+
+fn find_clock(
+    frames: &[(FrameBuf, Glimpse)],
+    profile: &Profile,
+    terms: &Terms,
+    points: &mut Points<'_>,
+) -> Clock {
+    let clock = estimate_clock(frames, profile, terms.jitter, points);
+    if !clock.is_unsure() {
+        return clock;
+    }
+    // Where no result shows the clock, forwards may, once a trial has shown whose the flags are.
+    learn(frames, terms, 0, points);
+    let by_flags = estimate_clock(frames, profile, terms.jitter, points);
+    points.forget_inferences();
+    if by_flags.offset().is_none_or(|offset| offset < 0) { by_flags } else { clock }
 }
 
 /// Before the reading, only D tells the side of a frame whose point does not.

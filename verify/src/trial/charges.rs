@@ -1,6 +1,6 @@
 //! How a trial books a check or a violation.
 
-use super::Trial;
+use super::{Trial, compare};
 use crate::edges::Doubt;
 use crate::episode::Seen;
 use crate::finding::Detail;
@@ -50,6 +50,31 @@ impl<'t> Trial<'t, '_> {
         charge.doubt(Doubt::SNAP.when(has_twins && is_cut)).on(Some(self.name.group), operation)
     }
 
+    /// Damage can give a request another's name. If the capture lacks that input, its forward looks
+    /// like the other request, changed.
+    fn doubt_of_name(&self, rule: Rule, output: &Seen) -> Doubt {
+        let is_forward = |output: &Seen| {
+            self.variants[self.variants_of(output.header.source)].iter().any(|variant| {
+                compare::agree(variant.bytes, self.bytes_of(output))
+                    && variant.first().is_followed_by(output)
+            })
+        };
+        if !matches!(rule, Rule::Unchanged | Rule::Checksum)
+            || !(output.integrity.is_damaged() || output.may_hide_damage())
+            || output.header.done
+            || is_forward(output)
+        {
+            return Doubt::NONE;
+        }
+        let is_true_output = |other: &Seen| {
+            other.header.done || other.header.source == output.header.source && is_forward(other)
+        };
+        match self.outputs.iter().any(is_true_output) {
+            true => self.court.edges.of_missing_input(output.time),
+            false => Doubt::BOTH_GAPS,
+        }
+    }
+
     pub(super) fn has_charged(&self, rule: Rule) -> bool {
         self.charged & 1 << rule as u32 != 0
     }
@@ -73,7 +98,7 @@ impl<'t> Trial<'t, '_> {
         self.preclude(charge.rule);
         let (name, frames) =
             (self.name, [(Side::Out, output.origin)].into_iter().chain(self.frames()));
-        let charge = self.about(charge, output);
+        let charge = self.about(charge, output).doubt(self.doubt_of_name(charge.rule, output));
         self.court.ledger.charge(charge, || {
             let detail = detail();
             Detail { message: format!("{name}: {}", detail.message), ..detail }.frames(frames)

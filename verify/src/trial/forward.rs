@@ -151,7 +151,9 @@ impl<'t> Trial<'t, '_> {
         if output.time >= input.time {
             return true;
         }
-        let doubt = self.court.edges.of_missing_input(output.time);
+        let edges = &self.court.edges;
+        let doubt =
+            edges.of_missing_input(output.time) | edges.of_mistimed(input.time - output.time);
         self.charge(Charge::new(Rule::Spurious).doubt(doubt), output, || {
             let early = about(input.time - output.time);
             Detail::new(format!("a packet came out {early} before its request went in"))
@@ -169,7 +171,8 @@ impl<'t> Trial<'t, '_> {
         self.check(&[Rule::BatchTimeout], 1);
         if output.time - since > horizon {
             let limit = Span(self.court.profile.sinc.timeout.0 + self.court.profile.sinc.slack.0);
-            let doubt = self.court.edges.of_missing_input(output.time);
+            let doubt = self.court.edges.of_missing_input(output.time)
+                | self.court.edges.of_mistimed(output.time - since - horizon);
             self.charge(Charge::new(Rule::BatchTimeout).doubt(doubt), output, || {
                 let held = about(output.time - since);
                 Detail::new(format!(

@@ -183,7 +183,11 @@ impl<'t> Trial<'t, '_> {
             (true, false) => (Rule::Spurious, "a result came out, with no request behind it"),
             (false, _) => (Rule::Spurious, "a packet came out that never went in"),
         };
-        let charge = Charge::new(rule).doubt(self.court.edges.of_missing_input(output.time));
+        let edges = &self.court.edges;
+        let debt = self.past.iter().find(|past| past.fate == Fate::Owed);
+        let late =
+            debt.map_or(Doubt::NONE, |debt| edges.of_mistimed(debt.age(self.now) - edges.horizon));
+        let charge = Charge::new(rule).doubt(edges.of_missing_input(output.time) | late);
         let (stray, was_owed) = (self.loose_end(output, charge, what.into()), self.had(Fate::Owed));
         self.court.loose_ends.expire(self.now, &mut self.court.ledger);
         self.court.loose_ends.add_stray(self.now, stray, was_owed, &mut self.court.ledger);

@@ -11,6 +11,7 @@ mod int_nodes;
 mod int_packets;
 mod int_reports;
 mod lab;
+mod lookalikes;
 mod mutations;
 mod orders;
 mod placements;

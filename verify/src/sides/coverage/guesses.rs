@@ -84,6 +84,13 @@ impl Coverage {
             );
             Limit::new(&[], reason).voiding(&RATES)
         });
+        let [later, at_start] = self.counts.passed_unevenly;
+        add(at_start.saturating_sub(later), &|| {
+            let reason = "near the start, what looks like a contribution and its forward may be two \
+                          flooded copies of an earlier one; if the capture holds the whole run, say \
+                          so with --complete";
+            Limit::new(&[], reason.into()).voiding(&RATES)
+        });
         add(repeats, &|| {
             let reason = format!(
                 "{} that had been counted came again to no effect: a host's retransmission, or the \

@@ -82,7 +82,8 @@ impl Coverage {
     /// The first of the groups whose outputs mostly lack an input.
     fn lacking_group(&self) -> Option<u32> {
         let lacking = self.streams.values().filter(|stream| {
-            stream.lacking > stream.whole || stream.whole == 0 && stream.early > 0
+            stream.lacking + stream.early > stream.whole
+                && (stream.lacking > 0 || stream.whole == 0)
         });
         lacking.map(|stream| stream.group).min()
     }

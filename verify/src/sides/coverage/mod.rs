@@ -69,6 +69,9 @@ struct Counts {
     by_rank: u64,
     /// Forwards on paths whose direction no result has shown.
     only_by_order: u64,
+    /// Batches of which one contribution seemed to pass at once while another was held, with no
+    /// direction: later on, and near the start.
+    passed_unevenly: [u64; 2],
     /// Other packets that were seen once with no direction, and that were seen to pass.
     lone_transit: u64,
     passed_transit: u64,
@@ -211,7 +214,7 @@ impl Coverage {
         };
         let is_in_tree = members.iter().any(|member| member.glimpse.comes_down);
         self.counts.came_down_twice += u64::from(is_in_tree && members.windows(2).any(is_twice));
-        let (mut sources, mut has_orphan) = (0, false);
+        let (mut sources, mut has_orphan, mut paces) = (0, false, [false; 2]);
         for of_source in members.chunk_by(|a, b| a.glimpse.header.source == b.glimpse.header.source)
         {
             let with = |part| of_source.iter().find(|member| member.part == part);
@@ -235,7 +238,17 @@ impl Coverage {
                 let is_given = points.side(input.point).1.is_given() || input.has_switch_mac;
                 self.counts.by_order += u64::from(!is_given && input.rank == output.rank);
                 self.counts.by_rank += u64::from(input.rank > output.rank);
-                self.counts.only_by_order += u64::from(input.side.or(output.side).is_none());
+                let is_open = input.side.or(output.side).is_none();
+                self.counts.only_by_order += u64::from(is_open);
+                let has_no_flag = points.side(input.point).0.is_none() && !input.has_switch_mac;
+                paces[usize::from(output.time - input.time > terms.jitter)] |=
+                    has_no_flag && input.rank == output.rank;
+                // A flooded result without its request looks like one that passed through.
+                has_orphan |= is_open
+                    && input.rank == output.rank
+                    && input.header.done
+                    && terms.computes
+                    && !is_in_tree;
             }
             if let (Some(input), Some(output)) = (with(Part::Answered), with(Part::Forward)) {
                 let is_given = points.side(output.glimpse.point).1.is_given();
@@ -254,6 +267,7 @@ impl Coverage {
         }
         let is_lacking = has_orphan || name.source.is_none() && sources < declared.into();
         let is_early = members.iter().any(|member| member.glimpse.time < terms.settled_from);
+        self.counts.passed_unevenly[usize::from(is_early)] += u64::from(paces == [true; 2]);
         let is_output =
             |member: &Member| matches!(member.part, Part::Result | Part::Forward | Part::Orphan);
         if members.iter().any(is_output) && self.streams.len() < MOST_TRACKED {

@@ -61,7 +61,21 @@ impl Reading<'_> {
 
     pub(super) fn drop_surplus_forwards(&self, copies: &mut [Member]) {
         let count = |part| copies.iter().filter(|copy| copy.part == part).count();
-        let surplus = count(Part::Forward).saturating_sub(count(Part::Passed).max(1));
+        let mut surplus = count(Part::Forward).saturating_sub(count(Part::Passed).max(1));
+        if surplus == 0 {
+            return;
+        }
+        // First those for which no input had come yet, or they would pass for a later repeat's.
+        let mut inputs = copies.iter().filter(|copy| copy.part == Part::Passed).peekable();
+        let lacks_input = |&at: &usize| {
+            let latest = copies[at].glimpse.time + self.habits.shift + self.terms.jitter;
+            copies[at].part == Part::Forward
+                && inputs.next_if(|input| input.glimpse.time <= latest).is_none()
+        };
+        let early: Vec<usize> = (0..copies.len()).filter(lacks_input).collect();
+        for at in early.into_iter().rev() {
+            surplus -= usize::from(surplus > 0 && self.drop_echo(copies, at));
+        }
         self.drop_outputs(copies, Part::Forward, surplus);
     }
 
@@ -107,14 +121,19 @@ impl Reading<'_> {
 
     fn drop_outputs(&self, members: &mut [Member], part: Part, mut surplus: usize) {
         for at in (0..members.len()).rev() {
-            if surplus > 0
-                && members[at].part == part
-                && self.terms.may_duplicate != Some(false)
-                && self.points.is_indirect(members[at].glimpse.point)
-                && self.has_twin(members, at)
-            {
-                (members[at].part, surplus) = (Part::Echo(Side::Out), surplus - 1);
-            }
+            surplus -=
+                usize::from(surplus > 0 && members[at].part == part && self.drop_echo(members, at));
         }
+    }
+
+    /// False if the output cannot be a mirror's.
+    fn drop_echo(&self, members: &mut [Member], at: usize) -> bool {
+        let is_echo = self.terms.may_duplicate != Some(false)
+            && self.points.is_indirect(members[at].glimpse.point)
+            && self.has_twin(members, at);
+        if is_echo {
+            members[at].part = Part::Echo(Side::Out);
+        }
+        is_echo
     }
 }
