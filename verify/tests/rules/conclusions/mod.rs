@@ -1,0 +1,15 @@
+//! From charges to a report: edges, gaps, clocks, rates, loose ends and shards.
+
+mod absences;
+mod bench;
+mod clocks;
+mod codes;
+mod edges;
+mod gaps;
+mod live;
+mod loose_ends;
+mod merges;
+mod names;
+mod rates;
+mod shards;
+mod verdicts;
