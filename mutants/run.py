@@ -18,7 +18,7 @@ from weave import Mutant
 
 GOAL = 0.95
 # Tests that need no network and no clock, so that a failure can only be the mutant's.
-OF_VERIFY = "rules details conformance fabric properties evidence golden shards verify verify_int monitor judged"
+OF_VERIFY = "rules details conformance fabric properties evidence reports shards verify verify_int monitor judged"
 TESTS = {
     "ops": ["--package", "sinckit-ops", "--tests"],
     "verify": ["--workspace", *(flag for name in OF_VERIFY.split() for flag in ("--test", name))],

@@ -7,4 +7,4 @@ source scripts/tools.sh
 
 need_rust
 need_libpcap
-SINCKIT_CAPTURES=rebuild cargo test --workspace --locked --features libpcap --test golden
+SINCKIT_CAPTURES=rebuild cargo test --workspace --locked --features libpcap --test golden --test reports
