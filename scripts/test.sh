@@ -7,7 +7,7 @@ source scripts/tools.sh
 # shellcheck source=scripts/snappi.sh
 source scripts/snappi.sh
 
-need tshark tshark tcprewrite tcpreplay luacheck lua-check shellcheck shellcheck mypy mypy
+need tshark tshark tcprewrite tcpreplay luacheck lua-check shellcheck shellcheck mypy mypy zstd zstd lz4 lz4
 have chromium-browser || have google-chrome || need chromium chromium
 need_libpcap
 need_schema_validator

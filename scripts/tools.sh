@@ -11,10 +11,12 @@ have() { command -v "$1" >/dev/null; }
 # Whether version $1 is at least version $2.
 at_least() { [[ $(printf '%s\n' "$1" "$2" | sort -t. -n -k1,1 -k2,2 -k3,3 | sed -n 1p) == "$2" ]]; }
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 apt_get() {
-    local as_root=()
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq -o DPkg::Lock::Timeout=120 "$@" </dev/null >/dev/null
 }
 
@@ -64,12 +66,14 @@ find_rust() {
     return 1
 }
 
+# Prints the version of package $1 that apt would install, if any. `apt-cache show` also knows bare names.
+candidate() { LC_ALL=C apt-cache policy "$1" | sed -n 's/ *Candidate: \([0-9.]*\).*/\1/p'; }
+
 # Prints the suffix of a compiler package that is new enough: "", "-web" or one like "-1.89".
 packaged_rust() {
-    local package version
+    local package
     for package in $(apt-cache search --names-only '^rustc(-web|-1\.[0-9]+)?$' | cut -d' ' -f1 | sort); do
-        version=$(LC_ALL=C apt-cache policy "$package" | sed -n 's/ *Candidate: \([0-9.]*\).*/\1/p')
-        if at_least "$version" "$RUST_VERSION"; then
+        if at_least "$(candidate "$package")" "$RUST_VERSION"; then
             printf '%s\n' "${package#rustc}"
             return
         fi
@@ -77,16 +81,29 @@ packaged_rust() {
     return 1
 }
 
+# Debian 12 has its new compiler in the security archive, which a bare root does not list.
+add_security_archive() {
+    local codename folder
+    grep -qsx ID=debian /etc/os-release && [[ $(apt-cache policy) != *l=Debian-Security* ]] || return 1
+    codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    eval "$(apt-config shell folder Dir::Etc::sourceparts/d)"
+    say "Adding Debian's security archive, for its newer Rust, in ${folder}debian-security.list"
+    printf 'deb http://deb.debian.org/debian-security %s-security main\n' "$codename" |
+        as_root tee "${folder}debian-security.list" >/dev/null || return 1
+    apt_get update || say "warning: apt-get update failed; trying with the lists at hand"
+}
+
 install_rust() {
     local suffix wanted="Rust $RUST_VERSION or newer (https://rustup.rs)"
     have rustup || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
     if ! have rustup; then
         prepare_apt "$wanted"
+        packaged_rust >/dev/null || [[ -n $(candidate rustup) ]] || add_security_archive || true
         if suffix=$(packaged_rust); then
             install_packages "rustc$suffix" "cargo$suffix" ca-certificates
             return
         fi
-        apt-cache show rustup &>/dev/null || die "missing: $wanted. No package here is new enough."
+        [[ -n $(candidate rustup) ]] || die "missing: $wanted. No package here is new enough."
         install_packages rustup ca-certificates
     fi
     # For this run only: the user's default toolchain stays as it is.
