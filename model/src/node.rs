@@ -23,6 +23,11 @@ pub trait Node {
     /// Does what is due at `now`. Afterwards the deadline is later than `now`.
     fn expire(&mut self, now: Nanos, sink: &mut Sink<'_>);
 
+    /// What it has left undone because its own tables were full, in a sentence.
+    fn overflow(&self) -> Option<String> {
+        None
+    }
+
     /// Serves each deadline up to `time`, at its own moment.
     fn run_until(&mut self, time: Nanos, sink: &mut Sink<'_>) {
         while let Some(due) = self.deadline().filter(|&due| due <= time) {

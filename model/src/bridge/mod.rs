@@ -117,6 +117,10 @@ impl Node for Bridge {
     fn expire(&mut self, now: Nanos, sink: &mut Sink<'_>) {
         self.node.expire(now, &mut |output| self.fabric.send(output, sink));
     }
+
+    fn overflow(&self) -> Option<String> {
+        self.node.overflow()
+    }
 }
 
 impl Fabric {

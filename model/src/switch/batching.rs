@@ -1,5 +1,6 @@
 //! The life of a batch, from its first contribution to its last repeat.
 
+use super::capacity::CAPACITY;
 use super::relay::Partial;
 use super::saved::SavedBatch;
 use super::{Batch, Egress, Reason, Request, Switch, coding, cover};
@@ -82,8 +83,10 @@ impl Switch {
     /// Deals with a contribution that may not open a batch, and says whether this was one.
     fn settle_without_batch(&mut self, request: &Request<'_>, sink: &mut Sink<'_>) -> bool {
         let profile = &self.design.profile;
-        self.saved.retire(self.now.saturating_sub(profile.sinc.retain.0));
-        let is_full = profile.limits.batches.is_some_and(|most| self.open.len() >= most.get() as _);
+        self.overflow.forgotten +=
+            self.saved.retire(self.now.saturating_sub(profile.sinc.retain.0));
+        let is_full =
+            self.open.len() >= profile.limits.batches.map_or(CAPACITY, |most| most.get() as _);
         let saved = self.saved.get((request.header.group, request.header.seq));
         let reason = match (saved, profile.sinc.repeats.contribution) {
             (Some(saved), _)
@@ -98,7 +101,10 @@ impl Switch {
             }
             (Some(_), ContributionRepeat::Drop) => Reason::Duplicate,
             (Some(_), ContributionRepeat::Forward) => Reason::Declined,
-            (Some(_), ContributionRepeat::Restart) | (None, _) if is_full => Reason::Declined,
+            (Some(_), ContributionRepeat::Restart) | (None, _) if is_full => {
+                self.overflow.declined += u64::from(profile.limits.batches.is_none());
+                Reason::Declined
+            }
             (Some(_), ContributionRepeat::Restart) | (None, _) => return false,
         };
         self.pass(&request.frame, request.packet, reason, sink);

@@ -1,5 +1,6 @@
 //! Requests that are executed at once: `fetch-add`, `cas`, `start` and `end`.
 
+use super::capacity::CAPACITY;
 use super::{Reason, Request, Switch};
 use crate::Sink;
 use crate::design::Design;
@@ -47,12 +48,16 @@ pub(crate) enum Wipe {
     EveryGroup,
 }
 
-/// By Group ID, then type and key.
-pub(super) struct Registers(HashMap<u32, HashMap<(ElementType, u32), u64>>);
+#[derive(Default)]
+pub(super) struct Registers {
+    /// By Group ID, then type and key.
+    by_group: HashMap<u32, HashMap<(ElementType, u32), u64>>,
+    len: usize,
+}
 
 impl Registers {
     pub fn preset(design: &mut Design) -> Self {
-        let mut registers = Self(HashMap::default());
+        let mut registers = Self::default();
         for (group, register) in design.setup.registers().collect::<Vec<_>>() {
             registers.set(design, group, &[register]);
         }
@@ -68,23 +73,31 @@ impl Registers {
     }
 
     pub fn forget_group(&mut self, group: u32) {
-        self.0.remove(&group);
+        self.len -= self.by_group.remove(&group).map_or(0, |registers| registers.len());
+    }
+
+    #[inline]
+    fn has_room_for(&self, update: &Update) -> bool {
+        self.len.max(self.by_group.len()) < CAPACITY || update.old != 0 || update.new == 0
     }
 
     #[inline]
     fn read(&self, name: RegisterName) -> u64 {
-        let value = self.0.get(&name.group).and_then(|group| group.get(&(name.element, name.key)));
+        let value =
+            self.by_group.get(&name.group).and_then(|group| group.get(&(name.element, name.key)));
         value.copied().unwrap_or(0)
     }
 
     /// A register that holds 0 takes no memory, so a released lock leaves nothing behind.
     #[inline]
     fn write(&mut self, name: RegisterName, value: u64) {
-        let group = self.0.entry(name.group).or_default();
-        match value {
-            0 => group.remove(&(name.element, name.key)),
-            _ => group.insert((name.element, name.key), value),
-        };
+        let key = (name.element, name.key);
+        if value != 0 {
+            let group = self.by_group.entry(name.group).or_default();
+            self.len += usize::from(group.insert(key, value).is_none());
+        } else if let Some(group) = self.by_group.get_mut(&name.group) {
+            self.len -= usize::from(group.remove(&key).is_some());
+        }
     }
 }
 
@@ -99,6 +112,10 @@ impl Switch {
 
         let mut access = Access { update: self.update(request), answered: true };
         self.design.hooks.access(request, &mut access);
+        if access.update.as_ref().is_some_and(|update| !self.registers.has_room_for(update)) {
+            self.overflow.declined += 1;
+            access.fall_back();
+        }
         if let Some(update) = &access.update {
             self.registers.write(update.register, update.new);
         }
@@ -111,7 +128,7 @@ impl Switch {
         }
         let result = access.update.map_or(0, |update| update.old);
         if saves {
-            self.last_requests.save(request, digest, result);
+            self.overflow.forgotten += self.last_requests.save(request, digest, result);
         }
         self.answer_with(request, Reason::Result, result, sink);
     }
@@ -145,7 +162,7 @@ impl Switch {
         match wipe {
             Wipe::Nothing => {}
             Wipe::Group => self.registers.forget_group(group),
-            Wipe::EveryGroup => self.registers.0.clear(),
+            Wipe::EveryGroup => self.registers = Registers::default(),
         }
     }
 

@@ -61,4 +61,8 @@ impl Node for Managed {
     fn expire(&mut self, now: Nanos, sink: &mut Sink<'_>) {
         self.switch.expire(now, sink);
     }
+
+    fn overflow(&self) -> Option<String> {
+        self.switch.overflow()
+    }
 }

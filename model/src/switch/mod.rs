@@ -2,6 +2,7 @@
 
 mod batch;
 mod batching;
+mod capacity;
 mod coding;
 mod cover;
 mod egress;
@@ -26,6 +27,7 @@ pub(crate) use request::{Arrival, Reading, Request, is_cut};
 use crate::design::Design;
 use crate::{Node, Sink};
 use batch::OpenBatches;
+use capacity::Overflow;
 use individual::Registers;
 use reduce::Reducer;
 use saved::{LastRequests, SavedBatches};
@@ -42,6 +44,7 @@ pub(crate) struct Switch {
     last_requests: LastRequests,
     reducer: Reducer,
     egress: Egress,
+    overflow: Overflow,
 }
 
 impl Switch {
@@ -54,6 +57,7 @@ impl Switch {
             last_requests: LastRequests::new(&design.profile.sinc),
             reducer: Reducer::default(),
             egress: Egress::default(),
+            overflow: Overflow::default(),
             design,
         }
     }
@@ -100,6 +104,10 @@ impl Node for Switch {
         while let Some(batch) = self.open.take_due(self.now) {
             self.time_out(batch, sink);
         }
+    }
+
+    fn overflow(&self) -> Option<String> {
+        self.overflow.describe()
     }
 }
 

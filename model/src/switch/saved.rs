@@ -2,6 +2,7 @@
 
 use super::Request;
 use super::batch::BatchName;
+use super::capacity::CAPACITY;
 use super::cover::Cover;
 use super::reduce::Results;
 use super::relay::Partial;
@@ -70,11 +71,14 @@ impl SavedBatches {
         &mut self.queue[index]
     }
 
-    /// Forgets what was saved at `horizon` or before.
-    pub fn retire(&mut self, horizon: Nanos) {
-        while self.queue.front().is_some_and(|oldest| oldest.time <= horizon)
+    /// Forgets what was saved at `horizon` or before, and gives how many more had to go.
+    pub fn retire(&mut self, horizon: Nanos) -> u64 {
+        let mut early = 0;
+        while (self.queue.len() > CAPACITY
+            || self.queue.front().is_some_and(|oldest| oldest.time <= horizon))
             && let Some(oldest) = self.queue.pop_front()
         {
+            early += u64::from(oldest.time > horizon);
             let (group, seq) = oldest.name;
             if let Entry::Occupied(mut group) = self.serials.entry(group)
                 && group.get().get(&seq) == Some(&self.retired)
@@ -87,6 +91,7 @@ impl SavedBatches {
             self.retired += 1;
             self.spare.push(SavedBatch { partial: None, ..oldest });
         }
+        early
     }
 
     pub fn forget_group(&mut self, group: u32) {
@@ -127,16 +132,18 @@ impl LastRequests {
         (last.digest == digest && age < self.retain).then_some(last.result)
     }
 
+    /// Gives how many were forgotten before their time.
     #[inline]
-    pub fn save(&mut self, request: &Request<'_>, digest: u64, result: u64) {
+    pub fn save(&mut self, request: &Request<'_>, digest: u64, result: u64) -> u64 {
         let last = LastRequest { time: request.frame.time, digest, result };
         let group = self.by_group.entry(request.header.group).or_default();
         if group.insert(request.header.source, last).is_none() {
             self.room -= 1;
             if self.room == 0 {
-                self.sweep(request.frame.time.saturating_sub(self.lifetime));
+                return self.sweep(request.frame.time.saturating_sub(self.lifetime));
             }
         }
+        0
     }
 
     pub fn forget(&mut self, request: &Request<'_>) {
@@ -149,12 +156,18 @@ impl LastRequests {
         self.by_group.remove(&group);
     }
 
-    fn sweep(&mut self, horizon: Nanos) {
-        self.room = Self::LEAST_ROOM;
+    fn sweep(&mut self, horizon: Nanos) -> u64 {
+        let mut kept = 0;
         self.by_group.retain(|_, group| {
             group.retain(|_, last| last.time > horizon);
-            self.room += group.len();
+            kept += group.len();
             !group.is_empty()
         });
+        if kept > CAPACITY {
+            (self.by_group, self.room) = (HashMap::default(), Self::LEAST_ROOM);
+            return kept as u64;
+        }
+        self.room = Self::LEAST_ROOM + kept;
+        0
     }
 }

@@ -81,4 +81,8 @@ impl Node for Overtaking {
             self.serve_held(sink);
         }
     }
+
+    fn overflow(&self) -> Option<String> {
+        self.inner.overflow()
+    }
 }

@@ -93,6 +93,7 @@ pub fn run(args: &Args, output: &Path, lab: &Lab) -> anyhow::Result<()> {
         ));
     }
     lookout.iter().for_each(Lookout::sum_up);
+    run.node.overflow().into_iter().for_each(warn);
     for Twin { fault, .. } in &run.twins {
         warn(format_args!("the fault `{}` changed nothing here ({})", fault.name, fault.summary));
     }

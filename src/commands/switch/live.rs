@@ -167,6 +167,7 @@ impl Live {
         };
         self.drain()?;
         [&self.gates, &self.outputs.gates].into_iter().for_each(Gates::sum_up);
+        self.bridge.overflow().into_iter().for_each(warn);
         [self.gates, self.outputs.gates] = gates;
         let drops = (0..self.inlets.len() as Port).map(|port| self.listener.drops(port)).sum();
         self.outputs.punctuality.restart(drops);
@@ -177,6 +178,7 @@ impl Live {
 
     fn sum_up(&mut self) {
         [&self.gates, &self.outputs.gates].into_iter().for_each(Gates::sum_up);
+        self.bridge.overflow().into_iter().for_each(warn);
         sockets::sum_up(&self.inlets, &self.outputs.outlets, &mut self.listener);
     }
 }
