@@ -96,6 +96,9 @@ pub(crate) enum Unjudged {
     UnknownCode,
     /// A host sent it damaged, or without a whole header.
     Garbled,
+    /// Too many names were open at once, and nothing was judged from then on.
+    Overrun,
+    ManyRegisters,
 }
 
 /// The ledger of one shard, as it is handed on.
@@ -220,6 +223,10 @@ impl<'a> Ledger<'a> {
 
     #[cold]
     pub fn charge(&mut self, charge: Charge, detail: impl FnOnce() -> Detail) {
+        // What was never judged may explain it.
+        if self.unjudged.contains_key(&Unjudged::Overrun) {
+            return;
+        }
         let Charge { rule, doubt, group, operation, node, .. } = charge;
         let waivers = &self.options.waivers.waivers;
         let waiver = waivers.iter().position(|waiver| waiver.covers(rule, group, operation));

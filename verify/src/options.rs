@@ -38,6 +38,9 @@ pub struct Options {
     /// Only the groups that fall to it are judged, and the report is one to [seal](crate::Report::seal)
     /// and to merge. A [`Fabric`](crate::Fabric) judges everything all the same.
     pub shard: Shard,
+    /// The most batches and requests that wait for their outputs at once, and the most registers.
+    /// Beyond it the run is inconclusive.
+    pub capacity: usize,
 }
 
 impl Default for Options {
@@ -55,6 +58,7 @@ impl Default for Options {
             max_findings: 10,
             files: Vec::new(),
             shard: Shard::WHOLE,
+            capacity: 2_000_000,
         }
     }
 }

@@ -75,6 +75,9 @@ pub struct Report {
     /// The frames are those of links, so all of them count as `frames_in`.
     #[serde(skip)]
     pub is_one_sided: bool,
+    /// Inputs and outputs were found to be stamped by clocks that differ.
+    #[serde(skip)]
+    pub has_two_clocks: bool,
     #[serde(skip)]
     pub(crate) scope: Vec<Rule>,
 }

@@ -3,6 +3,7 @@
 use crate::clock::{Clock, Preview};
 use crate::episode::{Episodes, Name, Seen};
 use crate::intake::{Event, Intake, Parcel};
+use crate::ledger::Unjudged;
 use crate::roles::{self, Hosts};
 use crate::shard::{Aside, Diary};
 use crate::survey::Observations;
@@ -51,6 +52,8 @@ pub struct Verifier<'a> {
     now: Nanos,
     lag: Nanos,
     next_run: Nanos,
+    /// More names were open than [`Options::capacity`], so SINC is only counted.
+    is_overrun: bool,
 }
 
 impl<'a> Verifier<'a> {
@@ -120,6 +123,7 @@ impl<'a> Verifier<'a> {
             now: Nanos::MIN,
             lag: MILLISECOND,
             next_run: Nanos::MIN,
+            is_overrun: false,
         }
     }
 
@@ -148,6 +152,11 @@ impl<'a> Verifier<'a> {
                         self.hosts.judge(&mut self.court, *name, seen);
                     }
                 }
+                Event::Sinc { name, .. } if self.is_overrun => {
+                    let is_own = self.court.shard.owns(name.group);
+                    self.court.packets += u64::from(is_own);
+                    self.court.ledger.skip(Unjudged::Overrun, is_own.into());
+                }
                 Event::Sinc { side, name, operator, seen } => {
                     self.advance(seen.time);
                     if *side == Side::In && !seen.integrity.is_damaged() {
@@ -163,6 +172,9 @@ impl<'a> Verifier<'a> {
                     let bytes = seen.message(&parcel.bytes).bytes;
                     let wrap = parcel.wraps.get(seen.wrap_at as usize);
                     self.episodes.add(self.now, *name, *side, seen, (bytes, wrap));
+                    if self.episodes.open() > self.options.capacity {
+                        self.give_up();
+                    }
                 }
                 Event::Other(side, datagram) => {
                     self.advance(datagram.time);
@@ -187,6 +199,20 @@ impl<'a> Verifier<'a> {
         parcel.events.clear();
         parcel.bytes.clear();
         parcel.wraps.clear();
+    }
+
+    /// Keeps the findings so far, and frees what is open: a name that is seen in part cannot be judged.
+    #[cold]
+    fn give_up(&mut self) {
+        self.judge_registers();
+        let Court { ledger, edges, .. } = &mut self.court;
+        if self.options.max_loss.0 > 0.0 {
+            // That share is one of the whole run.
+            ledger.accounts.retain(|kind, _| kind.rule != Rule::Lost);
+        }
+        ledger.skip(Unjudged::Overrun, self.episodes.unjudged());
+        self.episodes = Episodes::new(edges.horizon, edges.retain, usize::MAX);
+        self.is_overrun = true;
     }
 
     /// Notes what depends on the order in which inputs came.

@@ -72,10 +72,8 @@ impl<'a> Record<'a> {
 
     /// Two clocks that are known to differ would give their offset for a latency.
     fn has_latency(&self) -> bool {
-        let Report { role, traffic, warnings, .. } = self.report;
-        Rule::Executes.applies_to(*role)
-            && traffic.sinc_in > 0
-            && !warnings.iter().any(|warning| warning.contains("--one-clock"))
+        let Report { role, traffic, has_two_clocks, .. } = self.report;
+        Rule::Executes.applies_to(*role) && traffic.sinc_in > 0 && !has_two_clocks
     }
 }
 

@@ -139,6 +139,7 @@ impl<'a> Conclusion<'a> {
             notes: Vec::new(),
             shard: None,
             is_one_sided: false,
+            has_two_clocks: observed.clocks.is_some(),
             scope: Rule::ALL.iter().copied().filter(|rule| rule.applies_to(options.role)).collect(),
         };
         let mut conclusion = Self {

@@ -53,6 +53,17 @@ impl Conclusion<'_> {
                     "{packets} had an operation code that the profile lacks, and only had to be \
                      forwarded; if the device knows such codes, list them in `sinc.operations`"
                 ),
+                Unjudged::Overrun => format!(
+                    "over {} batches and requests were open at once, so the last {packets} went \
+                     unchecked; send more slowly, or lower `sinc.timeout` or `sinc.slack`",
+                    self.options.capacity
+                ),
+                Unjudged::ManyRegisters => format!(
+                    "only the first {} registers and groups are followed, so the order of {} went \
+                     unchecked; use fewer keys, or judge the groups apart with --shard",
+                    self.options.capacity,
+                    count(number, "request")
+                ),
                 Unjudged::Garbled => {
                     format!("{packets} went unchecked, being damaged or shorter than a SINC header")
                 }
@@ -74,8 +85,10 @@ impl Conclusion<'_> {
                     )
                 }
                 Unjudged::SumBudget => self.leave_open(&[Rule::BatchValue], text),
-                Unjudged::OrderBudget => self.leave_open(&[Rule::AtomicOrder], text),
-                Unjudged::Unplaced => self.leave_open(&[], text),
+                Unjudged::OrderBudget | Unjudged::ManyRegisters => {
+                    self.leave_open(&[Rule::AtomicOrder], text)
+                }
+                Unjudged::Unplaced | Unjudged::Overrun => self.leave_open(&[], text),
                 Unjudged::NameReused
                 | Unjudged::NameCrowded
                 | Unjudged::ExtraSources

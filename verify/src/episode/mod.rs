@@ -228,6 +228,17 @@ impl Episodes {
         std::hint::black_box(touched);
     }
 
+    #[inline]
+    pub fn open(&self) -> usize {
+        self.by_name.len()
+    }
+
+    /// The packets of the shard's groups that are still to be judged.
+    pub fn unjudged(&self) -> usize {
+        let own = self.slots.iter().filter(|episode| self.shard.owns(episode.name.group));
+        own.map(|episode| episode.inputs.len() + episode.outputs.len()).sum()
+    }
+
     pub fn has_inputs(&self, name: Name) -> bool {
         self.by_name.get(&name).is_some_and(|&slot| !self.slots[slot as usize].inputs.is_empty())
     }

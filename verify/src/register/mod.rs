@@ -64,11 +64,14 @@ pub(crate) struct Registers {
     credit: i64,
     /// What else could explain any violation.
     doubt: Doubt,
+    /// Beyond so many registers or groups, the steps of new ones are only counted.
+    capacity: usize,
+    unfollowed: u64,
 }
 
 impl Registers {
-    pub fn new(setup: &Setup) -> Self {
-        let mut registers = Self { next_round: CHUNK, credit: CREDIT, ..Self::default() };
+    pub fn new(setup: &Setup, capacity: usize) -> Self {
+        let mut registers = Self { next_round: CHUNK, credit: CREDIT, capacity, ..Self::default() };
         for (group, given) in setup.registers() {
             let id = RegisterId { group, key: given.key, element: given.element };
             let state = State { value: Some(given.value), writer: None };
@@ -132,9 +135,20 @@ impl Registers {
         match (step.effect, step.action) {
             _ if !self.shard.owns(step.register.group) => {}
             (Effect::Forbidden(_), _) => {}
+            _ if !self.has_room_for(&step) => self.unfollowed += 1,
             (_, Some(_)) => self.push(step.register, step),
             (_, None) => self.end_group(step),
         }
+    }
+
+    /// Nothing leaves either table, so a register is followed from its first step or not at all.
+    #[inline]
+    fn has_room_for(&self, step: &Step) -> bool {
+        self.registers.len().max(self.groups.len()) < self.capacity
+            || match step.action {
+                Some(_) => self.registers.contains_key(&step.register),
+                None => self.groups.contains_key(&step.register.group),
+            }
     }
 
     fn end_group(&mut self, end: Step) {
@@ -238,7 +252,8 @@ impl Registers {
 
         let gave_up = ledger.unjudged.get(&Unjudged::OrderBudget).copied().unwrap_or(0);
         let checked = &mut ledger.checked[Rule::AtomicOrder as usize];
-        *checked = checked.saturating_sub(gave_up);
+        *checked = checked.saturating_sub(gave_up + self.unfollowed);
+        ledger.skip(Unjudged::ManyRegisters, self.unfollowed as usize);
     }
 }
 

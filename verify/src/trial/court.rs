@@ -88,7 +88,7 @@ impl<'a> Court<'a> {
             edges: Edges::new(horizon, retain),
             ledger: Ledger::new(options),
             tally: Tally::default(),
-            registers: Registers::new(setup),
+            registers: Registers::new(setup, options.capacity),
             loose_ends: LooseEnds::new(horizon, retain, role),
             ports: Ports::new(setup, options),
             proofs: Proofs::default(),

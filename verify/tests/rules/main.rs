@@ -1,6 +1,7 @@
 //! Each rule on hand-made packets: where it fires, and where a legal look-alike passes.
 
 mod batches;
+mod capacity;
 mod ccm;
 mod ccm_lab;
 mod erasure;
