@@ -114,3 +114,19 @@ fn a_rule_is_told_once_however_often_it_is_broken() {
     let unjudged = output(&mut sinckit(lab.path(), "explain both.pcap --no-verify"));
     assert!(!unjudged.contains("rule"), "{unjudged}");
 }
+
+#[test]
+fn an_incast_takes_several_senders() {
+    let folder = tempfile::tempdir().unwrap();
+    for (senders, what) in [("h2", "congestion towards h1"), ("h2, h3", "incast towards h1")] {
+        let scenario = format!(
+            "fabric: {{leaf_spine: {{leaves: 1, spines: 0, hosts: 3}}, links: {{h1-*: {{rate: 1Gbps}}}}}}
+traffic: [incast: {{from: [{senders}], to: h1, bytes: 200kB}}]"
+        );
+        std::fs::write(folder.path().join("s.yaml"), scenario).unwrap();
+        output(&mut sinckit(folder.path(), "sim s.yaml -o run.pcapng"));
+        let words = "explain run.pcapng --setup run.setup.yaml";
+        let text = output(&mut sinckit(folder.path(), words));
+        assert!(text.contains(what), "{text}");
+    }
+}

@@ -144,8 +144,12 @@ impl fmt::Display for EventKind {
                     }
                 }
             }
-            Self::HotSpot(spot) => write!(f, "{} has begun: {}", words::spot(spot), spot.evidence),
-            Self::HotSpotCleared(spot) => write!(f, "{} has cleared", words::spot(spot)),
+            Self::HotSpot(spot) => {
+                write!(f, "{} has begun: {}", words::spot(spot.kind, &spot.place), spot.evidence)
+            }
+            Self::HotSpotCleared(spot) => {
+                write!(f, "{} has cleared", words::spot(spot.kind, &spot.place))
+            }
             Self::DropReport { node, reason, flow, .. } => {
                 let flow = flow.map_or(String::new(), |flow| format!(" of {flow}"));
                 let reason = reason.map_or(String::new(), |code| format!(" for reason {code}"));

@@ -1,6 +1,6 @@
 //! Numbers and lists in sentences.
 
-use crate::{HotSpot, HotSpotKind};
+use crate::HotSpotKind;
 use sinckit_verify::Finding;
 use sinckit_wire::{Nanos, text};
 use std::fmt::Display;
@@ -47,15 +47,15 @@ pub(crate) fn sources(ids: impl ExactSizeIterator<Item = u16>) -> String {
 }
 
 /// "incast towards h5"
-pub(crate) fn spot(spot: &HotSpot) -> String {
-    let kind = match spot.kind {
+pub(crate) fn spot(kind: HotSpotKind, place: &str) -> String {
+    let kind = match kind {
         HotSpotKind::Incast => "incast",
         HotSpotKind::InNetwork => "in-network congestion",
         HotSpotKind::Unknown => "congestion",
     };
-    match spot.place.split_once(' ') {
-        Some(("towards" | "at", _)) => format!("{kind} {}", spot.place),
-        _ => format!("{kind} on {}", spot.place),
+    match place.split_once(' ') {
+        Some(("towards" | "at", _)) => format!("{kind} {place}"),
+        _ => format!("{kind} on {place}"),
     }
 }
 

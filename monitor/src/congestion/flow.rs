@@ -5,17 +5,10 @@ use crate::history::Series;
 use crate::names::Node;
 use crate::scene::{Home, Scene, Seen};
 use crate::{EventKind, FlowKey, Sighting};
-use sinckit_wire::Nanos;
-use std::net::IpAddr;
+use sinckit_wire::{ArIndicator, Nanos};
 
 /// No more of a flow's nodes are kept.
 const MOST_TURNS: usize = 64;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Indicator {
-    Id(u32),
-    Address(IpAddr),
-}
 
 /// Where one node sends the flow.
 #[derive(Debug)]
@@ -34,7 +27,7 @@ pub(super) struct Flow {
     pub series: Series,
     pub cc: Option<bool>,
     /// With the TTL and the time of its packet.
-    pub ar: Option<(Indicator, u8, Nanos)>,
+    pub ar: Option<(ArIndicator, u8, Nanos)>,
     pub marks: Home,
     pub ecn: u64,
     pub notifications: u64,

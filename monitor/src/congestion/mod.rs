@@ -12,7 +12,7 @@ use crate::bounded::{Cache, table};
 use crate::history::Series;
 use crate::scene::{Scene, Seen};
 use crate::{FlowKey, FlowRow, NotificationKind, Selector, Sighting, Timeline, selector};
-use flow::{Flow, Indicator};
+use flow::Flow;
 use sinckit_wire::{ArIndicator, Layer};
 
 #[derive(Debug)]
@@ -157,8 +157,8 @@ impl Congestion {
             rate: 8.0 * flow.series.rate(&scene.clock),
             cc: flow.cc,
             ar: flow.ar.map(|(indicator, ..)| match indicator {
-                Indicator::Id(id) => scene.names.switch(id),
-                Indicator::Address(address) => scene.names.address(address),
+                ArIndicator::Id(id) => scene.names.switch(id),
+                ArIndicator::Address(address) => scene.names.address(address),
             }),
             path: flow.path(scene),
             reroutes: flow.reroutes,
@@ -172,10 +172,6 @@ impl Congestion {
 }
 
 /// `None` for all zeros, which means no reroute point.
-fn indicator(tag: &[u8], scene: &Scene) -> Option<Indicator> {
-    match scene.profile.ccm.tag.read(tag)?.indicator {
-        blank if blank.is_blank() => None,
-        ArIndicator::Id(id) => Some(Indicator::Id(id)),
-        ArIndicator::Address(address) => Some(Indicator::Address(address)),
-    }
+fn indicator(tag: &[u8], scene: &Scene) -> Option<ArIndicator> {
+    Some(scene.profile.ccm.tag.read(tag)?.indicator).filter(|indicator| !indicator.is_blank())
 }

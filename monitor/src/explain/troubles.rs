@@ -2,7 +2,7 @@
 
 use super::{Trouble, TroubleKind};
 use crate::words::{self, count, number, span};
-use crate::{EventKind, GroupKind, GroupRow, HotSpot, NotificationKind};
+use crate::{EventKind, GroupKind, GroupRow, HotSpot, HotSpotKind, NotificationKind};
 use crate::{Selector, Snapshot, Stall, StallCause, StallEnd};
 use sinckit_verify::{Finding, Report};
 use sinckit_wire::Origin;
@@ -140,6 +140,11 @@ pub(super) fn hot_spot(spot: &HotSpot) -> Trouble {
         0 => format!("in frame {frame}"),
         length => format!("over {} from frame {frame}", span(length)),
     };
-    let text = format!("{}, met by {senders} {when}: {}.", words::spot(spot), spot.evidence);
+    let what = match spot.kind {
+        // A lone sender that outruns the last link is no incast.
+        HotSpotKind::Incast if spot.senders == 1 => words::spot(HotSpotKind::Unknown, &spot.place),
+        kind => words::spot(kind, &spot.place),
+    };
+    let text = format!("{what}, met by {senders} {when}: {}.", spot.evidence);
     Trouble::new(TroubleKind::Congestion, Some(spot.first.frame), text, spot.selector.clone())
 }
