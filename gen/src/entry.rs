@@ -150,17 +150,7 @@ fn overrides(plan: &Plan<'_>, site: &Site<'_>) -> Result<Overrides> {
     let mut overrides = Overrides::default();
     for (name, pattern, path) in operands.chain(implied).chain(fields) {
         let target = Target::find(&name, &plan.templates, site.table, &path)?;
-        let keys = |(_, operation)| site.profile.sinc.operands_of(operation).keys();
-        let is_narrow = name == "sinc.key"
-            && site
-                .profile
-                .sinc
-                .operations
-                .iter()
-                .map(keys)
-                .any(|keys| (2..1 << 32).contains(&keys));
-        (overrides.add(target, &plan.templates, pattern, &path))
-            .map_err(|problem| problem.due_to_profile(is_narrow))?;
+        overrides.add(target, &plan.templates, pattern, &path)?;
     }
     Ok(overrides)
 }

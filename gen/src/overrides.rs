@@ -9,6 +9,8 @@ use sinckit_wire::yaml::Path;
 use sinckit_wire::{Derived, Field, FieldKind, FieldTable, LayerKind, Place, Slot, text};
 
 const MOST_OVERRIDES: usize = 256;
+/// A profile may narrow it.
+const WIDEST_KEY: Domain = Domain::Unsigned(32);
 
 /// Where a named field lies in each of an entry's templates.
 #[derive(Clone, Debug)]
@@ -156,7 +158,10 @@ impl Overrides {
                 let choices = scalars.iter().map(|scalar| choice(scalar, field, domain).at(path));
                 Values::Choices(choices.collect::<Result<_>>()?)
             }
-            _ => Values::Numbers(Pattern::compile(written, domain, path)?),
+            _ => Values::Numbers(Pattern::compile(written, domain, path).map_err(|problem| {
+                let fits_widest = Pattern::compile(written, WIDEST_KEY, path).is_ok();
+                problem.due_to_profile(field.name == "sinc.key" && fits_widest)
+            })?),
         };
         let stage = match field.layer {
             _ if is_checksum(field) => Stage::Checksum,

@@ -142,3 +142,19 @@ fn a_script_that_cannot_be_moved_is_unsupported_and_not_wrong() {
     assert_eq!(compile("fields: {udp.checksum: bad}, carrier: udp"), Ok(()));
     assert_eq!(compile("fields: {udp.checksum: worse}"), Err(false));
 }
+
+#[test]
+fn a_narrow_key_is_blamed_only_for_what_a_wide_one_holds() {
+    let narrow = profile("sinc: {operands: {fetch-add: [key: 8, addend, result]}}");
+    let compile = |key: &str| {
+        let text = format!("traffic: [sequencer: {{key: {key}}}]");
+        let document = Document::parse("s.yaml", text.as_bytes()).unwrap();
+        let script: Script = document.read().unwrap();
+        let scenario = Scenario::compile(&script, &document, &Path::root(), &narrow);
+        scenario.map(drop).map_err(|refusal| refusal.unsupported.is_some())
+    };
+    assert_eq!(compile("255"), Ok(()));
+    assert_eq!(compile("256"), Err(true));
+    assert_eq!(compile("0x100000000"), Err(false));
+    assert_eq!(compile("lock"), Err(false));
+}
