@@ -4,7 +4,6 @@ use crate::codes::Codes;
 use crate::notice::{Notice, Notices};
 use crate::offsets::Offsets;
 use crate::reshape::Changes;
-use sinckit_ops::erasure::PARAMETERS_LEN;
 use sinckit_ops::{Mode, Operation, Operator};
 use sinckit_wire::sinc::{self, HEADER_LEN, Header, Message, Operand};
 use sinckit_wire::{Layer, LayerKind, Limits, Operands, Packet, Profile};
@@ -178,8 +177,7 @@ impl Messages<'_> {
         if from == to {
             return;
         }
-        let skipped = if operation.operator().is_erasure_code() { PARAMETERS_LEN } else { 0 };
-        let elements = (data_len - skipped) / operation.element_size();
+        let elements = operation.elements_in(data_len);
         let is_batch = operation.operator().mode() == Mode::Batch;
         let exceeded = |limits: &Limits| {
             let broken = [

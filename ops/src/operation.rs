@@ -1,6 +1,7 @@
 //! What a Data Operation code can stand for.
 
 use crate::ElementType;
+use crate::erasure::PARAMETERS_LEN;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -118,6 +119,13 @@ impl Operation {
     #[inline]
     pub fn element_size(self) -> usize {
         self.element.map_or(1, ElementType::size)
+    }
+
+    /// The elements in so many bytes of data, as the limits of a device count them.
+    #[inline]
+    pub fn elements_in(self, data_len: usize) -> usize {
+        let parameters = if self.operator.is_erasure_code() { PARAMETERS_LEN } else { 0 };
+        data_len.saturating_sub(parameters) / self.element_size()
     }
 }
 

@@ -1,7 +1,6 @@
 //! Whether a case's frames suit what the profile and the setup declare, and making them suit.
 
 use crate::seen::Seen;
-use sinckit_ops::erasure::PARAMETERS_LEN;
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{FrameBuf, Nanos, Packet, Profile, Setup, TunnelKind, text};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -36,9 +35,8 @@ pub(crate) fn check_limits(frames: &[FrameBuf], profile: &Profile) -> Result<(),
 /// The header of a packet that a switch would hold for a batch, and its number of elements.
 fn contribution(seen: &Seen, frame: &FrameBuf) -> Option<(Header, usize)> {
     let (operation, data) = seen.work.as_ref().filter(|_| seen.is_batch())?;
-    let parameters = if operation.operator().is_erasure_code() { PARAMETERS_LEN } else { 0 };
     let counts = !seen.header.done && !seen.packet.is_damaged(&frame.bytes);
-    counts.then(|| (seen.header, (data.len() - parameters) / operation.element_size()))
+    counts.then(|| (seen.header, operation.elements_in(data.len())))
 }
 
 /// The error names a carrier or a tunnel of the frames that the profile's limits leave out.
