@@ -3,6 +3,7 @@
 use super::cabling::{self, CABLED, Cabling};
 use super::outputs::{self, Outputs};
 use super::placement::Placement;
+use super::seconds;
 use super::test::status;
 use crate::{Lab, Status};
 use anyhow::{bail, ensure};
@@ -46,7 +47,7 @@ pub struct Args {
     placement: Placement,
 
     /// How long one trial sends [default: 1s]
-    #[arg(long, value_name = "TIME", help_heading = "Search")]
+    #[arg(long, value_name = "TIME", value_parser = seconds::span, help_heading = "Search")]
     duration: Option<Span>,
 
     /// Try nothing faster, like 200kpps or 1Gbps [default: what the tester can send]
@@ -61,7 +62,7 @@ pub struct Args {
     cabling: Cabling,
 
     /// How long a hook may take [default: 30s]
-    #[arg(long, visible_alias = "hook-timeout", value_name = "TIME", help_heading = CABLED)]
+    #[arg(long, visible_alias = "hook-timeout", value_name = "TIME", value_parser = seconds::span, help_heading = CABLED)]
     time_limit: Option<Span>,
 
     #[command(flatten)]

@@ -1,5 +1,6 @@
 //! `sinckit bridge`
 
+use super::seconds;
 use super::switch::Outlet;
 use super::switch::sockets::{self, BURST, Inlet, LONGEST_WAIT};
 use crate::dialects::{Gate, LOSSY_FLAG, Target, read_profile};
@@ -30,8 +31,8 @@ pub struct Args {
     #[arg(long, group = "live")]
     setup_ports: bool,
 
-    /// End after this long, such as 30s
-    #[arg(long, value_name = "TIME")]
+    /// Stop after this many seconds, or after a time like 500ms
+    #[arg(long, value_name = "TIME", value_parser = seconds::span)]
     duration: Option<Span>,
 
     #[command(flatten)]

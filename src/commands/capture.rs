@@ -1,6 +1,7 @@
 //! `sinckit capture`
 
-use super::replay::{find_interfaces, seconds, warn_of_drops};
+use super::replay::{find_interfaces, warn_of_drops};
+use super::seconds;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use clap::value_parser;
@@ -33,7 +34,7 @@ pub struct Args {
     count: Option<u64>,
 
     /// Stop after this many seconds, or after a time like 500ms
-    #[arg(long, value_name = "TIME", value_parser = seconds)]
+    #[arg(long, value_name = "TIME", value_parser = seconds::above_zero)]
     duration: Option<Nanos>,
 
     /// Keep only so many bytes of each frame; 0 keeps all

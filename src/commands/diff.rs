@@ -1,6 +1,7 @@
 //! `sinckit diff`
 
 use super::filter::Filter;
+use super::outputs;
 use crate::progress::Progress;
 use crate::{Lab, Status, files};
 use anyhow::anyhow;
@@ -109,8 +110,7 @@ impl Input {
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let outputs: Vec<&Path> = args.json.iter().map(PathBuf::as_path).collect();
-    files::check_distinct(lab, &[&args.a, &args.b], &outputs)?;
-    files::check_folders(&outputs)?;
+    outputs::check(lab, &[&args.a, &args.b], &outputs)?;
     let mut inputs = [Input::open(&args.a, &args, lab)?, Input::open(&args.b, &args, lab)?];
 
     let mut options = Options::default();

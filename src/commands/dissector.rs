@@ -40,7 +40,7 @@ enum Action {
     #[command(after_help = INSTALL_EXAMPLES)]
     Install {
         /// The plugin folder [default: Wireshark's personal one]
-        #[arg(long, value_name = "FOLDER")]
+        #[arg(long, value_name = "DIR")]
         dir: Option<PathBuf>,
 
         #[command(flatten)]

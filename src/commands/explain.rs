@@ -1,5 +1,6 @@
 //! `sinckit explain`
 
+use super::outputs;
 use crate::dialects::Interpreted;
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, anyhow, bail};
@@ -44,8 +45,7 @@ pub struct Args {
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let outputs: Vec<&Path> = args.output.iter().chain(&args.json).map(AsRef::as_ref).collect();
-    files::check_distinct(lab, &[&args.file], &outputs)?;
-    files::check_folders(&outputs)?;
+    outputs::check(lab, &[&args.file], &outputs)?;
     let is_read_again = !args.no_verify || args.output.is_some();
     let copy = (is_read_again && files::is_stream(&args.file) && !args.file.is_dir())
         .then(|| spool(&args.file))
@@ -60,7 +60,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
 
     super::outputs::print(&outputs, &explanation.to_string())?;
     if let Some(json) = &args.json {
-        files::write_text(json, &(serde_json::to_string_pretty(&explanation)? + "\n"))?;
+        files::write_text(json, &sinckit_report::json(&explanation))?;
     }
     match (&args.output, explanation.troubles.get(args.trouble.get() - 1)) {
         (Some(output), Some(trouble)) => match save(trouble, path, output, lab) {

@@ -1,5 +1,6 @@
 //! `sinckit latency`
 
+use super::outputs;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use anyhow::bail;
@@ -23,7 +24,7 @@ The exit status is 3 if no latency exceeded a threshold, as any model scores wel
 const LOWER: &str = "lower the `thresholds` with --cluster, or record a busier time";
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sinckit latency train monday.pcapng -o model.yaml\n  \
+#[command(after_help = "Examples:\n  sinckit latency train monday.pcapng -o model.yaml\n  \
                         sinckit latency score friday.pcapng --model model.yaml")]
 pub struct Args {
     #[command(subcommand)]
@@ -95,8 +96,7 @@ impl Inputs {
         outputs: &[&Path],
     ) -> anyhow::Result<(Cluster, Model)> {
         let inputs = self.captures.iter().chain(more).chain(&self.cluster).chain(&self.model);
-        files::check_distinct(lab, &inputs.map(AsRef::as_ref).collect::<Vec<_>>(), outputs)?;
-        files::check_folders(outputs)?;
+        outputs::check(lab, &inputs.map(AsRef::as_ref).collect::<Vec<_>>(), outputs)?;
         let cluster = self.cluster.as_deref().map(|path| files::read_yaml(path, Cluster::parse));
         let model = self.model.as_deref().map(|path| files::read_yaml(path, Model::parse));
         Ok((cluster.transpose()?.unwrap_or_default(), model.transpose()?.unwrap_or_default()))

@@ -20,7 +20,7 @@ pub struct Args {
     words: Vec<String>,
 
     /// Write every page into this folder
-    #[arg(long, value_name = "FOLDER", conflicts_with = "words")]
+    #[arg(long, value_name = "DIR", conflicts_with = "words")]
     dir: Option<PathBuf>,
 }
 

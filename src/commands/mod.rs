@@ -22,6 +22,7 @@ mod replay;
 mod report;
 mod rewrite;
 mod schema;
+mod seconds;
 mod sim;
 mod switch;
 mod test;

@@ -1,5 +1,6 @@
 //! `sinckit gen --otg`
 
+use super::outputs;
 use crate::{Lab, Status, files, tell};
 use anyhow::Context;
 use sinckit_gen::{Scenario, otg};
@@ -32,8 +33,7 @@ impl Exporting {
         [input, output]: [&Path; 2],
         lab: &Lab,
     ) -> anyhow::Result<Status> {
-        files::check_distinct(lab, &[input], &[output])?;
-        files::check_folders(&[output])?;
+        outputs::check(lab, &[input], &[output])?;
         let mut options = otg::Options::default();
         options.seed = seed;
         options.most_patterns = self.otg_patterns;

@@ -1,4 +1,4 @@
-//! The flags and the files of the commands that give a result: `verify`, `test` and `bench`.
+//! Where results go: the flags of `verify`, `test` and `bench`, and any command's check of its files.
 
 use crate::shard::Part;
 use crate::{Lab, files, terminal};

@@ -1,5 +1,6 @@
 //! `sinckit sim`
 
+use super::outputs;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use anyhow::{anyhow, bail};
@@ -84,8 +85,7 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let setup_file = args.setup_file();
     let outputs = [&args.output, &setup_file, &args.json];
     let outputs: Vec<&Path> = outputs.into_iter().flatten().map(AsRef::as_ref).collect();
-    files::check_distinct(lab, &[&args.scenario], &outputs)?;
-    files::check_folders(&outputs)?;
+    outputs::check(lab, &[&args.scenario], &outputs)?;
     let setup = lab.setup_file.is_some().then_some(&lab.setup);
     let scenario = files::read_yaml(&args.scenario, |file, text| {
         Scenario::parse_in(file, text, &lab.profile, setup)

@@ -33,7 +33,7 @@ impl Gate {
             "{label}: the profiles differ in meaning, in {keys} (`profile diff` tells how, and {})",
             way_out(lossy)
         );
-        tell_behaviour(label, profiles);
+        tell_behaviour(label, &comparison);
         Ok(())
     }
 

@@ -12,7 +12,6 @@ pub use target::{Target, read_profile};
 
 use crate::tell;
 use sinckit_dialect::{Account, Affects, Comparison, Remark};
-use sinckit_wire::Profile;
 use sinckit_wire::text::count;
 
 /// What lets a change of meaning through, for a port of the setup.
@@ -37,8 +36,7 @@ fn remarks(label: &str, account: &Account, done: &str) -> impl Iterator<Item = S
 }
 
 /// Names the differences that no frame shows, and so no translation can bridge.
-pub fn tell_behaviour(label: &str, profiles: [&Profile; 2]) {
-    let comparison = Comparison::of(profiles[0], profiles[1]);
+fn tell_behaviour(label: &str, comparison: &Comparison) {
     let keys = comparison.keys_affecting(&[Affects::Behaviour]);
     if !keys.is_empty() {
         let keys = keys.join(", ");

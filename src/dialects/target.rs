@@ -2,7 +2,7 @@
 
 use super::{tell_behaviour, tell_remarks};
 use crate::{Lab, files, tell};
-use sinckit_dialect::Account;
+use sinckit_dialect::{Account, Comparison};
 use sinckit_wire::Profile;
 use sinckit_wire::text::count;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ impl Target {
     }
 
     /// `done` is the fate of a frame whose meaning changed.
-    pub fn tell(account: &Account, profiles: [&Profile; 2], done: &str) {
+    pub fn tell(account: &Account, [from, to]: [&Profile; 2], done: &str) {
         if account.recognised == 0 {
             tell(format_args!(
                 "warning: {FLAG} found no SINC, C-tag, notification or INT; --profile names the \
@@ -46,6 +46,6 @@ impl Target {
         let Account { changed, frames, .. } = *account;
         tell(format_args!("{FLAG}: {changed} of {} changed", count(frames, "frame")));
         tell_remarks(FLAG, account, done);
-        tell_behaviour(FLAG, profiles);
+        tell_behaviour(FLAG, &Comparison::of(from, to));
     }
 }

@@ -89,8 +89,7 @@ fn gaps(path: &[&str], lines: &[&str]) -> Vec<String> {
     let mut gaps = Vec::from_iter(own.is_empty().then(|| path.join(" ")));
     for line in help.lines().filter(|line| line.trim_start().starts_with('-')) {
         let words: Vec<&str> = line.split_whitespace().take(3).collect();
-        let is_path =
-            |word: &str| ["<FILE>", "<DIR>", "<FOLDER>"].iter().any(|it| word.contains(it));
+        let is_path = |word: &str| ["<FILE>", "<DIR>"].iter().any(|it| word.contains(it));
         let Some(&[flag, _]) = words.windows(2).find(|pair| is_path(pair[1])) else { continue };
         let is_given = own.iter().any(|words| words.contains(&flag));
         if !is_given && !["--profile", "--setup"].contains(&flag) {

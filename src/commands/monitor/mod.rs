@@ -9,7 +9,8 @@ mod recipients;
 mod server;
 mod watcher;
 
-use super::replay::seconds;
+use super::outputs;
+use super::seconds;
 use crate::progress;
 use crate::watch::Inputs;
 use crate::{Lab, Status, files};
@@ -47,7 +48,7 @@ pub struct Args {
     inputs: Inputs,
 
     /// Stop after this many seconds, or after a time like 500ms
-    #[arg(long, value_name = "TIME", value_parser = seconds)]
+    #[arg(long, value_name = "TIME", value_parser = seconds::above_zero)]
     duration: Option<Nanos>,
 
     /// Write the last state as JSON
@@ -83,7 +84,7 @@ pub struct Args {
     kinds: Vec<String>,
 
     /// How long the command or the webhook may take for one event, and for the rest at the end
-    #[arg(long, value_name = "TIME", value_parser = seconds, default_value = "5s")]
+    #[arg(long, value_name = "TIME", value_parser = seconds::above_zero, default_value = "5s")]
     #[arg(help_heading = EVENTS)]
     hook_timeout: Nanos,
 }
@@ -91,8 +92,7 @@ pub struct Args {
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let outputs = [&args.json, &args.metrics, &args.events].into_iter().flatten();
     let outputs: Vec<&Path> = outputs.map(AsRef::as_ref).collect();
-    files::check_distinct(lab, &args.inputs.paths(), &outputs)?;
-    files::check_folders(&outputs)?;
+    outputs::check(lab, &args.inputs.paths(), &outputs)?;
     let mut plan = args.inputs.plan(lab)?;
     plan.config.events = true;
     let is_recorded = plan.supply.is_recorded();
@@ -108,7 +108,9 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let (overview, reading) = watcher.run();
 
     files::all_of([
-        args.json.iter().try_for_each(|path| files::write_text(path, &pages::json(&overview))),
+        args.json
+            .iter()
+            .try_for_each(|path| files::write_text(path, &sinckit_report::json(&overview))),
         args.metrics.iter().try_for_each(|path| files::write_text(path, &metrics::text(&overview))),
         progress::aside(|| super::outputs::print(&outputs, &overview.to_string())),
         reading,

@@ -40,7 +40,7 @@ impl Page {
     }
 
     fn json(value: &impl Serialize) -> Self {
-        Self::found("application/json", json(value))
+        Self::found("application/json", sinckit_report::json(value))
     }
 
     fn stamped(overview: &Overview, content: impl Serialize) -> Self {
@@ -51,10 +51,6 @@ impl Page {
     fn found(content_type: &'static str, body: String) -> Self {
         Self { status: StatusCode::OK, content_type, body }
     }
-}
-
-pub fn json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("its keys are strings") + "\n"
 }
 
 pub fn page(target: &str, overview: &Overview) -> Page {

@@ -1,5 +1,6 @@
 //! `sinckit profile guess`
 
+use crate::commands::outputs;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use anyhow::ensure;
@@ -56,13 +57,11 @@ pub fn run(args: &Args, lab: &Lab) -> anyhow::Result<Status> {
     let standard = Some(Path::new("-")).filter(|_| !json.is_some_and(files::is_standard));
     let output = args.output.as_deref().or(standard);
     let written: Vec<&Path> = output.into_iter().chain(json).collect();
-    files::check_distinct(lab, &[&sent[..], &came].concat(), &written)?;
-    files::check_folders(&written)?;
+    outputs::check(lab, &[&sent[..], &came].concat(), &written)?;
 
     let guess = read(&sent, &came, &known(lab)?)?;
     if let Some(path) = json {
-        let text = serde_json::to_string_pretty(&Json { schema: 1, guess: &guess })?;
-        files::write_text(path, &(text + "\n"))?;
+        files::write_text(path, &sinckit_report::json(&Json { schema: 1, guess: &guess }))?;
     }
     guess.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
     if !guess.found {

@@ -1,13 +1,14 @@
 //! The flags that `replay` and `gen -i` share. Those that tcpreplay has are spelled as there.
 
 use super::session::{Plan, Record, find_interfaces};
+use crate::commands::seconds;
 use crate::shard::Part;
 use crate::{Lab, files};
 use anyhow::{bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, value_parser};
 use sinckit_replay::{Pace, Playing, Selector, SendPath};
-use sinckit_wire::units::{MILLISECOND, Span};
+use sinckit_wire::units::MILLISECOND;
 use sinckit_wire::{Nanos, text};
 use std::path::{Path, PathBuf};
 
@@ -91,7 +92,7 @@ pub struct Sending {
     limit: Option<u64>,
 
     /// Stop after this many seconds, or after a time like 500ms
-    #[arg(long, value_name = "TIME", value_parser = seconds, help_heading = "What to send")]
+    #[arg(long, value_name = "TIME", value_parser = seconds::above_zero, help_heading = "What to send")]
     duration: Option<Nanos>,
 
     /// Send only SINC requests: no results, and no other traffic
@@ -107,7 +108,7 @@ pub struct Sending {
     listen: Vec<String>,
 
     /// How long to record after the last frame [default: the profile's timeout and slack, and 100ms]
-    #[arg(long, value_name = "TIME", value_parser = seconds)]
+    #[arg(long, value_name = "TIME", value_parser = seconds::above_zero)]
     #[arg(requires = "record", help_heading = "Answers")]
     wait: Option<Nanos>,
 
@@ -116,7 +117,7 @@ pub struct Sending {
     verify: bool,
 
     /// Tell the count and the rate every so many seconds
-    #[arg(long, value_name = "TIME", value_parser = seconds, help_heading = "Output")]
+    #[arg(long, value_name = "TIME", value_parser = seconds::above_zero, help_heading = "Output")]
     stats: Option<Nanos>,
 
     /// Tell only of warnings and errors
@@ -127,15 +128,6 @@ pub struct Sending {
 fn positive(given: &str) -> Result<f64, String> {
     let number = given.parse::<f64>().ok().filter(|number| number.is_normal() && *number > 0.0);
     number.ok_or_else(|| "it must be a number above 0".into())
-}
-
-/// A bare number is seconds, as in tcpreplay.
-pub fn seconds(given: &str) -> Result<Nanos, String> {
-    let unit = if given.parse::<f64>().is_ok() { "s" } else { "" };
-    match format!("{given}{unit}").parse()? {
-        Span(0) => Err("it must be above 0".into()),
-        Span(nanos) => Ok(nanos),
-    }
 }
 
 fn route(given: &str) -> Result<(Selector, String), String> {

@@ -6,7 +6,7 @@ mod flags;
 mod session;
 mod translated;
 
-pub use flags::{Sending, seconds};
+pub use flags::Sending;
 pub use session::{find_interfaces, warn_of_drops};
 
 use crate::dialects::Target;

@@ -28,7 +28,7 @@ pub struct Args {
     output: PathBuf,
 
     /// Write every kind's schema into this folder, as KIND.schema.json
-    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["kind", "output"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["kind", "output"])]
     dir: Option<PathBuf>,
 }
 
@@ -87,8 +87,7 @@ impl Kind {
         let (name, help) = (value.get_name(), value.get_help().expect("each kind has a comment"));
         schema.insert("title".into(), format!("sinckit {name}").into());
         schema.insert("description".into(), format!("{help}.").into());
-        let text = serde_json::to_string_pretty(&schema).expect("a schema is plain data");
-        (name.into(), text + "\n")
+        (name.into(), sinckit_report::json(&schema))
     }
 }
 

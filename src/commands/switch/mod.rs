@@ -11,6 +11,7 @@ mod telemetry;
 
 pub use outlet::Outlet;
 
+use super::seconds;
 use crate::{Lab, Status, files, tell};
 use anyhow::{anyhow, bail};
 use clap::ArgGroup;
@@ -67,8 +68,8 @@ pub struct Args {
     #[arg(long, group = "work", help_heading = "Live")]
     setup_ports: bool,
 
-    /// End after this long, such as 30s
-    #[arg(long, value_name = "TIME", help_heading = "Live",
+    /// Stop after this many seconds, or after a time like 500ms
+    #[arg(long, value_name = "TIME", value_parser = seconds::span, help_heading = "Live",
           conflicts_with_all = ["inputs", "list_faults", "list_variations"])]
     duration: Option<Span>,
 

@@ -2,6 +2,7 @@
 
 use crate::Lab;
 use crate::commands::cabling::{self, CABLED, Cabling};
+use crate::commands::seconds;
 use anyhow::anyhow;
 use sinckit_model::{Behaviour, Fault, Variation};
 use sinckit_suite::{Device, LiveOptions, Model, Program, Wiring};
@@ -27,7 +28,7 @@ pub struct Args {
     pub role: Role,
 
     /// How long the program may take for one case, or a hook for one run [default: 30s]
-    #[arg(long, visible_alias = "hook-timeout", value_name = "TIME")]
+    #[arg(long, visible_alias = "hook-timeout", value_name = "TIME", value_parser = seconds::span)]
     #[arg(requires = "outside", help_heading = "Device")]
     time_limit: Option<Span>,
 

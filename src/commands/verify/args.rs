@@ -1,6 +1,7 @@
 //! The flags of `sinckit verify`.
 
 use crate::commands::outputs::{self, Verdicts};
+use crate::commands::seconds;
 use crate::shard;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use sinckit_verify::Options;
@@ -91,12 +92,12 @@ pub struct Args {
     duplicates: Option<bool>,
 
     /// With -i, end after this time, like 90s or 8h
-    #[arg(long, value_name = "TIME", help_heading = ONE_CAPTURE)]
+    #[arg(long, value_name = "TIME", value_parser = seconds::span, help_heading = ONE_CAPTURE)]
     #[arg(conflicts_with_all = ["files", "inputs", "outputs"])]
     pub duration: Option<Span>,
 
     /// With -i, the time between two status lines; 0 for none
-    #[arg(long, value_name = "TIME", help_heading = ONE_CAPTURE)]
+    #[arg(long, value_name = "TIME", value_parser = seconds::span, help_heading = ONE_CAPTURE)]
     #[arg(default_value_t = Span(10 * SECOND), conflicts_with_all = ["files", "inputs", "outputs"])]
     pub status: Span,
 
