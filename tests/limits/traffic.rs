@@ -1,6 +1,7 @@
 //! Traffic that strains the switch and the verifier. The reference switch must never fail.
 
 use crate::capped::Capped;
+use std::process::Stdio;
 
 const SWITCH: &str = "switch --in in.pcapng -o out.pcapng";
 const VERIFY: &str = "verify --in in.pcapng --out out.pcapng";
@@ -56,4 +57,26 @@ fn the_open_batches_of_a_profile() {
         capped.expect(&format!("{SWITCH} --profile p.yaml"), 0, outputs);
         capped.expect(&format!("{VERIFY} --profile p.yaml --max-fallback 0"), 0, "PASS");
     }
+}
+
+#[test]
+fn the_registers_of_the_switch() {
+    let keys = "sources: 1, requests: 2000001, key: {increment: {}}";
+    let capped = Capped::with("s.yaml", format!("traffic: [sequencer: {{{keys}}}]"));
+    let mut sender = capped.command("gen s.yaml -o -").stdout(Stdio::piped()).spawn().unwrap();
+    let mut switch = capped.command("switch --in - -o /dev/null");
+    let told = switch.stdin(sender.stdout.take().unwrap()).output().unwrap().stderr;
+    assert!(sender.wait().unwrap().success());
+    let told = String::from_utf8(told).unwrap();
+    assert!(told.contains("warning: 1 request went unperformed"), "{told}");
+    assert!(told.contains("2000001 frames in, 2000001 out"), "{told}");
+}
+
+#[test]
+fn the_frames_that_a_finding_names() {
+    let capped = generated("reduce: {sources: 5000, elements: 2}");
+    capped.expect(&format!("{SWITCH} --fault last-element"), 0, "1 out");
+    let report = capped.command(&format!("{VERIFY} --json -")).output().unwrap().stdout;
+    let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    assert_eq!(report["findings"][0]["frames"].as_array().unwrap().len(), 4096);
 }

@@ -1,7 +1,8 @@
 //! Hosts of one dialect and a switch of another: through `bridge`, through the switch's own ports,
 //! and with `replay --to-profile`.
 
-use crate::lab::{Host, Lab, Running, wait_until};
+use crate::lab::{Running, wait_until};
+use crate::line::{Line, granted, ticket};
 
 /// So that no batch times out while a busy machine starts the next sender.
 const TIMERS: &str = "timeout: 60s, slack: 60s, retain: 60s";
@@ -20,46 +21,22 @@ fn sum(source: u16, value: u32) -> String {
     format!("03{}", &part(source, value)[2..])
 }
 
-/// A fetch-add of 1 with L=1.
-fn ticket(seq: u32) -> String {
-    format!("0100000800010000{seq:08x}10020000000000050000000100000000")
-}
-
-fn granted(seq: u32, value: u32) -> String {
-    format!("0300000800010000{seq:08x}100200000000000500000001{value:08x}")
-}
-
-/// The source is on `p0` of the middle, which has the cable `p1` to `p2`, and the destination on
-/// its `p3`.
-struct Line {
-    source: Host,
-    middle: Host,
-    destination: Host,
-    lab: Lab,
+/// The middle has a cable from `p1` to `p2`.
+fn line() -> Option<Line> {
+    let line = Line::with_destination_on("p3")?;
+    line.lab.cable((&line.middle, "p1"), (&line.middle, "p2"), 1500);
+    line.lab.write("ours.yaml", &format!("sinc: {{{TIMERS}, operations: {OPERATIONS}}}"));
+    line.lab.write("theirs.yaml", &format!("sinc: {{{TIMERS}, {THEIRS}}}"));
+    Some(line)
 }
 
 impl Line {
-    fn new() -> Option<Self> {
-        let lab = Lab::new()?;
-        let (source, middle, destination) = (lab.host(), lab.host(), lab.host());
-        for (host, port, address) in [(&source, "p0", 1), (&destination, "p3", 2)] {
-            lab.cable((host, "eth0"), (&middle, port), 1500);
-            host.sh(&format!("ip address add 192.0.2.{address}/24 dev eth0"));
-        }
-        lab.cable((&middle, "p1"), (&middle, "p2"), 1500);
-        lab.write("host.py", include_str!("sinc_host.py"));
-        lab.write("ours.yaml", &format!("sinc: {{{TIMERS}, operations: {OPERATIONS}}}"));
-        lab.write("theirs.yaml", &format!("sinc: {{{TIMERS}, {THEIRS}}}"));
-        Some(Self { source, middle, destination, lab })
-    }
-
     fn start(&self, command: &str) -> Running {
         self.middle.start(&format!("sinckit {command}")).wait_for("ready")
     }
 
     fn host(&self, mode: &str, messages: &[String]) -> Vec<String> {
-        let command = format!("python3 host.py {mode} 192.0.2.2 {}", messages.join(" "));
-        let mut lines: Vec<String> = self.source.run(&command, 0).lines().map(Into::into).collect();
+        let mut lines: Vec<String> = self.source(mode, messages).lines().map(Into::into).collect();
         lines.sort();
         lines
     }
@@ -73,7 +50,7 @@ impl Line {
 
 #[test]
 fn hosts_complete_batches_through_the_bridge_and_what_would_change_is_held_back() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     let _switch = line.start("switch --port p2 --port p3 --profile theirs.yaml");
     let bridge =
         line.start("bridge --port p0 --port p1 --profile ours.yaml --to-profile theirs.yaml");
@@ -85,14 +62,14 @@ fn hosts_complete_batches_through_the_bridge_and_what_would_change_is_held_back(
     assert!(said.contains("p1 to p0: 4 of ") && said.contains("translated, 0 held back"), "{said}");
 
     line.lab.write("lab.yaml", "ports: [interface: p0, {interface: p1, profile: theirs.yaml}]");
-    let command = "sinckit bridge --setup lab.yaml --setup-ports --duration 100ms";
+    let command = "sinckit bridge --setup lab.yaml --setup-ports --duration 0.1";
     assert!(line.middle.run(command, 2).contains("differ in meaning, in sinc.operations"));
     assert!(line.middle.run(&format!("{command} --lossy"), 0).contains("ready: bridge"));
 }
 
 #[test]
 fn a_switch_speaks_to_a_port_in_its_dialect_and_verify_follows() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     line.lab.write("lab.yaml", "ports: [{interface: p0, profile: ours.yaml}, interface: p3]");
     let flags = "--setup lab.yaml --profile theirs.yaml";
     let switch = line.start(&format!("switch --setup-ports {flags}"));
@@ -109,7 +86,7 @@ fn a_switch_speaks_to_a_port_in_its_dialect_and_verify_follows() {
 
 #[test]
 fn replay_sends_in_the_other_dialect_or_nothing_at_all() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     line.lab.write(
         "job.yaml",
         "traffic: [sequencer: {group: 8, sources: 1, requests: 3, type: u32}, \

@@ -76,6 +76,24 @@ fn so_does_an_interface_that_goes_down() {
     end_each(true);
 }
 
+/// It needs a terminal, which `script` gives it.
+#[test]
+fn top_shows_that_its_interface_went_down_and_tells_again_at_its_end() {
+    let Some(lab) = Lab::new() else { return };
+    let host = cabled(&lab);
+    lab.write(
+        "top.sh",
+        &format!("stty rows 24 cols 100; echo $$ > pid; exec sinckit top -i '{NEAR}'"),
+    );
+    let top = host.start("script -qec 'exec sh top.sh' /dev/null").wait_for("Groups");
+    host.sh(&format!("ip link set dev {NEAR} down"));
+    let top = top.wait_for("down");
+    host.sh("kill -INT $(cat pid)");
+    let shown = top.finish(2);
+    let (_, told) = shown.split_once("sinckit: error: ").expect(&shown);
+    assert!(told.contains("the interface went down") && !shown.contains(NEAR), "{shown:?}");
+}
+
 #[test]
 fn a_disk_that_fills_keeps_a_recording_and_an_older_file() {
     let Some(lab) = Lab::new() else { return };

@@ -9,6 +9,7 @@ mod endings;
 mod faults;
 mod int;
 mod lab;
+mod line;
 mod replay;
 mod shards;
 mod suite;

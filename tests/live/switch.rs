@@ -1,9 +1,9 @@
 //! `switch --port` between hosts that use the kernel's own stack, offloads and all.
 
-use crate::lab::{Host, Lab, Running, wait_until};
+use crate::lab::{Running, wait_until};
+use crate::line::{DESTINATION, Line, granted, ticket};
 use sinckit_wire::TunnelKind;
 
-const DESTINATION: &str = "192.0.2.2";
 /// So that no batch times out while a busy machine starts the next sender.
 const PATIENT: &str = "sinc: {timeout: 60s, slack: 60s, retain: 60s}";
 
@@ -17,42 +17,15 @@ fn sum(value: u32) -> String {
     format!("02000007000200010000000101010000{value:08x}")
 }
 
-/// A fetch-add of 1 with L=1.
-fn ticket(seq: u32) -> String {
-    format!("0100000800010000{seq:08x}10020000000000050000000100000000")
-}
-
-fn granted(seq: u32, value: u32) -> String {
-    format!("0300000800010000{seq:08x}100200000000000500000001{value:08x}")
-}
-
 fn lines(text: &str) -> Vec<&str> {
     text.lines().filter(|&line| line != "listening").collect()
 }
 
-/// A source on `p0` and a destination on `p1` of the host in the middle.
-struct Line {
-    source: Host,
-    middle: Host,
-    destination: Host,
-    lab: Lab,
+fn line() -> Option<Line> {
+    Line::with_destination_on("p1").inspect(|line| line.lab.write("patient.yaml", PATIENT))
 }
 
 impl Line {
-    fn new() -> Option<Self> {
-        let lab = Lab::new()?;
-        let (source, middle, destination) = (lab.host(), lab.host(), lab.host());
-        for (host, port, address) in
-            [(&source, "p0", "192.0.2.1"), (&destination, "p1", DESTINATION)]
-        {
-            lab.cable((host, "eth0"), (&middle, port), 1500);
-            host.sh(&format!("ip address add {address}/24 dev eth0"));
-        }
-        lab.write("host.py", include_str!("sinc_host.py"));
-        lab.write("patient.yaml", PATIENT);
-        Some(Self { source, middle, destination, lab })
-    }
-
     /// Its process id is in the file `pid`.
     fn switch(&self, arguments: &str) -> Running {
         let command = format!("sh -c 'echo $$ > pid; exec sinckit switch {arguments}'");
@@ -62,15 +35,11 @@ impl Line {
     fn serve(&self, messages: usize) -> Running {
         self.destination.start(&format!("python3 host.py serve {messages}")).wait_for("listening")
     }
-
-    fn source(&self, mode: &str, messages: &[String]) -> String {
-        self.source.run(&format!("python3 host.py {mode} {DESTINATION} {}", messages.join(" ")), 0)
-    }
 }
 
 #[test]
 fn it_computes_for_real_sockets_and_sums_up_at_ctrl_c() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     let switch = line.switch("--port p0 --port p1 --profile patient.yaml");
     let server = line.serve(1);
     line.source("send", &[part(0, 40), part(1, 2)]);
@@ -84,7 +53,7 @@ fn it_computes_for_real_sockets_and_sums_up_at_ctrl_c() {
 
 #[test]
 fn tcp_and_ipv6_cross_it_although_their_checksums_were_left_to_the_nic() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     let _switch = line.switch("--port p0 --port p1");
     for (host, address) in [(&line.source, 1), (&line.destination, 2)] {
         host.sh(&format!(
@@ -110,7 +79,7 @@ fn tcp_and_ipv6_cross_it_although_their_checksums_were_left_to_the_nic() {
 
 #[test]
 fn a_lonely_contribution_times_out_but_a_batch_that_is_read_late_does_not() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     line.lab.write("quick.yaml", "sinc: {timeout: 500ms}");
     let _switch = line.switch("--port p0 --port p1 --profile quick.yaml");
     let server = line.serve(1);
@@ -135,7 +104,7 @@ fn a_lonely_contribution_times_out_but_a_batch_that_is_read_late_does_not() {
 
 #[test]
 fn sighup_reads_the_setup_again_and_a_bad_one_changes_nothing() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     let setup = |value: &str| {
         let groups =
             format!("groups: {{8: {{registers: [{{key: 5, type: u32, value: {value}}}]}}}}");
@@ -159,7 +128,7 @@ fn sighup_reads_the_setup_again_and_a_bad_one_changes_nothing() {
 
 #[test]
 fn a_fault_shows_live_and_what_is_held_leaves_at_the_end() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     let mut switch = line.switch("--port p0 --port p1 --profile patient.yaml --fault returns-new");
     let server = line.serve(1);
     line.source("send", &[part(0, 7)]);
@@ -171,7 +140,7 @@ fn a_fault_shows_live_and_what_is_held_leaves_at_the_end() {
 
 #[test]
 fn frames_above_the_mtu_are_named_and_counted() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     let switch = line.switch("--port p0 --port p1");
     line.source("ask", &[ticket(1)]);
     // UDP_SEGMENT leaves the splitting to the NIC, which a veth never does.
@@ -191,7 +160,7 @@ fn frames_above_the_mtu_are_named_and_counted() {
 
 #[test]
 fn a_whole_path_of_roles_serves_the_hosts_in_every_tunnel() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     for (near, far) in [("a0", "a1"), ("b0", "b1"), ("c0", "c1")] {
         line.lab.cable((&line.middle, near), (&line.middle, far), 1600);
     }
@@ -219,7 +188,7 @@ fn a_whole_path_of_roles_serves_the_hosts_in_every_tunnel() {
 
 #[test]
 fn it_ends_by_itself_and_refuses_ports_that_cannot_work() {
-    let Some(line) = Line::new() else { return };
+    let Some(line) = line() else { return };
     let said = line.middle.run("sinckit switch --port p0 --port p1 --duration 50ms", 0);
     assert!(said.starts_with("sinckit: ready: switch on p0, p1\n"), "{said}");
     assert!(said.ends_with("0 frames in, 0 out, 0 dropped unread, 0 not sent\n"), "{said}");
