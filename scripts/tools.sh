@@ -83,12 +83,15 @@ packaged_rust() {
 
 # Debian 12 has its new compiler in the security archive, which a bare root does not list.
 add_security_archive() {
-    local codename folder
+    local codename folder mirror
     grep -qsx ID=debian /etc/os-release && [[ $(apt-cache policy) != *l=Debian-Security* ]] || return 1
     codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    # shellcheck disable=SC2016 # apt fills it in
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n '1s,/$,,p')
+    [[ $mirror == */debian ]] || return 1
     eval "$(apt-config shell folder Dir::Etc::sourceparts/d)"
     say "Adding Debian's security archive, for its newer Rust, in ${folder}debian-security.list"
-    printf 'deb http://deb.debian.org/debian-security %s-security main\n' "$codename" |
+    printf 'deb %s-security %s-security main\n' "$mirror" "$codename" |
         as_root tee "${folder}debian-security.list" >/dev/null || return 1
     apt_get update || say "warning: apt-get update failed; trying with the lists at hand"
 }
