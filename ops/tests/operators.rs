@@ -24,6 +24,12 @@ fn an_operator_on_bytes_has_elements_of_one_byte() {
 }
 
 #[test]
+fn the_parameters_of_a_code_are_no_elements() {
+    let elements = |operator, element| Operation::new(operator, element).unwrap().elements_in(16);
+    assert_eq!([elements(Xor, None), elements(GfSum, None), elements(Sum, Some(I64))], [16, 12, 2]);
+}
+
+#[test]
 fn each_byte_order_is_the_opposite_of_the_other() {
     assert_eq!(ByteOrder::Big.opposite(), ByteOrder::Little);
     assert_eq!(ByteOrder::Little.opposite(), ByteOrder::Big);

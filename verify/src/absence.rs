@@ -91,7 +91,9 @@ impl Absences {
 /// The warnings of the first few groups, and one for the rest.
 pub(crate) fn shorten(by_group: BTreeMap<u32, String>) -> impl Iterator<Item = String> {
     let others = by_group.len().saturating_sub(MOST_TOLD) as u64;
-    let others = (others > 0)
-        .then(|| format!("batches were not whole in {} as well", count(others, "other group")));
+    let at_least = if by_group.len() >= MOST_GROUPS { "at least " } else { "" };
+    let others = (others > 0).then(|| {
+        format!("batches were not whole in {at_least}{} as well", count(others, "other group"))
+    });
     by_group.into_values().take(MOST_TOLD).chain(others)
 }

@@ -84,7 +84,8 @@ impl LooseEnds {
 
     /// Requests that should have come out.
     pub fn add_debt(&mut self, now: Nanos, debt: LooseEnd, ledger: &mut Ledger<'_>) {
-        let until = now + self.retain.max(self.horizon);
+        // A late output gets here only when its own episode closes.
+        let until = now + self.retain.max(self.horizon) + self.horizon;
         if let Some(diary) = &mut self.diary
             && diary.makes_room_for(&debt)
         {

@@ -71,6 +71,21 @@ impl Counts {
         (0..more).map(|at| ((missed + at) as f64 + benefit) / (all + at + 1) as f64).product()
     }
 
+    #[inline]
+    fn count(
+        &mut self,
+        moment: u64,
+        outcome: Outcome,
+        requests: u64,
+        frames: impl Iterator<Item = (Side, Origin)>,
+    ) {
+        if self.requests[outcome as usize] < outcome.sampled() {
+            self.samples.push(Sample { moment, outcome, requests, frames: frames.collect() });
+        }
+        self.requests[outcome as usize] += requests;
+        self.events[outcome as usize] += 1;
+    }
+
     /// Those of the samples that were performed, or of those that were not.
     fn frames(&self, performed: bool) -> impl Iterator<Item = (Side, Origin)> {
         let is_wanted = move |it: &&Sample| (it.outcome == Outcome::Performed) == performed;
@@ -98,6 +113,9 @@ pub(crate) struct Tally {
     operations: BTreeMap<u16, (Operation, [Counts; 2])>,
     /// By code: requests that may not have been executable after all.
     doubtful: BTreeMap<u16, u64>,
+    /// By code: requests that have vanished only if the captures turn out to be whole.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    at_edge: BTreeMap<u16, (Operation, Counts)>,
 }
 
 #[derive(Debug, Default)]
@@ -118,13 +136,19 @@ impl Tally {
         frames: impl Iterator<Item = (Side, Origin)>,
     ) {
         let entry = self.operations.entry(code).or_insert_with(|| (operation, Default::default()));
-        let counts = &mut entry.1[usize::from(reserved)];
-        if counts.requests[outcome as usize] < outcome.sampled() {
-            let (moment, requests) = (self.moment, requests as u64);
-            counts.samples.push(Sample { moment, outcome, requests, frames: frames.collect() });
-        }
-        counts.requests[outcome as usize] += requests as u64;
-        counts.events[outcome as usize] += 1;
+        entry.1[usize::from(reserved)].count(self.moment, outcome, requests as u64, frames);
+    }
+
+    /// Counts requests that never came out, near an edge of the captures.
+    #[cold]
+    pub fn count_at_edge(
+        &mut self,
+        (code, operation): (u16, Operation),
+        requests: usize,
+        frames: impl Iterator<Item = (Side, Origin)>,
+    ) {
+        let entry = self.at_edge.entry(code).or_insert_with(|| (operation, Counts::default()));
+        entry.1.count(self.moment, Outcome::Vanished, requests as u64, frames);
     }
 
     /// Unseen inputs may excuse the operation's fallback, and those from before the captures may
@@ -139,10 +163,31 @@ impl Tally {
             let entry = self.operations.entry(code).or_insert((operation, Default::default()));
             entry.1.iter_mut().zip(counts).for_each(|(sum, counts)| sum.add(counts));
         }
+        for (code, (operation, counts)) in other.at_edge {
+            self.at_edge.entry(code).or_insert((operation, Counts::default())).1.add(counts);
+        }
         other.doubtful.into_iter().for_each(|(code, requests)| self.doubt(code, requests as usize));
     }
 
+    /// `--max-loss` must not hide that a whole operation was dropped in a short run.
+    fn judge_edges(&self, ledger: &mut Ledger<'_>) {
+        for (code, (operation, at_edge)) in &self.at_edge {
+            let counted = self.operations.get(code).into_iter().flat_map(|(_, counts)| counts);
+            let all: u64 = counted.clone().map(Counts::all).sum();
+            let (fell_back, performed) =
+                counted.fold((0, 0), |sum, it| (sum.0 + it.fell_back(), sum.1 + it.performed()));
+            if performed == 0 && (ENOUGH.saturating_sub(at_edge.all())..ENOUGH).contains(&all) {
+                let (charge, message) = all_dropped(*operation, all + at_edge.all(), fell_back);
+                let charge = charge.doubt(Doubt::EDGES | Doubt::GAPS).on(None, Some(*operation));
+                ledger.charge(charge, || Detail::new(message).frames(at_edge.frames(false)));
+            }
+        }
+    }
+
     pub fn finish(self, options: &Options, ledger: &mut Ledger<'_>) -> TallyResult {
+        if options.max_loss.0 > 0.0 {
+            self.judge_edges(ledger);
+        }
         let mut result = TallyResult::default();
         for (code, (operation, [plain, reserved])) in self.operations {
             let performed = plain.performed() + reserved.performed();
@@ -169,6 +214,19 @@ impl Tally {
         }
         result
     }
+}
+
+fn all_dropped(operation: Operation, all: u64, fell_back: u64) -> (Charge, String) {
+    let charge = Charge::new(Rule::Executes)
+        .doubt(Doubt::OUTPUT_GAP | Doubt::DROPPED)
+        .ours(!operation.operator().is_in_draft());
+    let lost = all - fell_back;
+    (
+        charge,
+        format!(
+            "{operation} was never performed: of {all} executable requests, {lost} never came out"
+        ),
+    )
 }
 
 struct Rates<'r, 'a> {
@@ -228,13 +286,7 @@ impl Rates<'_, '_> {
             self.charge(charge, Detail::new(message).frames(frames));
         } else if performed == 0 && all >= ENOUGH && options.max_loss.0 > 0.0 {
             // Without --max-loss, `sinc.lost` names the cause.
-            let charge = Charge::new(Rule::Executes)
-                .doubt(Doubt::OUTPUT_GAP | Doubt::DROPPED)
-                .ours(!operation.operator().is_in_draft());
-            let message = format!(
-                "{operation} was never performed: of {all} executable requests, {} never came out",
-                all - fell_back
-            );
+            let (charge, message) = all_dropped(operation, all, fell_back);
             self.charge(charge, Detail::new(message).frames(frames));
         } else if share > most && (given.is_some() || all >= ENOUGH) {
             let limit = match is_last {

@@ -35,6 +35,8 @@ struct State {
     /// The packets in a row that were wrong.
     wrong: u32,
     has_indicator: bool,
+    /// A second switch has sent a CC notification since `cause`.
+    has_other_cause: bool,
 }
 
 impl Hosts {
@@ -49,9 +51,9 @@ impl Hosts {
         let Some(state) = self.state((host, notice.flow)) else { return };
         let wanted = notice.kind == Kind::Cc;
         // It may keep CC=1 while another switch has not released the flow.
-        let is_disputed = !wanted
-            && state.wanted == Some(true)
-            && state.cause.is_some_and(|(.., from)| from != notice.from);
+        let is_other = state.cause.is_some_and(|(.., from)| from != notice.from);
+        state.has_other_cause = state.wanted == Some(true) && (state.has_other_cause || is_other);
+        let is_disputed = !wanted && state.has_other_cause;
         let is_running = state.last_sent.is_some_and(|sent| came.arrives - sent < IDLE);
         if state.wanted != Some(wanted) {
             state.wanted = Some(wanted).filter(|_| is_sound && is_running && !is_disputed);

@@ -204,9 +204,8 @@ impl Path {
             return;
         }
         let Ignored { asked: (time, origin), stayed } = ignored;
-        let is_early = time - bench.profile.ccm.hold.0 < bench.edges.first[0];
         let doubt = bench.edges.of_missing_output(time, time) | Doubt::INPUT_GAP;
-        let charge = Charge::new(Rule::CcmReroutes).doubt(doubt | Doubt::INPUT_EDGE.when(is_early));
+        let charge = Charge::new(Rule::CcmReroutes).doubt(doubt);
         let port = bench.map.port_text(End { node, port: stayed.port });
         bench.charge(Some(node), charge, || {
             Detail::new(format!(

@@ -4,7 +4,7 @@ use super::flows::{Flows, MEMORY, Record};
 use super::message::{Kind, Notice, indicator_of, owner};
 use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, Map, NodeId};
-use crate::finding::{Detail, Mismatch};
+use crate::finding::{Detail, Mismatch, about};
 use crate::ledger::Charge;
 use crate::{Rule, Side};
 use sinckit_wire::ArIndicator;
@@ -41,8 +41,9 @@ pub(super) fn judge(
             let doubt =
                 bench.edges.of_missing_input(sent.time()) | Doubt::INPUT_EDGE.when(is_early);
             bench.charge(Some(node), Charge::new(rule).doubt(doubt), || {
-                Detail::new(format!("{notice} names a flow that never entered the switch"))
-                    .frames([sent.sent()])
+                let never =
+                    format!("never entered the switch, or not in the last {}", about(MEMORY));
+                Detail::new(format!("{notice} names a flow that {never}")).frames([sent.sent()])
             });
         }
         _ => {}

@@ -20,8 +20,12 @@ pub(super) fn judge_format(
     bench.ledger.check(&[Rule::CcmFormat], 1);
     // The look at every field is slow, and a tag that came in was looked at then.
     let tag_head = |crossing: &Crossing| {
-        let kind = crossing.tag.filter(|_| !has_reserved_bits(bench, crossing))?.indicator.kind();
-        Some((kind, crossing.tag_body()?.len(), crossing.own_layers().len()))
+        let is_plain = !has_reserved_bits(bench, crossing)
+            && crossing.layer(LayerKind::CcmNotification).is_none();
+        let kind = crossing.tag.filter(|_| is_plain)?.indicator.kind();
+        let option = crossing.layer(LayerKind::CcmOption);
+        let declared = option.and_then(|option| option.header(crossing.bytes()).get(1).copied());
+        Some((kind, declared, crossing.tag_body()?.len(), crossing.own_layers().len()))
     };
     if tag_head(output).is_some() && input.and_then(tag_head) == tag_head(output) {
         return;

@@ -1,5 +1,6 @@
 //! The nodes and links of a run, and how much of each the capture shows.
 
+use super::points::UNKNOWN_PORT;
 use sinckit_wire::{FabricNode, Graph, Link, Nanos, NodeKind, Port, Role, Routes, Topology};
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -125,6 +126,7 @@ impl Map {
     pub fn port_text(&self, end: End) -> String {
         match self.peer(end) {
             Some(peer) => format!("port {} (to {})", end.port, self.name(peer.node)),
+            None if end.port >= UNKNOWN_PORT => format!("capture port {}", end.port - UNKNOWN_PORT),
             None => format!("port {}", end.port),
         }
     }

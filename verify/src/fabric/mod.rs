@@ -21,6 +21,7 @@ pub(crate) use judges::Judge;
 pub(crate) use map::{End, Map, NodeId};
 pub(crate) use passages::Passage;
 pub(crate) use queues::Queues;
+pub(crate) use sinc::serves as serves_sinc;
 
 use crate::edges::Doubt;
 use crate::{Counts, Evidence, Finding, Options, Report, Rule, Side, conclusion};
@@ -124,8 +125,9 @@ impl<'a> Fabric<'a> {
     /// The findings that have become certain since the last call. All drops so far must have been
     /// given: later ones excuse none of these.
     pub fn confirm(&mut self) -> Vec<Finding> {
-        let Stream { bench, observed, sinc, now, is_cut, .. } = &mut self.stream;
-        let has_gaps = self.counts.drops > 0 || *is_cut || observed.disorder.is_some();
+        let Stream { bench, observed, sinc, now, is_cut, points, .. } = &mut self.stream;
+        let has_gaps =
+            self.counts.drops > 0 || *is_cut || observed.disorder.is_some() || points.strays > 0;
         let holds = Doubt::GAPS.when(has_gaps) | Doubt::EDGES.when(!bench.options.complete);
         let mut news = bench.ledger.confirm(holds, &bench.limits, &mut self.told);
         news.extend(sinc.confirm(bench, *now, has_gaps));
@@ -133,7 +135,7 @@ impl<'a> Fabric<'a> {
     }
 
     pub fn counts(&self) -> Counts {
-        let violations = self.stream.bench.ledger.confirmed();
+        let violations = self.stream.bench.ledger.confirmed() + self.stream.sinc.confirmed();
         Counts { sinc: self.stream.sinc.seen, violations, ..self.counts }
     }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use wildmatch::WildMatch;
 
 /// Added to a capture's port where the device's is not known, so that it is none of its links.
-const UNKNOWN_PORT: Port = 1 << 30;
+pub(super) const UNKNOWN_PORT: Port = 1 << 30;
 
 /// What is known of one file or interface.
 #[derive(Clone, Copy, Debug, Default)]

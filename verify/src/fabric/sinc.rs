@@ -35,7 +35,7 @@ struct Node<'a> {
     is_cut_off: Option<bool>,
 }
 
-pub(super) fn serves(bench: &Bench<'_>, node: NodeId) -> bool {
+pub(crate) fn serves(bench: &Bench<'_>, node: NodeId) -> bool {
     let map = &bench.map;
     !map.is_host(node)
         && (map.device == Some(node) && bench.options.role == Role::Switch
@@ -43,6 +43,10 @@ pub(super) fn serves(bench: &Bench<'_>, node: NodeId) -> bool {
 }
 
 impl<'a> SincNodes<'a> {
+    pub fn confirmed(&self) -> u64 {
+        self.nodes.values().map(|node| node.feed.confirmed()).sum()
+    }
+
     pub fn crossing(&mut self, bench: &mut Bench<'a>, crossing: &Crossing) {
         if !crossing.has_sinc() {
             return;

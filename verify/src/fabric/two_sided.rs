@@ -20,7 +20,7 @@ impl<'a> Fabric<'a> {
         setup: &'a Setup,
         options: &'a Options,
     ) -> Result<Self, S::Error> {
-        let inputs = Preview::read(Merge::new(inputs), !options.one_clock)?;
+        let inputs = Preview::read(Merge::new(inputs), true)?;
         let outputs = Preview::read(Merge::new(outputs), true)?;
         let mut map = match (&setup.topology.device, Topology::around(options.role)) {
             (Some(_), _) => Map::new(setup.topology.clone()),
@@ -33,7 +33,13 @@ impl<'a> Fabric<'a> {
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             fabric.describe_at(*port, &names, *place);
         }
-        let offset = offset(inputs.frames(), outputs.frames(), profile);
+        // A file in microseconds rounds down, which could put an output before its input.
+        let is_coarse = outputs.frames().all(|frame| frame.time % MICROSECOND == 0)
+            && inputs.frames().any(|frame| frame.time % MICROSECOND != 0);
+        let rounding = if is_coarse { MICROSECOND - 1 } else { 0 };
+        let least =
+            (!options.one_clock).then(|| least_delay(inputs.frames(), outputs.frames(), profile));
+        let offset = least.flatten().filter(|least| !(-rounding..PATIENCE / 10).contains(least));
         fabric.stream.observed.clocks = offset.map(|offset| {
             format!(
                 "the output's clock seems to be {} {} the input's, and that is allowed for; if \
@@ -42,11 +48,7 @@ impl<'a> Fabric<'a> {
                 if offset < 0 { "behind" } else { "ahead of" },
             )
         });
-        // A file in microseconds rounds down, which could put an output before its input.
-        let is_coarse = outputs.frames().all(|frame| frame.time % MICROSECOND == 0)
-            && inputs.frames().any(|frame| frame.time % MICROSECOND != 0);
-        let shift = if is_coarse { MICROSECOND - 1 } else { 0 } - offset.unwrap_or(0);
-        fabric.merge([inputs, outputs], [0, shift])?;
+        fabric.merge([inputs, outputs], [0, rounding - offset.unwrap_or(0)])?;
         Ok(fabric)
     }
 
@@ -94,8 +96,8 @@ fn is_played<'f>(usual: &Topology, mut outputs: impl Iterator<Item = Frame<'f>>)
     mac.is_some_and(|mac| outputs.any(|frame| frame.bytes.get(6..12) == Some(&mac.0)))
 }
 
-/// How far the outputs' clock is ahead, if packets come out before they go in or far too late.
-fn offset<'f>(
+/// The shortest time from input to output. If it is negative or far too long, the clocks differ.
+fn least_delay<'f>(
     inputs: impl Iterator<Item = Frame<'f>>,
     outputs: impl Iterator<Item = Frame<'f>>,
     profile: &Profile,
@@ -115,5 +117,5 @@ fn offset<'f>(
     let entered = once(&mut { inputs });
     let left = if entered.is_empty() { HashMap::default() } else { once(&mut { outputs }) };
     let delays = left.iter().filter_map(|(key, &left)| Some(left? - (*entered.get(key)?)?));
-    delays.min().filter(|least| !(1 - MICROSECOND..PATIENCE / 10).contains(least))
+    delays.min()
 }

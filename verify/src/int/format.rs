@@ -160,10 +160,11 @@ fn judge_place_in_tcp(sheet: &mut Sheet, bench: &Bench<'_>, shim: &Shim<'_>) {
     let header = shim.host.header(shim.frame);
     if shim.host.kind == LayerKind::Tcp && header[12] >> 4 > 5 && bench.setup.int.is_some() {
         let is_early = header.len() == TCP_LEN;
+        let [found, wanted] = if is_early { ["before", "behind"] } else { ["behind", "before"] };
         sheet.require(
             Rule::IntSignal,
             is_early == bench.profile.int.before_tcp_options,
-            "INT lies before the TCP options, and the profile puts it behind them",
+            format_args!("INT lies {found} the TCP options, and the profile puts it {wanted} them"),
         );
     }
 }

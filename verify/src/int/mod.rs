@@ -204,6 +204,10 @@ impl Int {
 
     /// A packet ends in a node whose links were all captured.
     fn end(&mut self, bench: &mut Bench<'_>, node: NodeId, input: &Crossing) {
+        // A SINC node uses requests up, and its own rules say when one is lost.
+        if input.has_sinc() && crate::fabric::serves_sinc(bench, node) {
+            return;
+        }
         let duty = post::duty(bench, node, input, None);
         let (came, at_sink) = (headers(bench.setup, input), duty.is_some_and(|duty| duty.sink));
         let broken = examine(bench, input).broken();

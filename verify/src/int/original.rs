@@ -77,12 +77,13 @@ pub(super) fn damage_behind(
     // Behind an added header there is no summing it up, but the stored one has no cause to change.
     let [before, after] =
         [checksums::stored(old, sent.bytes()), checksums::stored(new, came.bytes())];
-    let is_spoilt = new.kind == LayerKind::Tcp
+    let is_tcp = new.kind == LayerKind::Tcp;
+    let is_spoilt = (is_tcp || after != 0)
         && before != after
         && Header::all(came).next().is_some()
         && was_sound();
     let [before, after] = is_spoilt.then(|| [before, after].map(|sum| format!("{sum:#06x}")))?;
-    Some(Mismatch::new("tcp.checksum", before, after))
+    Some(Mismatch::new(if is_tcp { "tcp.checksum" } else { "udp.checksum" }, before, after))
 }
 
 fn innermost_ip(crossing: &Crossing) -> Option<&Layer> {

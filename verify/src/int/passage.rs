@@ -19,6 +19,21 @@ pub(super) fn has_wrong_ip_checksum(crossing: &Crossing) -> bool {
     !damage.is_length() && !checksums::is_of_transport(damage)
 }
 
+/// A packet whose only INT is for the sink has no stack to judge, but must still get there unchanged.
+fn pass_lone_destination_header(
+    sheet: &mut Sheet,
+    step: &Step<'_>,
+    [input, output]: [&Crossing; 2],
+) {
+    let [old, new] = [input, output].map(|it| Vec::from_iter(transit::for_the_sink(it)));
+    if !old.is_empty() && step.duty.is_some_and(|duty| !duty.sink) {
+        sheet.require(Rule::IntUnchanged, old == new, "a destination header was changed");
+        if let Some(mismatch) = original::difference(input, output) {
+            sheet.differ(Rule::IntUnchanged, mismatch);
+        }
+    }
+}
+
 impl Int {
     pub(super) fn pass(
         &mut self,
@@ -47,6 +62,7 @@ impl Int {
         } else if came.is_empty() && left.is_empty() {
             if sheet.broken().is_empty() && !passage.is_copy {
                 self.pass_plain(&mut sheet, bench, &step);
+                pass_lone_destination_header(&mut sheet, &step, frames);
             }
         } else {
             self.has_passages = true;

@@ -129,7 +129,7 @@ fn saved(shim: &Shim<'_>) -> u16 {
     }
 }
 
-fn for_the_sink(crossing: &Crossing) -> impl Iterator<Item = &[u8]> {
+pub(super) fn for_the_sink(crossing: &Crossing) -> impl Iterator<Item = &[u8]> {
     let shims = Shim::all(crossing.own_layers(), crossing.bytes());
     let whole = |shim: &Shim<'_>| shim.contents().len() + WORD == shim.size();
     shims.filter(move |it| it.int_type() == DESTINATION && whole(it)).map(|shim| shim.contents())

@@ -140,23 +140,27 @@ impl<'a> Intake<'a> {
         source: &mut S,
         latest: Nanos,
     ) -> Result<Option<Nanos>, S::Error> {
-        let (overlap, reported) = &mut self.overlaps[side as usize];
-        if std::mem::replace(reported, overlap.get()) != *reported {
-            let on_clock = |time| if side == Side::In { time } else { self.clock.shifted(time) };
-            self.parcel.events.push(Event::Overlap(side, reported.map(on_clock)));
-        }
-        while source.advance()? {
+        let mut next = None;
+        while next.is_none() && source.advance()? {
             match source.item() {
-                Item::Frame(frame) if side == Side::In => return Ok(Some(frame.time)),
-                Item::Frame(frame) => return Ok(Some(self.clock.output_time(frame.time))),
+                Item::Frame(frame) if side == Side::In => next = Some(frame.time),
+                Item::Frame(frame) => next = Some(self.clock.output_time(frame.time)),
                 Item::Drops { count, .. } => {
                     let drops = &mut self.observed.drops[side as usize];
                     *drops = drops.saturating_add(count);
                 }
             }
         }
-        self.parcel.events.push(Event::Ended(side, latest));
-        Ok(None)
+        // A file's end shows only once its source has moved on.
+        let (overlap, reported) = &mut self.overlaps[side as usize];
+        if std::mem::replace(reported, overlap.get()) != *reported {
+            let on_clock = |time| if side == Side::In { time } else { self.clock.shifted(time) };
+            self.parcel.events.push(Event::Overlap(side, reported.map(on_clock)));
+        }
+        if next.is_none() {
+            self.parcel.events.push(Event::Ended(side, latest));
+        }
+        Ok(next)
     }
 
     /// `latest` is the side's latest time so far.

@@ -14,7 +14,7 @@ const MOST_ASKERS: usize = 1 << 16;
 pub(super) struct TreeLens<'a> {
     setup: &'a Setup,
     node: &'a str,
-    /// The addresses that children have sent from with L=1. An answer goes to one of them.
+    /// The addresses that children and this node have sent from with L=1. An answer goes to one.
     askers: HashSet<IpAddr>,
 }
 
@@ -37,11 +37,15 @@ impl<'a> TreeLens<'a> {
         let is_own = node.id == Some(header.source);
         header.sources = node.children.len() as u16;
         glimpse.is_answer = is_own && header.done && self.askers.contains(&glimpse.dst);
-        if node.children.contains(&header.source) {
-            if header.loopback && !header.done && self.askers.len() < MOST_ASKERS {
-                self.askers.insert(glimpse.src);
-            }
-        } else if is_own && !glimpse.is_answer {
+        let is_child = node.children.contains(&header.source);
+        let asks = (is_child || is_own) && header.loopback && !header.done;
+        if asks && self.askers.len() < MOST_ASKERS {
+            self.askers.insert(glimpse.src);
+        }
+        if is_child {
+            return;
+        }
+        if is_own && !glimpse.is_answer {
             glimpse.is_partial = !header.done;
             (header.done, header.loopback) = (true, false);
         } else {

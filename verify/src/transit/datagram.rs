@@ -143,7 +143,17 @@ impl Datagram {
         let changed = self.head.iter().zip(output.head).position(|(a, b)| *a != b);
         let payload = if self.protocol == OPAQUE { "the payload" } else { "the IP payload" };
         match changed {
-            _ if self.ends != output.ends => Mismatch::of_endpoints(&self.ends, &output.ends),
+            _ if self.ends != output.ends && self.protocol == OPAQUE => {
+                let [sent, came] = [self, output].map(|it| format!("{:#06x}", it.ends.dst_port));
+                Mismatch::new("eth.type", sent, came)
+            }
+            _ if self.ends != output.ends => {
+                let mut mismatch = Mismatch::of_endpoints(&self.ends, &output.ends);
+                if self.protocol == TCP {
+                    mismatch.field = mismatch.field.replace("udp.", "tcp.");
+                }
+                mismatch
+            }
             _ if self.len != output.len => {
                 Mismatch::new(format_args!("{payload}'s length"), self.len, output.len)
             }
@@ -160,10 +170,15 @@ impl Datagram {
 
 impl std::fmt::Display for Datagram {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Endpoints { src, dst, .. } = self.ends;
+        let Endpoints { src, dst, dst_port, .. } = self.ends;
+        // A fragment has no ports.
         match self.protocol {
-            UDP => write!(f, "a UDP packet from {} to {}", self.ends.from(), self.ends.to()),
-            TCP => write!(f, "a TCP packet from {} to {}", self.ends.from(), self.ends.to()),
+            UDP if dst_port != 0 => {
+                write!(f, "a UDP packet from {} to {}", self.ends.from(), self.ends.to())
+            }
+            TCP if dst_port != 0 => {
+                write!(f, "a TCP packet from {} to {}", self.ends.from(), self.ends.to())
+            }
             OPAQUE => write!(f, "a frame of EtherType {:#06x}", self.ends.dst_port),
             other => write!(f, "a packet of IP protocol {other} from {src} to {dst}"),
         }

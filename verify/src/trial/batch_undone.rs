@@ -56,6 +56,15 @@ impl Trial<'_, '_> {
                 self.court.tally.doubt(shape.code, if is_early { shape.sources } else { 0 });
             }
         } else if attempt.is_some() {
+            let is_gone = self.members.iter().all(|&at| self.is_gone_if_whole(&self.variants[at]));
+            if is_gone && leads && self.taint.is_none() {
+                let frames = self.frames();
+                self.court.tally.count_at_edge(
+                    (shape.code, shape.operation),
+                    shape.sources,
+                    frames,
+                );
+            }
             self.court.note_progress(self.name, self.inputs[0].time, false);
         }
     }

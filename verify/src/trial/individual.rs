@@ -67,13 +67,15 @@ impl<'t> Trial<'t, '_> {
     fn tally_request(&mut self, variant: &Variant<'t>, operation: Operation) {
         let header = &variant.first().header;
         let vanished = variant.open().saturating_sub(self.echoes);
+        let is_sure = vanished == 0 || self.is_surely_gone(variant);
+        if !is_sure && self.is_gone_if_whole(variant) {
+            let frames = self.frames();
+            self.court.tally.count_at_edge((header.op, operation), vanished, frames);
+        }
         let outcomes = [
             (Outcome::Performed, variant.results),
             (Outcome::FellBack, variant.forwards),
-            (
-                Outcome::Vanished,
-                if vanished > 0 && self.is_surely_gone(variant) { vanished } else { 0 },
-            ),
+            (Outcome::Vanished, if is_sure { vanished } else { 0 }),
         ];
         for (outcome, count) in outcomes.into_iter().filter(|&(_, count)| count > 0) {
             let frames = self.frames();

@@ -80,6 +80,11 @@ impl<'t> Trial<'t, '_> {
         !variant.excused && !self.doubt_of_loss(variant).meets(Doubt::EDGES | Doubt::SNAP)
     }
 
+    /// Whether nothing but an edge of the captures could excuse it.
+    pub(super) fn is_gone_if_whole(&self, variant: &Variant<'t>) -> bool {
+        !variant.excused && !variant.first().may_hide_damage()
+    }
+
     #[cold]
     fn add_debt(&mut self, missing: usize) {
         let owed = self.variants.iter().filter(|variant| self.owed(variant) > 0);
@@ -96,7 +101,7 @@ impl<'t> Trial<'t, '_> {
         }
         doubt =
             doubt | Doubt::RESERVED.when(self.inputs.iter().any(|seen| seen.header.reserved != 0));
-        let sources = name_sources(owed.map(Variant::source));
+        let sources = name_sources(BTreeSet::from_iter(owed.map(Variant::source)));
         let what = match first.class {
             Class::CameDone if self.is_destination() => {
                 "a result came in, and never reached the application".into()

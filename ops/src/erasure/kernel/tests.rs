@@ -69,3 +69,17 @@ fn kernels_agree_on_every_shape_of_matrix() {
         }
     }
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_kernel_is_offered_just_where_the_processor_has_its_instructions() {
+    let names = Vec::from_iter(Kernel::available().map(|kernel| kernel.name));
+    let has = |name| names.contains(&name);
+    assert_eq!(has("ssse3"), is_x86_feature_detected!("ssse3"));
+    assert_eq!(has("avx2"), is_x86_feature_detected!("avx2"));
+    assert_eq!(has("avx512"), is_x86_feature_detected!("avx512bw"));
+    assert_eq!(has("avx2-gfni"), has("avx2") && is_x86_feature_detected!("gfni"));
+    assert_eq!(has("avx512-gfni"), has("avx512") && has("avx2-gfni"));
+    assert_eq!(names.last(), Some(&"portable"));
+    assert_eq!(crate::erasure::instruction_set(), names[0]);
+}

@@ -219,3 +219,12 @@ fn the_wait_widens_by_what_a_queue_can_hold() {
     run("rate: 10Mbps").passes();
     run("rate: 1Gbps").fails("sinc.lost", "came out only after 100ms");
 }
+
+#[test]
+fn a_file_s_end_is_known_although_the_other_files_pause() {
+    let served = read(LATER, 1);
+    let inputs = [vec![idle(0), served.clone(), idle(2 * LATER)], vec![idle(0), idle(3000 * MS)]];
+    let outputs = numbered(1, &[idle(0), served.gets(0), read(3100 * MS, 2)]);
+    let report = Lab::open().judge_files(&inputs.map(|it| numbered(0, &it)), &[outputs]);
+    report.is_inconclusive("one port's file starts later or ends earlier");
+}

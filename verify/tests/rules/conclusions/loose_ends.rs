@@ -171,3 +171,10 @@ fn up_to_4096_missing_outputs_are_waited_for() {
         assert_eq!(tally(&report, Rule::Lost), (missing.into(), 0));
     }
 }
+
+#[test]
+fn a_result_is_late_and_not_lost_for_a_further_retain() {
+    let sent = batch(0, 1);
+    let late = [total(&sent).after(150 * MS)];
+    Lab::new("sinc: {retain: 100ms}").judge(&sent, &late).fails("batch.timeout", "after 150ms");
+}

@@ -182,3 +182,28 @@ fn dropped_inputs_may_have_filled_a_table_that_has_a_limit() {
         assert_eq!(tally(&report, Rule::Executes), fate);
     }
 }
+
+#[test]
+fn an_operation_that_vanishes_at_the_end_of_a_whole_run_is_never_performed() {
+    let batches: Vec<Vec<Pkt>> = (0..100).map(|seq| batch(10 * i64::from(seq), seq)).collect();
+    let lost: Vec<Pkt> = (0..10).map(|seq| read(50 * i64::from(seq), 500 + seq)).collect();
+    let outputs: Vec<Pkt> = batches.iter().map(|it| total(it)).collect();
+    let lossy = lab(|it| it.options.max_loss = Share(0.05));
+    let report = lossy.judge(&[batches.concat(), lost].concat(), &outputs);
+    assert_eq!(
+        (report.verdict, tally(&report, Rule::Executes)),
+        (sinckit_verify::Verdict::Fail, (1, 0))
+    );
+}
+
+#[test]
+fn batches_that_vanish_in_a_short_run_are_never_performed_only_if_the_run_is_whole() {
+    let reads: Vec<Pkt> = (0..300).map(|seq| read(i64::from(seq), 500 + seq)).collect();
+    let answers: Vec<Pkt> = reads.iter().map(|it| it.gets(0)).collect();
+    for (batches, complete, broken) in [(4, true, 1), (3, true, 0), (4, false, 0)] {
+        let lost = (0..batches).flat_map(|seq| batch(10 * i64::from(seq), seq));
+        let lossy = lab(|it| (it.options.max_loss, it.options.complete) = (Share(0.05), complete));
+        let report = lossy.judge(&Vec::from_iter(lost.chain(reads.clone())), &answers);
+        assert_eq!(report.rule(Rule::Executes).violations, broken, "{batches} {complete}");
+    }
+}

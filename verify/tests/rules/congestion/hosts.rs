@@ -120,3 +120,10 @@ fn a_switch_is_no_host_for_its_own_packets() {
     let report = Tap::on(AROUND).carries(0, ["device", "spine1"], own).report();
     assert_eq!((found(&report), report.rule(CcmFormat).checked), (vec![], 1));
 }
+
+#[test]
+fn a_release_from_one_of_two_switches_that_sent_a_cc_may_be_ignored() {
+    let mut run = slowed();
+    run.gets(2500, 0, notice(CC, [SIDE, NEAR], FLOW)).gets(3000, 0, from_spine(RELEASE));
+    sending(run, 5000, true, 4).passes();
+}

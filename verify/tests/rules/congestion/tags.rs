@@ -126,3 +126,15 @@ fn in_another_mode_only_the_tag_is_judged() {
     let [limit] = &run.report().not_judged[..] else { panic!("not one limit") };
     assert_eq!(limit.reason, "the setup's `congestion.mode` is ecmp, not coordinated");
 }
+
+#[test]
+fn an_option_that_was_made_too_long_is_malformed() {
+    turning(in_option(1, 2), changed(in_option(1, 1), 35, 12)).breaks(CcmFormat, "12");
+}
+
+#[test]
+fn a_tagged_notification_that_was_damaged_in_transit_is_malformed() {
+    let sound = notice(RELEASE, [SIDE, FAR], (FAR, NEAR, 1));
+    let damaged = changed(sound.clone(), 41, !sound[41]);
+    turning(tagged(sound, 0, 2), tagged(damaged, 0, 1)).breaks(CcmFormat, "udp.checksum is wrong");
+}

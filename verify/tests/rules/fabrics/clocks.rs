@@ -2,6 +2,7 @@
 
 use super::net::{counts, saying};
 use crate::ccm_lab::*;
+use crate::lab::Outcome as _;
 use sinckit_verify::Rule::TransitUnchanged;
 
 const SECOND: i64 = 1_000_000_000;
@@ -60,4 +61,21 @@ fn an_output_without_an_input_counts_only_well_inside_the_input_capture() {
             "{time} {last}"
         );
     }
+}
+
+fn one_packet(came: i64, left: i64, one_clock: bool) -> sinckit_verify::Report {
+    let mut run = Run::switch();
+    run.forwards(0, INWARD, false, 0).options.one_clock = one_clock;
+    (run.sides[0][0].time, run.sides[1][0].time) = (came, left);
+    run.report()
+}
+
+#[test]
+fn one_clock_allows_for_an_output_file_in_microseconds() {
+    one_packet(5_200, 5_000, true).passes();
+}
+
+#[test]
+fn a_clock_that_is_less_than_a_microsecond_behind_is_allowed_for() {
+    one_packet(5_700, 5_300, false).passes();
 }

@@ -155,3 +155,22 @@ fn both_judges_tell_and_count_their_findings() {
     });
     assert_eq!((told, counts), (vec![AtomicOrder, CcmFormat], Some([2, 2, 4])));
 }
+
+#[test]
+fn a_sinc_node_s_violation_is_counted_once_it_is_told() {
+    let (mut net, request) = (Net::line(TREES), fetch_add(0, 1, 1, 5));
+    net.sinc("a s", &request).sinc("s t z", &request.gets(3));
+    let mut fabric = net.fed();
+    fabric.tick(2 * START);
+    assert_eq!((fabric.confirm().len(), fabric.counts().violations), (1, 1));
+}
+
+#[test]
+fn nothing_is_told_that_an_unplaced_frame_could_explain() {
+    let mut net = Net::line(BASELINE);
+    net.at(0, 0, &packet(1)).send(1, "s t z", &packet(1));
+    net.report().is_inconclusive("could not be confirmed");
+    let mut fabric = net.fed();
+    fabric.tick(2 * START);
+    assert_eq!(fabric.confirm(), []);
+}

@@ -2,7 +2,7 @@
 
 use super::net::*;
 use crate::int_lab::{Edit, stack};
-use crate::lab::{MS, Outcome, batch, fetch_add, words};
+use crate::lab::{MS, Outcome, batch, fetch_add, total, words};
 use sinckit_verify::{Level, Limit, Rule::*, RuleVerdict};
 use sinckit_wire::Graph;
 use sinckit_wire::units::{MILLISECOND, Span};
@@ -180,4 +180,14 @@ fn a_tagged_request_that_the_snap_length_cut_is_not_taken_for_a_damaged_one() {
     net.sinc("a s", &sent[2]).sinc("s t z", &sent[2].result(vec![0; 64]));
     net.frames.iter_mut().for_each(|frame| frame.bytes.truncate(100));
     net.report().is_inconclusive("s: the snap length cut the data of 1 output");
+}
+
+#[test]
+fn a_sinc_node_may_use_up_requests_that_carry_int() {
+    let (mut net, sent) = (Net::line(TREES), batch(0, 1));
+    for request in &sent {
+        let payload = [&[0x14, 5, 0xF2, 0x30], &stack(&[9], 7)[..], &request.frame().bytes[42..]];
+        net.send(request.time, "a s", &datagram(A_TO_Z, 33122, &payload.concat()));
+    }
+    net.sinc("s t z", &total(&sent).with(|it| it.ends.src_port = 5000)).report().passes();
 }

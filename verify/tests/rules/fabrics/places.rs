@@ -146,3 +146,17 @@ fn a_frame_that_cannot_be_placed_excuses_only_what_it_could_explain() {
     let report = net.send(6, "s t z", &packet(2)).report();
     report.is_inconclusive("1 possible violation could not be confirmed");
 }
+
+#[test]
+fn an_interface_that_is_no_known_port_is_named_by_its_own_number() {
+    let mut lab = Lab::new("").playing(Role::CcmSwitch);
+    lab.setup.topology = Topology::around(Role::CcmSwitch).unwrap();
+    lab.setup.capture.view = Some(View::Switch);
+    lab.setup.capture.all_ports = true;
+    let mut net = Net::of(lab);
+    net.names.clear();
+    for (time, way) in [(0, "near device spine1"), (500, "near device spine2")] {
+        net.send(time, way, &tagged(1, 1, &udp((NEAR, FAR, 5000), 7000, way.as_bytes())));
+    }
+    net.report().fails("ccm.cc-stays", "from capture port 2 to capture port 3");
+}

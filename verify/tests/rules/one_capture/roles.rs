@@ -67,6 +67,7 @@ fn a_packet_with_d_is_a_host_s_unless_it_answers_a_request() {
 fn a_partial_comes_out_and_its_answer_goes_in() {
     node("leaf", "all_ports: true").reads(
         "a b s                      => pass 2/1
+         .l a b s.src77 S@20.src77 A B => pass 3/3
          a b s a@500 s              => pass 3/2
          a b s s@500                => fail 2/2 sinc.spurious
          a b s s                    => inconclusive 2/1 | 0 requests and 1 output

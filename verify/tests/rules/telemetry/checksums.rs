@@ -127,3 +127,12 @@ fn a_sink_is_excused_only_for_the_damage_that_came() {
         .breaks(IntSinkRestores, &wrong_sum("udp", 1, &geneve(&[]), CHECKSUM));
     path([damaged.clone(), summed(came(), 2), damaged]).keeps(IntSinkRestores);
 }
+
+#[test]
+fn the_checksum_behind_an_added_udp_header_stays() {
+    let (one, two) = (stack(&[1], 7), stack(&[2, 1], 6));
+    let (bad, wrong) = (summed(plain(), 1), wrong_sum("udp", 1, &plain(), CHECKSUM));
+    source("signal: udp", plain(), behind_udp(&one, &bad)).breaks(IntUnchanged, &wrong);
+    transit("", behind_udp(&one, &plain()), behind_udp(&two, &bad)).breaks(IntUnchanged, &wrong);
+    transit("", behind_udp(&one, &bad), behind_udp(&two, &bad)).keeps(IntUnchanged);
+}

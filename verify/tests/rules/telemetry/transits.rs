@@ -195,3 +195,11 @@ fn packets_that_look_alike_may_leave_in_any_order() {
     // With no node between them, a payload that ends otherwise may be another packet's.
     path([plain(), md(&[1], 7).with(113, b"a")]).spares(IntUnchanged);
 }
+
+#[test]
+fn a_packet_with_only_a_destination_header_passes_unchanged() {
+    transit("", for_the_sink(), for_the_sink()).keeps(IntUnchanged);
+    transit("", for_the_sink(), carrying(2, &[6; 4]))
+        .breaks(IntUnchanged, "a destination header was changed");
+    transit("", for_the_sink(), for_the_sink().with(95, b"a")).breaks_all(&[IntUnchanged]);
+}

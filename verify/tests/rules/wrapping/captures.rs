@@ -52,8 +52,8 @@ fn time_may_step_back_by_half_of_slack() {
 
 #[test]
 fn an_output_may_be_missing_once_the_file_of_one_port_has_ended() {
-    let (inputs, [first, second, third, _, last]) = run();
-    judge_files(&Lab::open(), &[&inputs], &[&[first, third, last], &[second]])
+    let (inputs, [first, second, _, _, last]) = run();
+    judge_files(&Lab::open(), &[&inputs], &[&[first, last], &[second]])
         .is_inconclusive("one port's file starts later or ends earlier");
 }
 

@@ -36,7 +36,7 @@ fn contributions_are_owed_an_answer_unless_the_switch_s_was_delivered() {
     let report = finishes(&inputs, &spanning([-MS, 2000 * MS], &[result.after(1)]));
     report.passes();
     assert_eq!(report.operations, []);
-    finishes(&inputs, &[]).fails("sinc.lost", "no answer to what sources 1, 2");
+    finishes(&inputs, &[]).fails("sinc.lost", "no answer to what sources 1, 2 and 3 sent");
 }
 
 #[test]

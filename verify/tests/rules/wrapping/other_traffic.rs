@@ -234,3 +234,11 @@ fn near_the_start_an_alteration_stands_only_if_the_input_had_to_come_out() {
     assert_eq!(run(on_its_last_hop(&datagram()), -1), [0, 0, 1]);
     assert_eq!(run(udp([HOST, STRANGER], &[1; 40]), -1), [0, 0, 1]);
 }
+
+#[test]
+fn a_changed_port_or_type_goes_by_its_own_name() {
+    becomes(&tcp(60), edited(&tcp(60), |bytes| bytes[37] = 8))
+        .fails("transit.unchanged", "tcp.dstport is 8, expected 9");
+    becomes(&opaque(80), ethernet(0x7001, &[1; 66]))
+        .fails("transit.unchanged", "eth.type is 0x7001, expected 0x7000");
+}
