@@ -147,10 +147,10 @@ fn turns(range: std::ops::Range<i64>) -> String {
 
 #[test]
 fn an_order_is_still_searched_for_after_thousands_of_requests_without_a_pause() {
-    let lost = "0>5 3000 lost, 5>0 3000-3001 =5";
-    let [first, second, third] = [0..3000, 3000..4110, 4114..4120].map(turns);
+    let lost = "0>1 3000 lost";
+    let [first, second, third] = [0..3000, 3001..4110, 4114..4120].map(turns);
     let legal = format!("8>9 0 lost, {first}, {lost}, {second}, {}, {third}", knot(4110));
-    check(&holding(0), &format!("{legal}, +0 4300-4301 =1, +0 4310-4311 =7"), &[4124]);
+    check(&holding(0), &format!("{legal}, +0 4300-4301 =1, +0 4310-4311 =7"), &[4122]);
 }
 
 #[test]
