@@ -12,11 +12,14 @@ use crate::{Rule, Shard};
 use foldhash::HashMap;
 use search::{Failure, Search, State};
 use sinckit_wire::{Nanos, Setup};
+use std::collections::VecDeque;
 
 /// Steps are sorted and handed out this many at a time.
 const CHUNK: usize = 2048;
 /// How many steps on either side a diagnosis looks at.
 const CONTEXT: usize = 128;
+/// So many of a group's ends may overlap one request to a register that was at rest.
+const ENDS: usize = 16;
 /// The work that searches may do: at the start, and more for each step.
 const CREDIT: i64 = 50_000_000;
 const CREDIT_A_STEP: i64 = 200;
@@ -32,6 +35,8 @@ struct Register {
     /// The first value that it showed.
     first_value: Option<u64>,
     last_used: Nanos,
+    /// The number of the last end that it took part in.
+    last_end: u64,
     /// In its group's list, and in the list of those to search.
     is_listed: bool,
     is_active: bool,
@@ -43,7 +48,8 @@ struct Register {
 struct Group {
     /// Those that an `end` would change.
     registers: Vec<RegisterId>,
-    last_end: Option<Box<Step>>,
+    /// The latest ends, each with its number among the steps handed out.
+    ends: VecDeque<(u64, Step)>,
     slowest_end: Nanos,
 }
 
@@ -153,7 +159,8 @@ impl Registers {
 
     fn end_group(&mut self, end: Step) {
         let group = self.groups.entry(end.register.group).or_default();
-        group.last_end = Some(Box::new(end));
+        group.ends.drain(..group.ends.len().saturating_sub(ENDS - 1));
+        group.ends.push_back((self.ever_handed_out, end));
         group.slowest_end = group.slowest_end.max(end.left - end.entered);
         let settled = end.entered - 2 * group.slowest_end;
         let mut ids = std::mem::take(&mut group.registers);
@@ -161,6 +168,7 @@ impl Registers {
         ids.retain(|&id| {
             self.push(id, Step { register: id, ..end });
             let Some(register) = self.registers.get_mut(&id) else { return false };
+            register.last_end = self.ever_handed_out;
             register.is_listed = end.effect != Effect::Certain || register.last_used >= settled;
             register.is_listed
         });
@@ -178,8 +186,11 @@ impl Registers {
         if !std::mem::replace(&mut register.is_listed, true) {
             let group = self.groups.entry(id.group).or_default();
             group.registers.push(id);
-            if let Some(end) = &group.last_end {
-                search.push(Step { register: id, ..**end });
+            // Those that overlap the step, and the last one before it.
+            let overlapping = group.ends.partition_point(|(_, end)| end.left < step.entered);
+            let ends = group.ends.range(overlapping.saturating_sub(1)..);
+            for &(_, end) in ends.filter(|(number, _)| *number > register.last_end) {
+                search.push(Step { register: id, ..end });
                 register.untouched_until = None;
             }
         }
@@ -264,6 +275,7 @@ impl Register {
             search: None,
             untouched_until: Some(Nanos::MAX),
             last_used: Nanos::MIN,
+            last_end: 0,
             is_listed: false,
             first_value: None,
             is_active: false,

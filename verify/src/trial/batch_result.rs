@@ -106,6 +106,19 @@ impl<'t> Trial<'t, '_> {
         self.bytes_of(result).get(start..).unwrap_or_default()
     }
 
+    /// One source's repeat does not explain a second result for another.
+    fn check_not_answered_again(&mut self, result: &'t Seen) {
+        let source = result.header.source;
+        let was_settled =
+            !(self.past_of(source).is_empty() || self.had(Fate::Owed) || self.had(Fate::TimedOut));
+        if was_settled && self.variants_of(source).is_empty() {
+            let doubt = self.court.edges.of_missing_input(result.time);
+            self.charge(Charge::new(Rule::Spurious).doubt(doubt), result, || {
+                Detail::new(format!("source {source} got a result again, with no repeat behind it"))
+            });
+        }
+    }
+
     /// Judges all of a result but its data, and returns that if it can be read.
     #[inline]
     fn judge_envelope(&mut self, shape: Shape, result: &'t Seen) -> Option<&'t [u8]> {
@@ -151,6 +164,9 @@ impl<'t> Trial<'t, '_> {
                 .when(self.members.len() < shape.sources);
             let detail = || Detail::of("a result names a source that did not contribute", mismatch);
             self.charge(Charge::new(Rule::Header).doubt(doubt), result, detail);
+        }
+        if shape.loopback && named.or(served).is_none() && self.members.len() < shape.sources {
+            self.check_not_answered_again(result);
         }
         // Built from a contribution of an earlier episode, it may have another gap.
         let is_foreign = named.is_none() && !self.past.is_empty();

@@ -158,7 +158,7 @@ impl<'t> Trial<'t, '_> {
             let early = about(input.time - output.time);
             Detail::new(format!("a packet came out {early} before its request went in"))
         });
-        !doubt.meets(Doubt::INPUT_EDGE)
+        self.court.is_complete || !doubt.meets(Doubt::INPUT_EDGE)
     }
 
     /// A contribution that went in at `since` came out in `output`.

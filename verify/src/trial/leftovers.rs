@@ -109,6 +109,9 @@ impl<'t> Trial<'t, '_> {
             _ if self.is_destination() => {
                 format!("the application got no answer to what {sources} sent")
             }
+            Class::Request(_) if is_contribution && self.has_charged(Rule::BatchComplete) => {
+                format!("what {sources} sent is in no {} and was not forwarded", self.product())
+            }
             Class::Request(_) if is_contribution && self.fate.0 != Fate::TimedOut => {
                 format!(
                     "the batch was whole, but what {sources} sent is in no {} and was not forwarded",

@@ -158,10 +158,13 @@ impl<'t> Trial<'t, '_> {
         // The switch's own `retain` runs from a moment no later than this.
         let last = self.inputs.iter().chain(self.outputs.last()).map(|seen| seen.time).max();
         let since = last.filter(|_| !is_open).map_or(self.now, |last| last.min(self.now));
+        // Steady repeats prolong an episode just as later ones renew it.
+        let first = self.inputs.iter().map(|seen| seen.time).min().unwrap_or(since);
+        let is_renewed = !self.past.is_empty() || since - first > self.court.edges.horizon;
         for variant in &self.variants {
             if variant.class.is_request() || is_open {
                 let of = (variant.source(), variant.first().print);
-                memory.record(since, self.name, of, fate, !self.past.is_empty());
+                memory.record(since, self.name, of, fate, is_renewed);
             }
         }
     }

@@ -3,9 +3,9 @@
 use super::Trial;
 use super::batch::Shape;
 use crate::Rule;
-use crate::edges::Doubt;
+use crate::edges::{Doubt, Edges};
 use crate::episode::Seen;
-use sinckit_wire::{ContributionRepeat, Nanos};
+use sinckit_wire::ContributionRepeat;
 
 impl Trial<'_, '_> {
     /// Holds the repeats that came after the result to the profile's choice, and excuses them.
@@ -70,8 +70,10 @@ impl Trial<'_, '_> {
     fn is_within_retain(&self) -> bool {
         let first = self.inputs.iter().map(|seen| seen.time).min().unwrap_or(self.now);
         let age = self.past.iter().map(|past| past.age(self.now)).max().unwrap_or(self.now - first);
-        age < self.court.edges.retain
+        let Edges { horizon, retain, .. } = self.court.edges;
+        let began = first - horizon - if self.past.is_empty() { 0 } else { retain };
+        age < retain
             && !self.past.iter().any(|past| past.is_renewed)
-            && !self.court.was_ended(self.name.group, Nanos::MIN, self.now)
+            && !self.court.was_ended(self.name.group, began, self.now)
     }
 }

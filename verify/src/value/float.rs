@@ -65,6 +65,10 @@ impl Sum {
         // Addends of the other sign only ever pull a partial sum back.
         let limit = if truncates { largest } else { largest * (1.0 + roundoff / 2.0) };
         let overflows = [0, 1].map(|sign| {
+            // The margin is far wider than a step of an f64, and this sum is rounded as the device's is.
+            if float == FloatFormat::F64 && !truncates && addends[sign] == 2.0 {
+                return parts[sign] > largest;
+            }
             addends[sign] >= 2.0
                 && parts[sign] * ((addends[sign] - 2.0) * roundoff.ln_1p()).exp() * MARGIN >= limit
         });

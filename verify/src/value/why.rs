@@ -127,6 +127,12 @@ impl<'a> Suspect<'a> {
         }
         let elements = self.actual.chunks(self.operation.element_size());
         let swapped: Vec<u8> = elements.flat_map(|element| element.iter().rev().copied()).collect();
+        let float = self.operation.element().and_then(ElementType::float);
+        let bits = Checker::new(ours).element(self.operation, &swapped, self.wrong);
+        // A round value is next to zero when swapped, which fits any sum that cancels.
+        if float.is_some_and(|float| float.value(bits).abs() < float.smallest_normal()) {
+            return None;
+        }
         self.fits(&mut Checker::new(ours), self.operation, self.data(), &swapped)
             .then(|| "the result is byte-swapped, against the profile's byte order".into())
     }

@@ -1,5 +1,6 @@
 //! Each rule on hand-made packets: where it fires, and where a legal look-alike passes.
 
+mod arithmetic;
 mod batches;
 mod capacity;
 mod ccm;
@@ -19,6 +20,7 @@ mod lookalikes;
 mod mutations;
 mod one_capture;
 mod orders;
+mod pairing;
 mod placements;
 mod ports;
 mod proxies;

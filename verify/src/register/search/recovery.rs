@@ -3,6 +3,7 @@
 use super::{Entry, Failure, Position, Search, State, Stuck, TRAIL};
 use crate::register::{Effect, Step};
 use foldhash::HashSet;
+use sinckit_ops::Atomic;
 
 /// The steps that one attempt may look at.
 const ATTEMPT: i64 = 1_000_000;
@@ -78,7 +79,11 @@ impl Search {
         let overlapping = |entry: &&Entry| entry.earliest <= head.left;
         let could_enter = |entry: &Entry| {
             let step = &entry.step;
-            let enters = step.new_value().is_none_or(|new| new == wanted) && !step.is_read();
+            let written = match step.action {
+                Some(Atomic::Cas { new, .. }) if step.old.is_none() => Some(new),
+                _ => step.new_value(),
+            };
+            let enters = written.is_none_or(|new| new == wanted) && !step.is_read();
             enters && step.entered <= head.left && (!entry.taken || step.effect != Effect::Certain)
         };
         let could_wait = |entry: &Entry| {

@@ -107,3 +107,10 @@ fn the_usual_groupings_of_a_saturating_sum_pass_with_too_many_sources_to_search(
         }
     }
 }
+
+#[test]
+fn a_wrong_sum_that_cancels_is_not_called_byte_swapped() {
+    let small = 1.5 * f32::EPSILON;
+    let cause = why(SUM_F32, &[&[bits(1.0)], &[bits(-1.0)], &[bits(small)]], &[bits(-small)]);
+    assert_eq!(cause, "bit 31 of element 0 is flipped");
+}

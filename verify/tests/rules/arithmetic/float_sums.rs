@@ -117,7 +117,7 @@ fn infinity_is_legal_only_where_some_order_overflows() {
 #[test]
 fn sums_at_the_end_of_the_f64_range_are_judged_like_any_other() {
     let (sums, max) = (Sums::of(F64), f64::MAX);
-    sums.check(&[max, -max, 1.0], &[0.0, 1.0], &[1e300]);
+    sums.check(&[max, -max, 1.0], &[0.0, 1.0], &[1e300, INF]);
     sums.check(&[max, -1e300, 2f64.powi(970)], &[INF], &[max, -INF]);
     sums.check(&[max / 4.0, max / 4.0], &[max / 2.0], &[max, INF]);
 }

@@ -157,3 +157,21 @@ fn an_order_is_still_searched_for_after_thousands_of_requests_without_a_pause() 
 fn a_value_that_nobody_wrote_is_found_after_thousands_of_requests_without_a_pause() {
     check(&holding(0), &format!("8>9 0 lost, {}, +0 4200-4201 =7", turns(0..4200)), &[4202]);
 }
+
+#[test]
+fn a_guessed_order_long_ago_is_guessed_again() {
+    check(&holding(0), "end 0-5, +1 0-6 =0, +1 20-21 =0", &[]);
+    check(&used(), "0>1 0-1 =0, 1>0 1-2 =1, +1 20-21 =1", &[]);
+}
+
+#[test]
+fn each_end_clears_a_register_once() {
+    check(&holding(0), "+5 0-1 =0, end 100-110, +1 105-111 =0, +1 105-112 =0", &[4]);
+    check(&Lab::new(""), "end 10-11, end 20-21, +1 5-30 =0, +1 6-31 =0, +1 40-41 =0", &[]);
+}
+
+#[test]
+fn a_lost_cas_explains_only_the_value_that_it_would_write() {
+    let [first, second] = [0..3000, 3000..4200].map(turns);
+    check(&holding(0), &format!("{first}, 8>9 3000 lost, {second}, +0 4200-4201 =7"), &[4202]);
+}

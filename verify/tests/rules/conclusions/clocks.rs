@@ -188,7 +188,7 @@ fn pairs_that_are_fewer_than_the_unpaired_packets_between_them_say_nothing() {
 #[test]
 fn an_early_output_at_the_very_start_may_be_that_of_an_earlier_copy() {
     let is_behind = |came: i64, others: &[i64]| {
-        let sent = read(came + 100, 50);
+        let sent = request(came + 100, SUM, 1, 50, words(&[1])).with(|it| it.header.sources = 1);
         let run = Run::of(others, answered).with(std::slice::from_ref(&sent), &[sent.after(-100)]);
         run.clock() == "100us behind +2ms"
     };

@@ -123,9 +123,9 @@ fn reserved_bits_are_blamed_only_if_chance_is_below_one_in_a_thousand() {
     report.fails("sinc.reserved-ignored", words);
     assert_eq!(inputs_named(&report), Vec::from_iter((4..=13).chain([1])));
     usual(&[(3, 'p'), (1, 'P'), (2, 'F')]).passes();
-    // A quarter of the others fall back: 1 in 256 for four, and 1 in 1,024 for five.
-    usual(&[(9, 'p'), (3, 'f'), (4, 'F')]).is_inconclusive("send more to tell it from chance");
-    usual(&[(9, 'p'), (3, 'f'), (5, 'F')]).fails("sinc.reserved-ignored", "5 requests");
+    // Three of twelve others fall back: 3.5/13 × 4.5/14 × … is 1 in 745 for seven, 1 in 1,418 for eight.
+    usual(&[(9, 'p'), (3, 'f'), (7, 'F')]).is_inconclusive("send more to tell it from chance");
+    usual(&[(9, 'p'), (3, 'f'), (8, 'F')]).fails("sinc.reserved-ignored", "8 requests");
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn requests_that_are_dropped_for_their_reserved_bits_are_one_finding() {
     usual(&[(3, 'p'), (1, 'P'), (1, 'L')]).fails("sinc.lost", "SeqNum 4");
     let dropping = lab(|it| it.drops = [0, 1]);
     assert_eq!(tally(&run(&dropping, &[(3, 'p'), (2, 'L')]), Rule::ReservedIgnored), (0, 1));
-    run(&dropping, &[(3, 'p'), (2, 'F')]).fails("sinc.reserved-ignored", "2 requests");
+    run(&dropping, &[(30, 'p'), (2, 'F')]).fails("sinc.reserved-ignored", "2 requests");
 }
 
 /// The first `early` come just before, and the others just when, no batch from before the
@@ -170,8 +170,9 @@ fn less_than_ten_fallbacks_count_if_no_full_table_can_explain_any() {
 
 #[test]
 fn a_full_table_may_explain_what_reserved_bits_seem_to() {
-    let fate =
-        |early| tally(&with_table(&limited(), early, &[(2, 'F'), (4, 'p')]), Rule::ReservedIgnored);
+    let fate = |early| {
+        tally(&with_table(&limited(), early, &[(2, 'F'), (30, 'p')]), Rule::ReservedIgnored)
+    };
     assert_eq!([fate(1), fate(2)], [(1, 0), (0, 1)]);
 }
 

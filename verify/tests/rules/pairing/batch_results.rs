@@ -167,3 +167,13 @@ fn a_forwarded_damaged_repeat_is_not_blamed_for_a_second_result() {
     judge(&all![sent, repeat], &all![total(&sent), total(&sent).after(20), repeat])
         .fails("sinc.spurious", "more results came out (2)");
 }
+
+#[test]
+fn a_result_for_a_source_that_did_not_repeat_is_spurious() {
+    let sent = batch(0, 1).looped();
+    let back = sent.totals();
+    for pause in [MS, LATE] {
+        judge(&all![sent, sent[0].after(pause)], &all![back, back[1].after(pause)])
+            .fails("sinc.spurious", "");
+    }
+}

@@ -99,3 +99,9 @@ fn a_counter_with_a_past_may_be_moved_by_unseen_requests_for_two_waits() {
         assert_eq!(report.tally(Rule::AtomicOrder), tally);
     }
 }
+
+#[test]
+fn an_early_result_in_complete_captures_is_one_finding() {
+    let sent = fetch_add(10, 1, 1, 1);
+    judge(sent.packets(), &[sent.gets(0).after(-6)]).fails("sinc.spurious", "5us before");
+}

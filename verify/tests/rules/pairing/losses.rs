@@ -38,3 +38,9 @@ fn a_switch_that_drops_reserved_bits_is_charged_for_that_and_for_other_losses() 
     excerpt(&inputs.later(MIDWAY), &plain.each(|it| *it = it.gets(0)).later(MIDWAY))
         .finds(&[("sinc.reserved-ignored", "6 requests"), ("sinc.lost", "what source 1 sent")]);
 }
+
+#[test]
+fn a_contribution_is_late_and_not_lost_for_a_further_retain() {
+    let sent = [extra(0, 1)];
+    judge(&sent, &sent.later(WAIT + RETAIN - MS)).fails("batch.timeout", "only after 1.06s");
+}

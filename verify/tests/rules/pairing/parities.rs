@@ -100,3 +100,15 @@ fn the_limit_on_elements_counts_the_chunk_and_binds_only_batches() {
     let ticket = fetch_add(0, 1, 1, 1);
     Lab::new("limits: {elements: 1}").judge(ticket.packets(), &[ticket.gets(0)]).is_clean();
 }
+
+#[test]
+fn an_incomplete_batch_is_not_called_whole() {
+    let chunk = |source, index| request(0, 0x2100, source, 1, vec![1, index, 0, 0, 0]);
+    let report =
+        judge(&[chunk(1, 0), chunk(2, 1), chunk(9, 1)], &[chunk(1, 3).result(vec![1, 3, 0, 0, 0])]);
+    assert!(
+        !report.findings.iter().any(|it| it.message.contains("was whole")),
+        "{:?}",
+        report.findings.iter().map(|it| &it.message).collect::<Vec<_>>()
+    );
+}

@@ -119,3 +119,24 @@ fn only_a_source_s_last_request_is_answered_from_memory_and_only_within_retain()
     let sent = [ticket(0, 1), ticket(10, 1), ticket(20, 1)];
     lab.judge(&sent, &all![sent[0], sent[1].gets(0), sent[2].gets(0)]).is_clean();
 }
+
+#[test]
+fn an_end_before_the_batch_releases_nothing() {
+    let ([old, done], sent) = (end(-MIDWAY, 7), batch(0, 1));
+    Lab::new("sinc: {repeats: {contribution: answer}}")
+        .judge(&all![old, sent, extra(MS, 1)], &[done, total(&sent)])
+        .fails("sinc.lost", "was not answered");
+}
+
+#[test]
+fn a_run_of_repeats_does_not_renew_the_switch_s_result() {
+    let sent = batch(0, 1);
+    let repeats: Vec<Pkt> = (1..=18).map(|at| extra(at * 50 * MS, 1)).collect();
+    let last = extra(1100 * MS, 1);
+    Lab::new("sinc: {repeats: {contribution: answer}}")
+        .judge(
+            &all![sent, repeats, last],
+            &all![total(&sent), repeats.totals(), last.after(10 * MS)],
+        )
+        .passes();
+}

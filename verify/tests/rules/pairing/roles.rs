@@ -112,3 +112,10 @@ fn a_wrong_ticket_is_told_while_the_capture_runs() {
     let told: Vec<Rule> = judges.confirm().iter().map(|it| it.rule).collect();
     assert_eq!(told, [Rule::AtomicOrder]);
 }
+
+#[test]
+fn a_destination_s_late_answer_is_called_late() {
+    let (lab, sent) = (Lab::new("").playing(Role::Destination), fetch_add(0, 1, 1, 1));
+    lab.judge(sent.packets(), &[sent.gets(0).after(1100 * MS)])
+        .fails("sinc.lost", "only after 1.1s; retain + timeout + slack is 1.06s");
+}

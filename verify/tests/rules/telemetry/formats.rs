@@ -97,7 +97,8 @@ fn int_lies_on_the_profiles_side_of_the_tcp_options() {
     let (int, options) = (shimmed(&stack(&[1], 7)), [1; 4]);
     let (early, late) = (marked_tcp(1, &[&int, &options]), marked_tcp(1, &[&options, &int]));
     let run = || Run::path("signal: dscp");
-    run().gets(late.clone()).keeps(IntSignal);
+    run().gets(late).keeps(IntSignal);
+    let late = marked_tcp(1, &[&[4, 2, 1, 1], &int]);
     let words = "INT lies behind the TCP options, and the profile puts it before them";
     run().with_profile("before_tcp_options: true").gets(late).breaks(IntSignal, words);
     run().gets(early.clone()).breaks(IntSignal, "and the profile puts it behind them");
