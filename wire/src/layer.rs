@@ -20,6 +20,7 @@ macro_rules! kinds {
             pub const ALL: &[Self] = &[$($(Self::$kind,)*)*];
 
             /// The name of its protocol in a Wireshark filter.
+            #[inline]
             pub fn protocol(self) -> &'static str {
                 match self {
                     $($(Self::$kind => $protocol,)*)*

@@ -2,6 +2,8 @@
 
 mod address;
 mod build;
+#[doc(hidden)]
+pub mod cache;
 mod checksum;
 pub mod craft;
 mod edit;

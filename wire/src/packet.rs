@@ -179,7 +179,7 @@ impl Packet {
     }
 
     /// The ports are 0 unless the packet is UDP.
-    #[inline]
+    #[inline(always)]
     pub fn endpoints(&self, bytes: &[u8]) -> Option<Endpoints> {
         let ip = self.ip()?;
         let header = &bytes[ip.start()..];

@@ -45,11 +45,18 @@ impl Packet {
     /// leaves it.
     #[inline]
     pub fn walk_served(frame: &Frame<'_>, profile: &Profile) -> Self {
-        let mut packet = Self::walk_outer(frame, profile);
-        if packet.sinc.is_none() && packet.may_hide_sinc(frame.bytes, profile) {
-            packet.look_deeper(frame, profile);
-        }
+        let mut packet = Self::default();
+        packet.rewalk_served(frame, profile);
         packet
+    }
+
+    /// As [`Self::walk_served`], without the copy that returning a packet costs.
+    #[inline]
+    pub fn rewalk_served(&mut self, frame: &Frame<'_>, profile: &Profile) {
+        self.rewalk_outer(frame, profile);
+        if self.sinc.is_none() && self.may_hide_sinc(frame.bytes, profile) {
+            self.look_deeper(frame, profile);
+        }
     }
 
     #[inline(never)]

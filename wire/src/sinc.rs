@@ -36,7 +36,7 @@ pub struct Header {
 }
 
 impl Header {
-    #[inline]
+    #[inline(always)]
     pub fn parse(bytes: &[u8; HEADER_LEN]) -> Self {
         Self {
             reserved: RESERVED.get(bytes) as u8,
@@ -123,7 +123,7 @@ impl<'a> Message<'a> {
     }
 
     /// Bytes that are missing read as zero.
-    #[inline]
+    #[inline(always)]
     pub fn header(&self) -> Header {
         Header::parse(&self.bytes.first_chunk().copied().unwrap_or_else(|| {
             let mut padded = [0; HEADER_LEN];

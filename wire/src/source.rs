@@ -32,7 +32,7 @@ impl<S: Source> Source for &mut S {
         (**self).advance()
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self) -> Item<'_> {
         (**self).item()
     }
@@ -114,7 +114,7 @@ impl<S: Source> Source for Merge<S> {
         Ok(waiting.min().map(|(_, lane)| self.lane = lane).is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self) -> Item<'_> {
         self.lanes[self.lane].item()
     }

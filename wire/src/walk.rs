@@ -19,10 +19,7 @@ impl Packet {
     /// Becomes the walk of another frame, in the memory that it already has.
     #[inline]
     pub fn rewalk(&mut self, frame: &Frame<'_>, profile: &Profile) {
-        self.layers.clear();
-        self.notes.clear();
-        (self.ip, self.udp, self.sinc, self.transport, self.stop) = (None, None, None, None, None);
-        (self.ether_type, self.fragment, self.rerouted) = (0, false, false);
+        self.clear();
         self.fill::<true>(frame, profile);
     }
 
@@ -35,13 +32,28 @@ impl Packet {
         packet
     }
 
+    /// As [`Self::walk_outer`], without the copy that returning a packet costs.
     #[inline]
+    pub fn rewalk_outer(&mut self, frame: &Frame<'_>, profile: &Profile) {
+        self.clear();
+        self.fill::<false>(frame, profile);
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        self.layers.clear();
+        self.notes.clear();
+        (self.ip, self.udp, self.sinc, self.transport, self.stop) = (None, None, None, None, None);
+        (self.ether_type, self.fragment, self.rerouted) = (0, false, false);
+    }
+
     fn fill<const DEEP: bool>(&mut self, frame: &Frame<'_>, profile: &Profile) {
-        let end = frame.bytes.len().max(frame.wire_len as usize);
-        let (bytes, quote_end) = (frame.bytes, u32::MAX);
-        let mut walk =
-            Walk::<DEEP> { packet: self, profile, bytes, at: 0, end, quote_end, dscp: 0 };
-        if let Err(stop) = walk.link(frame.link) {
+        let mut walk = Walk::<DEEP>::new(self, frame, profile);
+        let outcome = match walk.usual_headers(frame.link) {
+            Some(headers) => walk.usual(headers),
+            None => walk.link(frame.link),
+        };
+        if let Err(stop) = outcome {
             self.stop.get_or_insert(stop);
         }
     }
@@ -63,7 +75,13 @@ pub(crate) struct Walk<'p, 'a, const DEEP: bool> {
     pub dscp: u8,
 }
 
-impl<'a, const DEEP: bool> Walk<'_, 'a, DEEP> {
+impl<'p, 'a, const DEEP: bool> Walk<'p, 'a, DEEP> {
+    #[inline]
+    pub fn new(packet: &'p mut Packet, frame: &Frame<'a>, profile: &'p Profile) -> Self {
+        let end = frame.bytes.len().max(frame.wire_len as usize);
+        Self { packet, profile, bytes: frame.bytes, at: 0, end, quote_end: u32::MAX, dscp: 0 }
+    }
+
     /// The next `needed` bytes.
     #[inline]
     pub fn header(&self, kind: LayerKind, needed: usize) -> Step<&'a [u8]> {
@@ -140,7 +158,7 @@ impl<'a, const DEEP: bool> Walk<'_, 'a, DEEP> {
     }
 
     /// Gives the new layer's index.
-    #[inline]
+    #[inline(always)]
     pub fn push(
         &mut self,
         kind: LayerKind,

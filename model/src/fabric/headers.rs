@@ -60,7 +60,7 @@ pub(crate) struct Tag {
 }
 
 impl Tag {
-    #[inline]
+    #[inline(always)]
     pub fn read(bytes: &[u8], at: usize, is_option: bool, layout: &TagLayout) -> Option<Self> {
         let body = bytes.get(at..)?;
         let kind = layout.kind_code(body)?;
@@ -75,13 +75,13 @@ impl Tag {
     }
 
     /// Changes its body. An option lies under the IP checksum and the ICRC, which follow.
-    #[inline]
+    #[inline(always)]
     pub fn edit(&self, bytes: &mut [u8], profile: &Profile, change: impl FnOnce(&mut [u8])) {
-        let change = |bytes: &mut [u8]| change(&mut bytes[self.body()]);
         if self.is_option {
+            let change = |bytes: &mut [u8]| change(&mut bytes[self.body()]);
             Packet::walk(&Frame::ethernet(0, bytes), profile).edit(bytes, change);
         } else {
-            change(bytes);
+            change(&mut bytes[self.body()]);
         }
     }
 }

@@ -79,7 +79,8 @@ impl Node for Switch {
     fn receive(&mut self, frame: &Frame<'_>, sink: &mut Sink<'_>) {
         self.run_until(frame.time, sink);
         self.now = self.now.max(frame.time);
-        let packet = Packet::walk_served(frame, &self.design.profile);
+        let mut packet = Packet::default();
+        packet.rewalk_served(frame, &self.design.profile);
         match Request::screen(frame, &packet, &mut self.design) {
             Err(Reason::Done) if self.relay(frame, &packet, sink).is_some() => {}
             Err(reason) => self.pass(frame, &packet, reason, sink),

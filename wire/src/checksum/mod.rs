@@ -108,7 +108,13 @@ impl Packet {
     }
 
     /// Whether the checksum of one layer is seen to be wrong.
+    #[inline]
     pub(crate) fn has_wrong_checksum(&self, index: usize, bytes: &[u8]) -> bool {
+        use LayerKind::{Icrc, Ipv4, Tcp, Udp};
+        matches!(self.layers[index].kind, Ipv4 | Udp | Tcp | Icrc) && self.fails_check(index, bytes)
+    }
+
+    fn fails_check(&self, index: usize, bytes: &[u8]) -> bool {
         let layer = &self.layers[index];
         let is_transport = matches!(layer.kind, LayerKind::Udp | LayerKind::Tcp);
         match (layer.kind, is_transport.then(|| self.ip_before(index)).flatten()) {

@@ -26,14 +26,23 @@ impl Segment {
         if self.protocol == ip::UDP { udp::CHECKSUM } else { tcp::CHECKSUM }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pseudo_header(&self, bytes: &[u8], ip: &Layer) -> Sum16BitWords {
+        let addresses = match ip.kind {
+            LayerKind::Ipv4 if ip.payload() - ip.start() == ipv4::LEN => Sum16BitWords::new()
+                .add_bytes(&bytes[ip.start()..][ipv4::SRC.bytes().start..ipv4::LEN]),
+            _ => self.routed_addresses(bytes, ip),
+        };
+        addresses
+            .add_2bytes([0, self.protocol])
+            .add_4bytes(((self.end - self.start) as u32).to_be_bytes())
+    }
+
+    fn routed_addresses(&self, bytes: &[u8], ip: &Layer) -> Sum16BitWords {
         let src = if ip.kind == LayerKind::Ipv4 { ipv4::SRC } else { ipv6::SRC };
         Sum16BitWords::new()
             .add_bytes(&bytes[ip.start()..][src.bytes()])
             .add_bytes(self.destination(bytes, ip).unwrap_or_default())
-            .add_2bytes([0, self.protocol])
-            .add_4bytes(((self.end - self.start) as u32).to_be_bytes())
     }
 
     /// The address at the end of any source route. `None` for a route that we cannot read.

@@ -18,18 +18,17 @@ pub(super) trait AddBytes {
 }
 
 impl AddBytes for Sum16BitWords {
-    /// As `add_slice`, in a third of the instructions: words this narrow need no carry.
+    /// As `add_slice`, in a third of the instructions: the carries gather in the upper half.
     #[inline(always)]
     fn add_bytes(mut self, bytes: &[u8]) -> Self {
         let (words, rest) = bytes.as_chunks();
-        let last = match *rest {
-            [a] => [a, 0, 0, 0],
-            [a, b] => [a, b, 0, 0],
-            [a, b, c] => [a, b, c, 0],
-            _ => [0; 4],
+        let last = match bytes.last_chunk() {
+            Some(&end) => u64::from_le_bytes(end).unbounded_shr(64 - 8 * rest.len() as u32),
+            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
         };
-        let widen = |word: [u8; 4]| u64::from(u32::from_ne_bytes(word));
-        let sum = words.iter().fold(widen(last), |sum, &word| sum + widen(word));
-        self.add_8bytes(sum.to_ne_bytes())
+        let add = |sum, &word| sum + u128::from(u64::from_le_bytes(word));
+        let sum = words.iter().fold(u128::from(last), add);
+        let (sum, carry) = (sum as u64).overflowing_add((sum >> 64) as u64);
+        self.add_8bytes((sum + u64::from(carry)).to_le_bytes())
     }
 }

@@ -31,10 +31,13 @@ impl Bits {
     #[inline(always)]
     pub fn set(self, header: &mut [u8], value: u64) {
         let mask = self.mask() << self.shift();
-        let mut word = self.word(header) & !mask | value << self.shift() & mask;
-        for byte in header[self.bytes()].iter_mut().rev() {
-            *byte = word as u8;
-            word >>= 8;
+        let word = self.word(header) & !mask | value << self.shift() & mask;
+        match &mut header[self.bytes()] {
+            [byte] => *byte = word as u8,
+            bytes @ [_, _, _, _] => bytes.copy_from_slice(&(word as u32).to_be_bytes()),
+            bytes => {
+                bytes.iter_mut().rev().zip(word.to_le_bytes()).for_each(|(to, byte)| *to = byte)
+            }
         }
     }
 
@@ -63,9 +66,15 @@ impl Bits {
         }
     }
 
+    /// The common lengths are spelled out for bits that are known only at run time.
     #[inline(always)]
     fn word(self, header: &[u8]) -> u64 {
-        header[self.bytes()].iter().fold(0, |word, &byte| word << 8 | u64::from(byte))
+        match header[self.bytes()] {
+            [a] => a.into(),
+            [a, b] => u16::from_be_bytes([a, b]).into(),
+            [a, b, c, d] => u32::from_be_bytes([a, b, c, d]).into(),
+            ref bytes => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        }
     }
 
     #[inline(always)]

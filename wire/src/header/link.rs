@@ -22,7 +22,7 @@ layouts! {
 }
 
 impl<const DEEP: bool> Walk<'_, '_, DEEP> {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn link(&mut self, link: LinkType) -> Step {
         let ether_type = match link {
             LinkType::ETHERNET => self.ethernet_header()?,

@@ -24,6 +24,7 @@ pub(crate) mod roce;
 pub(crate) mod sinc;
 pub(crate) mod tcp;
 pub(crate) mod udp;
+mod usual;
 pub(crate) mod vxlan;
 
 use crate::Bits;

@@ -64,7 +64,7 @@ layouts! {
 
 impl<const DEEP: bool> Walk<'_, '_, DEEP> {
     /// The layer is there even if its header is not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sinc(&mut self, carrier: Carrier) -> Step {
         let whole = self.header(LayerKind::Sinc, HEADER_LEN);
         let index = self.push(LayerKind::Sinc, HEADER_LEN.min(self.left()), carrier as u8, 0)?;

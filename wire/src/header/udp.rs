@@ -25,6 +25,11 @@ impl<const DEEP: bool> Walk<'_, '_, DEEP> {
         if !DEEP || is_outermost {
             self.packet.udp = Some(index);
         }
+        self.behind_udp(header, ip_end)
+    }
+
+    #[inline(always)]
+    pub(super) fn behind_udp(&mut self, header: &[u8], ip_end: usize) -> Step {
         let (src, dst) = (udp::SRC_PORT.u16(header), udp::DST_PORT.u16(header));
         if !DEEP {
             let is_sinc = self.profile.is_sinc_udp(src, dst);

@@ -2,6 +2,7 @@
 
 use super::{NodeKind, Topology};
 use crate::{Mac, Port};
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
@@ -19,7 +20,7 @@ struct Vertex {
     is_host: bool,
     id: u32,
     mac: Mac,
-    addresses: Vec<IpAddr>,
+    addresses: SmallVec<[IpAddr; 1]>,
     ports: Vec<Neighbour>,
 }
 
@@ -53,7 +54,7 @@ impl Graph {
                 is_host: node.kind == NodeKind::Host,
                 id,
                 mac: node.mac.unwrap_or(Mac([0x02, 0xFA, a, b, c, d])),
-                addresses: node.addresses.clone(),
+                addresses: node.addresses[..].into(),
                 ports: Vec::new(),
             });
         }
@@ -92,6 +93,7 @@ impl Graph {
     }
 
     /// A node without one takes the lowest that is free.
+    #[inline]
     pub fn id(&self, node: usize) -> u32 {
         self.nodes[node].id
     }
@@ -101,6 +103,7 @@ impl Graph {
         self.nodes[node].mac
     }
 
+    #[inline]
     pub fn addresses(&self, node: usize) -> &[IpAddr] {
         &self.nodes[node].addresses
     }

@@ -11,6 +11,10 @@ pub struct Routes {
     /// The nodes in the table, each with a row and a column.
     width: usize,
     table: Vec<Cell>,
+    /// The table again, small enough for the processor's cache: each cell's place in `common`, or
+    /// one past its end.
+    brief: Vec<u8>,
+    common: Vec<Cell>,
     /// Every set of next hops, once. It starts with each port by itself, in order.
     ports: Vec<Port>,
 }
@@ -29,7 +33,7 @@ enum Place {
     Cut,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Cell {
     /// In `ports`.
     start: u32,
@@ -65,13 +69,26 @@ impl Routes {
             width: core.len(),
             table: vec![UNREACHED; core.len() * core.len()],
             ports: (0..most_ports.unwrap_or(0) as Port).collect(),
+            ..Self::default()
         };
         let mut sets = HashMap::new();
         for target in 0..core.len() {
             let passes_on = |row: usize| row == target || !graph.is_host(core[row]);
             routes.fill_column(target, &edges, passes_on, &mut sets);
         }
+        routes.abbreviate();
         routes
+    }
+
+    fn abbreviate(&mut self) {
+        for run in self.table.chunk_by(Cell::eq) {
+            let known = self.common.iter().position(|&cell| cell == run[0]);
+            let place = known.unwrap_or(self.common.len());
+            if known.is_none() && place < u8::MAX.into() {
+                self.common.push(run[0]);
+            }
+            self.brief.resize(self.brief.len() + run.len(), place as u8);
+        }
     }
 
     /// Searches breadth first from the target, so a row's nearer neighbours are known before it.
@@ -139,6 +156,8 @@ impl Routes {
             Place::Core { row } | Place::Stub { row, .. } => Some(row as usize),
             Place::Cut => None,
         };
-        Some(self.table[row(from)? * self.width + row(to)?]).filter(|cell| cell.hops != u32::MAX)
+        let at = row(from)? * self.width + row(to)?;
+        let cell = self.common.get(usize::from(self.brief[at])).unwrap_or_else(|| &self.table[at]);
+        Some(*cell).filter(|cell| cell.hops != u32::MAX)
     }
 }
