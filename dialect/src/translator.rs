@@ -73,6 +73,7 @@ impl Translator {
     }
 
     /// What the last frame became.
+    #[inline]
     pub fn last(&self) -> Frame<'_> {
         self.made.frame()
     }

@@ -59,7 +59,7 @@ impl Inbound {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn item<'a>(&'a self, reader: &'a Reader) -> Item<'a> {
         match self.current {
             None => reader.item(),
@@ -123,7 +123,7 @@ impl Source for Interpreted {
         Ok(self.reader.advance()? && self.inbound.follow(&self.reader).map(|()| true)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self) -> Item<'_> {
         self.inbound.item(&self.reader)
     }

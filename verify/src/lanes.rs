@@ -57,7 +57,7 @@ impl<S: Source> Source for Lane<S> {
         Ok(has_item)
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self) -> Item<'_> {
         self.source.item()
     }

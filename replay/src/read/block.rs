@@ -17,7 +17,7 @@ pub struct Block<'a> {
 
 impl<'a> Block<'a> {
     /// The next block, which stays unread. A section header brings its own `order`.
-    #[inline]
+    #[inline(always)]
     pub fn peek(input: &'a mut Input, mut order: Order) -> Result<Self, Problem> {
         let head = input.peek(FRAMING)?;
         let kind = order.u32(head, 0);
@@ -61,7 +61,7 @@ impl<'a> Block<'a> {
     }
 
     /// Visits the code and value of each option from byte `start` of the body on.
-    #[inline]
+    #[inline(always)]
     pub fn options(
         &self,
         start: usize,

@@ -208,7 +208,7 @@ impl Reader {
         Error::reading(&self.name, foreign::describe(self.input.unread()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self) -> Result<Step, Problem> {
         match &mut self.format {
             Some(Format::Pcap(pcap)) => {
@@ -318,7 +318,7 @@ impl Source for Reader {
         Ok(false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self) -> Item<'_> {
         if let Some(Drops { port, count }) = self.drops {
             return Item::Drops { port, count };

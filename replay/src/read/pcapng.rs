@@ -36,7 +36,7 @@ impl Pcapng {
     }
 
     /// Reads one block. `tally` is what came before it.
-    #[inline]
+    #[inline(always)]
     pub fn next(
         &mut self,
         input: &mut Input,
@@ -117,7 +117,7 @@ impl Pcapng {
     }
 
     /// Gives the drops just before it that are news.
-    #[inline]
+    #[inline(always)]
     fn packet(&mut self, block: &Block<'_>, record: &mut Record) -> Result<u64, Problem> {
         let (fixed, order) = (block.fixed::<20>()?, block.order);
         let (id, mut dropped) = match block.kind {

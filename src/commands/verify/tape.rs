@@ -121,16 +121,24 @@ impl<'p> Tape<'p> {
         Ok(Some(len))
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self) -> Result<bool, Error> {
         while !self.reader.advance()? {
-            let Some((path, file)) = self.set.files.get(self.summaries.len() + 1) else {
+            if !self.open_next()? {
                 return Ok(false);
-            };
-            self.summaries.push(self.reader.summary().clone());
-            self.reader = Reader::open(path, *file)?;
+            }
         }
         self.inbound.follow(&self.reader)?;
+        Ok(true)
+    }
+
+    #[cold]
+    fn open_next(&mut self) -> Result<bool, Error> {
+        let Some((path, file)) = self.set.files.get(self.summaries.len() + 1) else {
+            return Ok(false);
+        };
+        self.summaries.push(self.reader.summary().clone());
+        self.reader = Reader::open(path, *file)?;
         Ok(true)
     }
 
@@ -163,7 +171,7 @@ impl Source for Tape<'_> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self) -> Item<'_> {
         match self.unnumbered() {
             Item::Frame(frame) => Item::Frame(Frame { port: self.number, ..frame }),
@@ -173,7 +181,7 @@ impl Source for Tape<'_> {
 }
 
 impl Tape<'_> {
-    #[inline]
+    #[inline(always)]
     fn unnumbered(&self) -> Item<'_> {
         match &self.current {
             None => self.inbound.item(&self.reader),

@@ -62,7 +62,7 @@ impl<S: Source> Source for Preview<S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&self) -> Item<'_> {
         match (&self.current, &self.source) {
             (None, Some(source)) => source.item(),

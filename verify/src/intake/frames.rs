@@ -19,7 +19,8 @@ impl Intake<'_> {
         frame: &Frame<'_>,
         may_be_mirror: bool,
     ) -> Option<()> {
-        let packet = Packet::walk_outer(frame, self.profile);
+        let mut packet = Packet::default();
+        packet.rewalk_outer(frame, self.profile);
         let message = packet.message(frame.bytes).or_else(|| self.answer(side, frame, &packet));
         match message.filter(|message| message.bytes.len() >= HEADER_LEN.min(message.wire_len)) {
             Some(message) => self.plain(side, frame, &packet, message),

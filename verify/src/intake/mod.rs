@@ -133,7 +133,7 @@ impl<'a> Intake<'a> {
     }
 
     /// Moves a source to its next frame. `latest` is its latest time so far.
-    #[inline]
+    #[inline(always)]
     fn next_time<S: Source>(
         &mut self,
         side: Side,
