@@ -28,9 +28,9 @@ impl<'a> Judges<'a> {
     #[inline]
     pub fn frame(&mut self, frame: &Frame<'_>) {
         if let Some(sinc) = &mut self.sinc {
-            let before = sinc.counts().sinc;
+            let before = sinc.sinc_frames();
             sinc.frame(frame);
-            if sinc.counts().sinc > before {
+            if sinc.sinc_frames() > before {
                 return;
             }
         }

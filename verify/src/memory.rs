@@ -2,7 +2,7 @@
 //!
 //! A second of fast traffic is a million records, so they lie in one ring, chained by hash. The
 //! oldest leave the ring without any chain being touched, and neighbouring SeqNums share a cache
-//! line of chain heads.
+//! line of chain heads. While SeqNums only rise, nothing is looked up and no chain is made.
 
 use crate::episode::{Name, spread};
 use sinckit_wire::Nanos;
@@ -10,6 +10,7 @@ use sinckit_wire::units::MILLISECOND;
 use std::collections::VecDeque;
 
 const STREAM_BITS: u32 = 41;
+const CEILINGS: usize = 256;
 
 /// What became of a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +72,10 @@ pub(crate) struct Memory {
     front: u64,
     /// The low half of the position of each chain's newest record.
     heads: Vec<u32>,
+    /// The position of the first record that is in no chain yet.
+    unlinked: u64,
+    /// By a hash of the stream, a number above every SeqNum that was ever recorded.
+    ceilings: Box<[u64; CEILINGS]>,
     /// The records before a position can go after a time.
     expiry: VecDeque<(Nanos, u64)>,
 }
@@ -82,6 +87,8 @@ impl Memory {
             ring: VecDeque::new(),
             front: 1,
             heads: vec![0; 512],
+            unlinked: 1,
+            ceilings: Box::new([0; CEILINGS]),
             expiry: VecDeque::new(),
         }
     }
@@ -97,6 +104,13 @@ impl Memory {
             self.expiry.pop_front();
         }
         found.clear();
+        if u64::from(name.seq) < *self.ceiling(name) {
+            self.link_all();
+            self.follow_chain(now, name, found);
+        }
+    }
+
+    fn follow_chain(&self, now: Nanos, name: Name, found: &mut Vec<Record>) {
         let stream = name.stream();
         let mut index = self.index(self.heads[self.chain(stream, name.seq)]);
         while let Some(record) = self.ring.get(index) {
@@ -124,10 +138,8 @@ impl Memory {
         if self.ring.len() == self.ring.capacity() {
             self.ring.reserve_exact(self.ring.len() / 4 + 256);
         }
-        if self.ring.len() >= self.heads.len() {
-            self.heads = vec![(self.front - 1) as u32; 4 * self.heads.len()];
-            (0..self.ring.len()).for_each(|index| self.link(index));
-        }
+        let ceiling = self.ceiling(name);
+        *ceiling = (*ceiling).max(u64::from(name.seq) + 1);
         let (source, print) = (of.0, of.1 as u32);
         let (stamped, seq) =
             (((now / MILLISECOND) as u64) << STREAM_BITS | name.stream(), name.seq);
@@ -141,12 +153,25 @@ impl Memory {
             fate,
             is_renewed,
         });
-        self.link(self.ring.len() - 1);
         let (until, end) = (now + self.retain + MILLISECOND, self.front + self.ring.len() as u64);
         match self.expiry.back_mut() {
             Some((time, position)) if *time >= until => *position = end,
             _ => self.expiry.push_back((until + self.retain / 1024, end)),
         }
+    }
+
+    #[inline]
+    fn ceiling(&mut self, name: Name) -> &mut u64 {
+        &mut self.ceilings[spread(name.stream(), 0) as usize % CEILINGS]
+    }
+
+    fn link_all(&mut self) {
+        while self.ring.len() > self.heads.len() {
+            (self.heads, self.unlinked) = (vec![(self.front - 1) as u32; 4 * self.heads.len()], 0);
+        }
+        let first = self.unlinked.saturating_sub(self.front) as usize;
+        (first..self.ring.len()).for_each(|index| self.link(index));
+        self.unlinked = self.front + self.ring.len() as u64;
     }
 
     #[inline]

@@ -5,7 +5,9 @@ use super::marks::Marked;
 use super::moves::Path;
 use crate::Rule;
 use crate::fabric::{Bench, Crossing, Flow, NodeId, PATIENCE};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use sinckit_wire::{ArIndicator, CTag, Nanos, Origin};
 use std::net::IpAddr;
 
@@ -18,7 +20,8 @@ pub(super) type Key = (NodeId, Flow);
 
 #[derive(Debug, Default)]
 pub(super) struct Flows {
-    records: HashMap<Key, Box<Record>>,
+    /// In order of arrival, in which a sweep finds them nearly sorted and side by side in memory.
+    records: IndexMap<Key, Box<Record>, RandomState>,
     /// At these switches, the flows between these addresses cannot be told apart.
     veiled: HashSet<(NodeId, IpAddr, IpAddr)>,
     /// Some flow found no room.
@@ -83,6 +86,7 @@ impl Flows {
         if record.indicators.len() == MOST_INDICATORS {
             record.indicators.remove(0);
         }
+        record.indicators.reserve_exact(1);
         record.indicators.push(Seen { indicator, time, origin });
         if !input.has_sinc() {
             record.path.arrive(input, cc);

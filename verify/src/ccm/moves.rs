@@ -107,6 +107,7 @@ impl Path {
         let Crossing { arrives, serial, .. } = *input;
         let in_port = input.to.map_or(0, |end| end.port);
         let later = self.line.iter().rev().take_while(|step| step.arrives > arrives).count();
+        self.line.reserve_exact(usize::from(self.line.is_empty()));
         self.line.insert(self.line.len() - later, Step { arrives, serial, in_port, cc, fate });
     }
 

@@ -1,5 +1,6 @@
 //! Gathers the packets that share a name until nothing more can be waited for.
 
+mod index;
 mod name;
 mod seen;
 
@@ -9,11 +10,11 @@ pub(crate) use seen::{Follows, Seen};
 use crate::memory::{Memory, Record};
 use crate::placement::Wrap;
 use crate::{Shard, Side};
-use name::Spread;
+use index::Index;
 use sinckit_wire::Nanos;
+use sinckit_wire::cache::{prefetch, prefetch_all};
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap, HashMap, VecDeque};
-use std::hash::BuildHasherDefault;
+use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 
 /// A name that never falls quiet holds up memory. It is judged in parts once it is this many
 /// horizons old and this many packets of any name have come since, or when it is full.
@@ -24,6 +25,8 @@ const MOST_PACKETS: usize = 1 << 18;
 /// Buffers larger than this are not kept for the next episode.
 const SPARE_BYTES: usize = 1 << 16;
 const WARMED_BYTES: usize = 8 << 10;
+/// So many episodes before its trial, one is asked for from memory.
+const WARMED_AHEAD: usize = 4;
 
 #[derive(Debug, Default)]
 pub(crate) struct Episode {
@@ -57,7 +60,7 @@ pub(crate) struct Episodes {
     packets: u64,
     most_held: usize,
     held: usize,
-    by_name: HashMap<Name, u32, BuildHasherDefault<Spread>>,
+    by_name: Index,
     slots: Vec<Episode>,
     free: Vec<u32>,
     /// When each was opened, in order. Most are due one horizon later, or very soon after.
@@ -76,7 +79,7 @@ impl Episodes {
             packets: 0,
             most_held,
             held: 0,
-            by_name: HashMap::default(),
+            by_name: Index::default(),
             slots: Vec::new(),
             free: Vec::new(),
             young: VecDeque::new(),
@@ -95,7 +98,7 @@ impl Episodes {
         seen: &Seen,
         (bytes, wrap): (&[u8], Option<&Wrap>),
     ) {
-        let slot = *self.by_name.entry(name).or_insert_with(|| {
+        let slot = self.by_name.get_or_insert_with(name, || {
             let slot = self.free.pop().unwrap_or_else(|| {
                 self.slots.push(Episode::default());
                 self.slots.len() as u32 - 1
@@ -168,7 +171,6 @@ impl Episodes {
         now: Nanos,
         mut judge: impl FnMut(&mut Episode, Nanos, &mut Memory),
     ) {
-        self.warm(now);
         loop {
             let young = self.young.front().map(|&(opened, slot)| (opened + self.horizon, slot));
             let prolonged = self.prolonged.peek().map(|entry| entry.0);
@@ -198,38 +200,30 @@ impl Episodes {
                 }
                 episode.cut_off_at.get_or_insert(now);
             }
-            self.by_name.remove(&episode.name);
+            self.by_name.remove(episode.name);
             self.held -= usize::from(episode.is_held);
             judge(episode, episode.due.min(now), &mut self.memory);
             episode.clear();
             self.free.push(slot);
+            self.warm();
         }
     }
 
-    /// Touches the episodes that are about to close, which have long left the cache. These loads
-    /// overlap, where a trial would wait for each in turn.
+    /// The episodes that are about to close have long left the cache. Each comes back in two
+    /// steps, since it holds the addresses of its packets.
     #[inline]
-    fn warm(&self, now: Nanos) {
-        let due = self.young.iter().take(256).take_while(|(opened, _)| opened + self.horizon < now);
-        let mut touched = 0;
-        for &(_, slot) in due {
-            let Episode { inputs, outputs, bytes, due, .. } = &self.slots[slot as usize];
-            for packets in [inputs, outputs] {
-                for seen in &packets[..packets.len().min(8)] {
-                    touched ^=
-                        seen.time ^ seen.header.seq as Nanos ^ Nanos::from(seen.ends.src_port);
-                }
-            }
-            for line in bytes[..bytes.len().min(WARMED_BYTES)].chunks(64) {
-                touched ^= Nanos::from(line[0]);
-            }
-            touched ^= due;
+    fn warm(&self) {
+        let ahead = |count| self.young.get(count).map(|&(_, slot)| &self.slots[slot as usize]);
+        ahead(2 * WARMED_AHEAD).inspect(|&episode| prefetch(episode));
+        if let Some(Episode { inputs, outputs, bytes, .. }) = ahead(WARMED_AHEAD) {
+            prefetch_all(&inputs[..inputs.len().min(8)]);
+            prefetch_all(&outputs[..outputs.len().min(8)]);
+            prefetch_all(&bytes[..bytes.len().min(WARMED_BYTES)]);
         }
-        std::hint::black_box(touched);
     }
 
     pub fn has_inputs(&self, name: Name) -> bool {
-        self.by_name.get(&name).is_some_and(|&slot| !self.slots[slot as usize].inputs.is_empty())
+        self.by_name.get(name).is_some_and(|slot| !self.slots[slot as usize].inputs.is_empty())
     }
 
     /// Every packet before this moment has been judged.

@@ -3,11 +3,12 @@
 use super::{End, NodeId};
 use crate::Side;
 use crate::placement::bits;
-use sinckit_wire::{CTag, FrameBuf, Layer, LayerKind, Nanos, Origin, Packet, Profile};
+use sinckit_wire::{CTag, Frame, FrameBuf, Layer, LayerKind, Nanos, Origin, Packet, Profile};
 use std::fmt;
 use std::hash::BuildHasher;
 use std::net::{IpAddr, SocketAddr};
 use std::ops::Range;
+use std::rc::Rc;
 
 const TCP: u8 = 6;
 const UDP: u8 = 17;
@@ -62,13 +63,13 @@ impl fmt::Display for Flow {
 }
 
 impl Crossing {
-    /// With nobody at either end yet.
-    pub(super) fn new(frame: FrameBuf, packet: Packet, serial: u64, profile: &Profile) -> Self {
-        let mut crossing = Self {
+    /// With no serial, and nobody at either end yet. It is large, so it is made where it stays.
+    pub(super) fn new(frame: &Frame<'_>, profile: &Profile) -> Rc<Self> {
+        let mut shared = Rc::new(Self {
             arrives: frame.time,
-            frame,
-            packet,
-            serial,
+            frame: frame.into(),
+            packet: Packet::default(),
+            serial: 0,
             from: None,
             to: None,
             link: None,
@@ -77,7 +78,9 @@ impl Crossing {
             tag: None,
             identity: 0,
             body: 0..0,
-        };
+        });
+        let crossing = Rc::get_mut(&mut shared).expect("it is new");
+        crossing.packet.rewalk(frame, profile);
         crossing.tag = crossing.tag_body().and_then(|body| profile.ccm.tag.read(body));
         if let Some(at) = crossing.own_layers().iter().rposition(|layer| layer.kind.is_ip()) {
             let layers = &crossing.own_layers()[at..];
@@ -85,7 +88,7 @@ impl Crossing {
             crossing.identity = identify(&flow, &body, layers, crossing.bytes());
             (crossing.flow, crossing.body) = (Some(flow), body);
         }
-        crossing
+        shared
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -24,12 +24,14 @@ pub(crate) use queues::Queues;
 
 use crate::edges::Doubt;
 use crate::{Counts, Evidence, Finding, Options, Report, Rule, Side, conclusion};
+use sinckit_wire::cache::{prefetch, prefetch_all};
 use sinckit_wire::text::count;
 use sinckit_wire::units::SECOND;
 use sinckit_wire::{
-    CongestionMode, Frame, FrameBuf, LayerKind, Nanos, Packet, Port, Profile, Role, Setup, Topology,
+    CongestionMode, Frame, LayerKind, Nanos, Packet, Port, Profile, Role, Setup, Topology,
 };
 use std::collections::VecDeque;
+use std::rc::Rc;
 use stream::Stream;
 
 /// A packet that has not left a switch after this was dropped.
@@ -43,7 +45,7 @@ pub struct Fabric<'a> {
     stream: Stream<'a>,
     /// With the code points of the setup's way back.
     in_lab: Profile,
-    held: VecDeque<(FrameBuf, Packet, Option<Side>)>,
+    held: VecDeque<(Rc<Crossing>, Option<Side>)>,
     /// Congestion management or INT has been seen.
     is_awake: bool,
     /// Nothing but that calls for this judge, so it lets other frames pass.
@@ -172,28 +174,30 @@ impl<'a> Fabric<'a> {
     }
 
     fn held_sinc(&self) -> bool {
-        let is_sinc = |packet: &Packet| packet.sinc().is_some_and(|sinc| !sinc.is_quoted());
-        self.stream.sinc.seen > 0 || self.held.iter().any(|(_, packet, _)| is_sinc(packet))
+        self.stream.sinc.seen > 0 || self.held.iter().any(|(held, _)| held.has_sinc())
     }
 
     fn hold(&mut self, frame: &Frame<'_>, side: Option<Side>) {
         self.counts.frames += 1;
-        let packet = Packet::walk(frame, &self.in_lab);
-        self.is_awake =
-            self.is_awake || is_subject(&packet, frame.bytes, &self.in_lab, self.is_onlooker);
-        let later = self.held.iter().rev().take_while(|(held, ..)| held.time > frame.time).count();
-        self.held.insert(self.held.len() - later, (frame.into(), packet, side));
+        let crossing = Crossing::new(frame, &self.in_lab);
+        self.is_awake = self.is_awake
+            || is_subject(&crossing.packet, frame.bytes, &self.in_lab, self.is_onlooker);
+        let later = self.held.iter().rev().take_while(|(held, _)| held.time() > frame.time).count();
+        self.held.insert(self.held.len() - later, (crossing, side));
         self.release(SORTED, Nanos::MAX);
     }
 
     /// Hands on the frames before `time`, but for the last `kept`.
     fn release(&mut self, kept: usize, time: Nanos) {
         while self.held.len() > kept
-            && self.held[0].0.time < time
-            && let Some((frame, packet, side)) = self.held.pop_front()
+            && self.held[0].0.time() < time
+            && let Some((crossing, side)) = self.held.pop_front()
         {
+            // They have left the processor's cache while they were held.
+            self.held.get(2).inspect(|(later, _)| prefetch(Rc::as_ptr(later)));
+            self.held.front().inspect(|(next, _)| prefetch_all(next.bytes()));
             if self.is_awake || !self.is_onlooker {
-                self.stream.take(frame, packet, side);
+                self.stream.take(crossing, side);
             }
         }
     }

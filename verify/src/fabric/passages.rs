@@ -75,7 +75,8 @@ impl Matcher {
         let (crossing, key) = (&waiting.crossing, (node, waiting.crossing.identity));
         self.bytes += weight(crossing);
         self.by_serial.insert(crossing.serial, (crossing.time(), key));
-        self.lines.entry(key).or_default().push_back(waiting);
+        // Few packets have a twin, and a `VecDeque` would make room for four.
+        self.lines.entry(key).or_insert_with(|| VecDeque::with_capacity(1)).push_back(waiting);
     }
 
     /// `may_differ` admits an input with another payload, since no input can have been missed.

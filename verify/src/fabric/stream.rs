@@ -7,7 +7,7 @@ use super::{Bench, Crossing, Judge, NodeId, PATIENCE, Passage, judges};
 use crate::survey::Observations;
 use crate::{Limit, Side};
 use sinckit_wire::units::MICROSECOND;
-use sinckit_wire::{Cause, FrameBuf, Nanos, Packet, Stop};
+use sinckit_wire::{Cause, Nanos, Stop};
 use std::rc::Rc;
 
 const TICK: Nanos = 100 * MICROSECOND;
@@ -49,17 +49,17 @@ impl<'a> Stream<'a> {
         }
     }
 
-    pub fn take(&mut self, frame: FrameBuf, packet: Packet, side: Option<Side>) {
-        let step_back = std::mem::replace(&mut self.previous, frame.time) - frame.time;
+    pub fn take(&mut self, mut crossing: Rc<Crossing>, side: Option<Side>) {
+        let step_back = std::mem::replace(&mut self.previous, crossing.time()) - crossing.time();
         if step_back >= MICROSECOND {
-            self.observed.disorder.get_or_insert((frame.origin, step_back));
+            self.observed.disorder.get_or_insert((crossing.frame.origin, step_back));
         }
-        self.advance(frame.time);
+        self.advance(crossing.time());
         self.serial += 1;
-        let mut crossing = Crossing::new(frame, packet, self.serial, self.bench.profile);
-        self.points.place(&self.bench.map, &mut crossing, side);
+        let unplaced = Rc::get_mut(&mut crossing).expect("no judge has seen it");
+        unplaced.serial = self.serial;
+        self.points.place(&self.bench.map, unplaced, side);
         self.observe(&crossing);
-        let crossing = Rc::new(crossing);
         self.bench.queues.pause(&self.bench.map, &crossing);
         self.sinc.crossing(&mut self.bench, &crossing);
         self.judges.iter_mut().for_each(|judge| judge.crossing(&mut self.bench, &crossing));

@@ -6,9 +6,7 @@ use crate::finding::about;
 use crate::{Options, Side};
 use foldhash::HashMap;
 use sinckit_wire::units::MICROSECOND;
-use sinckit_wire::{
-    Frame, Graph, Item, Merge, Nanos, Packet, Port, Profile, Setup, Source, Topology,
-};
+use sinckit_wire::{Frame, Graph, Item, Merge, Nanos, Port, Profile, Setup, Source, Topology};
 
 impl<'a> Fabric<'a> {
     /// Reads a device's two sides in one pass. Each source is one capture, in order of time.
@@ -103,8 +101,7 @@ fn offset<'f>(
     let once = |frames: &mut dyn Iterator<Item = Frame<'f>>| {
         let mut times: HashMap<u64, Option<Nanos>> = HashMap::default();
         for frame in frames {
-            let crossing =
-                Crossing::new((&frame).into(), Packet::walk(&frame, profile), 0, profile);
+            let crossing = Crossing::new(&frame, profile);
             if crossing.flow.is_some() {
                 let time = times.entry(crossing.identity);
                 time.and_modify(|time| *time = None).or_insert(Some(frame.time));

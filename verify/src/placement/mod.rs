@@ -151,6 +151,7 @@ impl<'p, 'f> Located<'p, 'f> {
             header: copy.map_or_else(|| message.header(), Header::parse),
             ends: match carrier {
                 Carrier::Ethernet => way::link_ends(outer, bytes),
+                _ if packet.is_plain_udp() => packet.endpoints(bytes)?,
                 _ => way::ends(inner, bytes)?,
             },
             placement: Placement {

@@ -5,6 +5,7 @@ use super::reading::Member;
 use crate::Side;
 use foldhash::HashMap;
 use sinckit_wire::Nanos;
+use sinckit_wire::cache::{prefetch, prefetch_all};
 use std::collections::VecDeque;
 
 /// A key that never falls quiet holds up all behind it, so it is read in parts of this many
@@ -14,6 +15,8 @@ const MOST_FRAMES: usize = 1 << 20;
 const MOST_BYTES: usize = 256 << 20;
 /// Larger clusters do not leave their memory to the next.
 const SPARE_MEMBERS: usize = 64;
+/// So many frames before its release, one is asked for from memory.
+pub(super) const WARMED_AHEAD: usize = 16;
 
 #[derive(Debug)]
 enum State {
@@ -98,10 +101,24 @@ impl Hold {
             }
             cluster.members.shrink_to(SPARE_MEMBERS);
             self.free.push(slot);
+            self.warm();
         }
         let (State::Read(outcome), len) = self.queue.pop_front()? else { return None };
         self.released += 1;
         self.bytes -= len;
         Some(outcome)
+    }
+
+    /// The clusters that are about to close have long left the cache.
+    #[inline]
+    fn warm(&self) {
+        let ahead = |count| match self.queue.get(count)?.0 {
+            State::Open(slot) => Some(&self.slots[slot]),
+            State::Read(_) => None,
+        };
+        ahead(2 * WARMED_AHEAD).inspect(|&cluster| prefetch(cluster));
+        if let Some(Cluster { members, .. }) = ahead(WARMED_AHEAD) {
+            prefetch_all(&members[..members.len().min(WARMED_AHEAD)]);
+        }
     }
 }

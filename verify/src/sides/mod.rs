@@ -166,6 +166,10 @@ impl<'a> OneCapture<'a> {
         }
     }
 
+    pub(crate) fn sinc_frames(&self) -> u64 {
+        self.counts.sinc
+    }
+
     pub fn finish(mut self, evidence: &Evidence) -> Report {
         self.end_preview(true);
         let drops = self.counts().drops;

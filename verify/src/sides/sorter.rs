@@ -4,7 +4,7 @@ use super::coverage::{Coverage, Premises};
 use super::feed::Feed;
 use super::glimpse::{Glimpse, Key};
 use super::habits::{Habits, Lessons};
-use super::hold::Hold;
+use super::hold::{Hold, WARMED_AHEAD};
 use super::limit::{Limit, rules_of};
 use super::points::Points;
 use super::reading::{Member, Reading, Scratch, Terms};
@@ -13,6 +13,7 @@ use crate::clock::Clock;
 use crate::finding::about;
 use crate::{Evidence, Finding, Report, Side};
 use foldhash::HashMap;
+use sinckit_wire::cache::prefetch_all;
 use sinckit_wire::units::MICROSECOND;
 use sinckit_wire::{Direction, Frame, FrameBuf, Nanos, Profile, Role, Setup};
 use std::collections::VecDeque;
@@ -139,6 +140,7 @@ impl<'a> Sorter<'a> {
         while let Some(outcome) = self.hold.release(now, &mut read)
             && let Some(frame) = self.frames.pop_front()
         {
+            self.frames.get(WARMED_AHEAD).inspect(|next| prefetch_all(&next.bytes));
             match outcome {
                 Some((side, time)) => self.feed.add(side, time, frame),
                 None => self.feed.spare.push(frame),

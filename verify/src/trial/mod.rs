@@ -93,10 +93,10 @@ pub(crate) fn judge(
     let shortcut = if episode.name.source.is_some() { shortcut::request } else { shortcut::batch };
     let below = court.below_root(episode.name.group).filter(|_| episode.name.source.is_none());
     let misled = court.ports.as_ref().and_then(|it| it.misled(episode, below.map(|(id, _)| id)));
+    episode.outputs.sort_by_key(|seen| seen.time);
     if misled.is_none() && shortcut(court, episode, memory).is_some() {
         return;
     }
-    episode.outputs.sort_by_key(|seen| seen.time);
     let echoes = forward::drop_floods(&mut episode.outputs);
 
     let mut trial = Trial {

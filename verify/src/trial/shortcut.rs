@@ -1,4 +1,4 @@
-//! The commonest episodes, settled without a trial: those with one result, and that faultless.
+//! The commonest episodes, settled without a trial: those with just their results, all faultless.
 //!
 //! `None` leaves everything as it was, for a trial. Otherwise just what a trial would book is booked.
 
@@ -12,6 +12,7 @@ use crate::tally::Outcome;
 use crate::value::Fit;
 use crate::{Rule, Side};
 use sinckit_wire::sinc::{HEADER_LEN, Header, Operand};
+use sinckit_wire::{Carrier, Role};
 
 #[inline]
 pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Memory) -> Option<()> {
@@ -48,7 +49,7 @@ pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Mem
         result: result.origin,
         ..step
     });
-    book_result(court, 1);
+    book_results(court, 1, 1);
     let frames = [(Side::In, request.origin), (Side::Out, result.origin)].into_iter();
     court.tally.count((header.op, operation), false, Outcome::Performed, 1, frames);
     memory.record(
@@ -61,10 +62,10 @@ pub(super) fn request(court: &mut Court<'_>, episode: &Episode, memory: &mut Mem
     Some(())
 }
 
-/// The inputs are sorted by source.
+/// The inputs are sorted by source, and the outputs by time. With L=1 the two orders must agree.
 #[inline]
 pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memory) -> Option<()> {
-    let (inputs @ [first, ..], [result], []) =
+    let (inputs @ [first, ..], results @ [result, ..], []) =
         (&episode.inputs[..], &episode.outputs[..], &episode.past[..])
     else {
         return None;
@@ -73,45 +74,62 @@ pub(super) fn batch(court: &mut Court<'_>, episode: &Episode, memory: &mut Memor
         return None;
     };
     let (header, name) = (first.header, episode.name);
+    let last = results.last()?;
     let start = court.profile.sinc.offset.data_start(header.offset);
     let fits = |seen: &Seen, done| {
         is_clean(seen)
             && seen.wire_len == first.wire_len
             && seen.header == Header { source: seen.header.source, done, ..header }
-            && (0..=court.edges.horizon).contains(&(result.time - seen.time))
             && court.serves(&seen.header)
             && seen.placement.is_within(&court.limits)
     };
-    let is_whole = (header.loopback, header.reserved, episode.cut_off_at) == (false, 0, None)
+    let is_in_time =
+        |input: &Seen| input.time <= result.time && last.time - input.time <= court.edges.horizon;
+    let is_whole = (header.reserved, episode.cut_off_at) == (0, None)
+        && results.len() == if header.loopback { inputs.len() } else { 1 }
         && !operation.operator().is_erasure_code()
         && inputs.len() == court.quorum(&header)
         && court.below_root(name.group).is_none()
         && !court.is_behind_tree(name.group)
         && inputs.is_sorted_by(|a, b| a.header.source < b.header.source)
-        && inputs.iter().all(|seen| fits(seen, false))
-        && fits(result, true);
-    let own = inputs.iter().find(|seen| is_whole && seen.header.source == result.header.source)?;
+        && inputs.iter().all(|seen| fits(seen, false) && is_in_time(seen));
+    is_whole.then_some(())?;
     let bytes = |seen: &Seen| seen.message(&episode.bytes).bytes;
     let (contributions, data) =
-        (inputs.iter().map(|seen| &bytes(seen)[start..]), &bytes(result)[start..]);
-    let is_faultless = own.is_served_by(result)
-        && own.result_departs(result, &episode.wraps, court.setup.way_back).is_none()
-        && bytes(own)[HEADER_LEN..start] == bytes(result)[HEADER_LEN..start]
+        (inputs.iter().map(|seen| &bytes(seen)[start..]), bytes(result).get(start..)?);
+    let answers = |(own, result): (&Seen, &Seen)| {
+        own.header.source == result.header.source
+            && fits(result, true)
+            && own.is_served_by(result)
+            && own.result_departs(result, &episode.wraps, court.setup.way_back).is_none()
+            && bytes(own)[HEADER_LEN..start] == bytes(result)[HEADER_LEN..start]
+    };
+    let is_alike = |other: &Seen| {
+        other.placement.carrier != Carrier::Ethernet && &bytes(other)[start..] == data
+    };
+    let is_answered = match header.loopback {
+        false => inputs.iter().any(|own| answers((own, result))),
+        true => {
+            court.role != Role::Destination
+                && inputs.iter().zip(results).all(answers)
+                && results.iter().all(is_alike)
+        }
+    };
+    let is_faultless = is_answered
         && court.checker.check(operation, contributions.clone(), data) == Fit::Right
         && !court.checker.hides_a_contribution(operation, contributions);
     is_faultless.then_some(())?;
-    book_result(court, inputs.len());
-    court
-        .ledger
-        .check(&[Rule::BatchValue, Rule::BatchComplete, Rule::BatchOnce, Rule::BatchTimeout], 1);
-    let frames =
-        inputs.iter().map(|seen| (Side::In, seen.origin)).chain([(Side::Out, result.origin)]);
+    book_results(court, results.len(), inputs.len());
+    court.ledger.check(&[Rule::BatchValue], results.len());
+    court.ledger.check(&[Rule::BatchComplete, Rule::BatchOnce, Rule::BatchTimeout], 1);
+    let on = |side: Side| move |seen: &Seen| (side, seen.origin);
+    let frames = inputs.iter().map(on(Side::In)).chain(results.iter().map(on(Side::Out)));
     court.tally.count((header.op, operation), false, Outcome::Performed, inputs.len(), frames);
     court.note_whole(name, first.time, inputs.iter().map(|seen| seen.header.source));
     court.recent.push(name, data);
     let fate = (Fate::Answered, fingerprint(data));
     for seen in inputs {
-        memory.record(result.time, name, (seen.header.source, seen.print), fate, false);
+        memory.record(last.time, name, (seen.header.source, seen.print), fate, false);
     }
     Some(())
 }
@@ -122,9 +140,9 @@ fn is_clean(seen: &Seen) -> bool {
 }
 
 #[inline]
-fn book_result(court: &mut Court<'_>, requests: usize) {
+fn book_results(court: &mut Court<'_>, results: usize, requests: usize) {
     use Rule::{Checksum, Done, Header, Loopback, ReservedZero, Spurious};
-    court.ledger.check(&[Spurious, Done, ReservedZero, Header, Loopback, Checksum], 1);
+    court.ledger.check(&[Spurious, Done, ReservedZero, Header, Loopback, Checksum], results);
     court.ledger.check(&[Rule::Lost], requests);
-    court.ledger.settled += 1;
+    court.ledger.settled += results as u64;
 }
