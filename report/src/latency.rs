@@ -1,11 +1,11 @@
 //! How long a device took for its results.
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use sinckit_ops::Mode;
+use sinckit_ops::{Mode, Operation};
 use sinckit_verify::Side;
 use sinckit_wire::sinc::HEADER_LEN;
 use sinckit_wire::{Frame, Nanos, Packet, Profile};
-use std::collections::{BTreeMap, HashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -43,7 +43,7 @@ type Name = (u16, u32, u32, Option<u16>);
 #[derive(Debug, Default)]
 pub struct Stopwatch {
     asked: HashMap<Name, Nanos>,
-    delays: BTreeMap<String, Vec<Nanos>>,
+    delays: HashMap<Operation, Vec<Nanos>>,
 }
 
 impl Stopwatch {
@@ -53,10 +53,11 @@ impl Stopwatch {
     }
 
     fn time(&mut self, frame: &Frame<'_>, side: Option<Side>, profile: &Profile) -> Option<()> {
-        let mut packet = Packet::walk_served(frame, profile);
+        let mut packet = Packet::default();
+        packet.rewalk_served(frame, profile);
         let mirrored = packet.mirrored(frame);
         if let Some(inner) = &mirrored {
-            packet = Packet::walk_served(inner, profile);
+            packet.rewalk_served(inner, profile);
         }
         let bytes = mirrored.map_or(frame.bytes, |inner| inner.bytes);
         packet.message(bytes)?.bytes.first_chunk::<HEADER_LEN>()?;
@@ -68,7 +69,7 @@ impl Stopwatch {
             (false, None | Some(Side::In)) => drop(self.asked.insert(name, frame.time)),
             (true, None | Some(Side::Out)) => {
                 let delay = frame.time - self.asked.remove(&name)?;
-                self.delays.entry(operation.to_string()).or_default().push(delay);
+                self.delays.entry(operation).or_default().push(delay);
             }
             _ => return None,
         }
@@ -83,10 +84,12 @@ impl Stopwatch {
     /// A model that answers in no time has no latency to show.
     pub fn finish(self) -> Vec<OperationLatency> {
         let each = self.delays.into_iter().filter_map(|(operation, delays)| {
-            let results = delays.len() as u64;
+            let (operation, results) = (operation.to_string(), delays.len() as u64);
             Some(OperationLatency { operation, results, latency_ns: Latency::of(delays)? })
         });
-        each.filter(|one| one.latency_ns.max > 0).collect()
+        let mut all: Vec<_> = each.filter(|one| one.latency_ns.max > 0).collect();
+        all.sort_by(|a, b| a.operation.cmp(&b.operation));
+        all
     }
 }
 
