@@ -139,6 +139,10 @@ pub(crate) struct Cycle {
 impl Cycle {
     #[inline]
     fn steps(self, position: u64) -> u64 {
+        // A division costs more than all the rest of a value.
+        if self.hold == 1 && position < self.count {
+            return position;
+        }
         position / self.hold % self.count
     }
 }
@@ -217,7 +221,7 @@ impl Pattern {
         Ok(Self::Random { least: min.wrapping_add(domain.least()), span })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, position: u64, random: &mut Random) -> u128 {
         match *self {
             Self::List(ref values) => values[(position % values.len() as u64) as usize],
