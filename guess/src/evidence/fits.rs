@@ -12,6 +12,8 @@ use sinckit_wire::Origin;
 const MOST_KINDS: usize = 512;
 /// After so many batches, a reading that fitted under half as many as the best is tried no more.
 const TRIAL_BATCHES: u64 = 256;
+/// So few of them may fit a reading by chance.
+const MOST_BY_CHANCE: u64 = 4;
 
 /// An operation that gives a result from the data behind a gap, under each of some arithmetics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +44,8 @@ pub(crate) struct Fits {
     batches: u64,
     /// By operation; empty during the trial.
     alive: Vec<Arithmetics>,
+    /// Hardly anything fitted in the trial, so only one result of each episode is still tried.
+    is_unlikely: bool,
 }
 
 impl Fits {
@@ -55,6 +59,8 @@ impl Fits {
     ) -> Vec<Reading> {
         let is_whole =
             episode.is_whole() && episode.requests.iter().all(|it| is_beside(&it.first, result));
+        let is_first = episode.results.first().is_some_and(|first| first.body == result.body);
+        let is_tried = is_whole && (is_first || !self.is_unlikely);
         let mut readings = Vec::new();
         for &gap in gaps {
             let inputs =
@@ -71,7 +77,7 @@ impl Fits {
                 let alive = self.alive.get(index).copied().unwrap_or(Arithmetics::MAX);
                 let arithmetics = match operation.operator() {
                     Operator::Start | Operator::End if batch.len == 0 => Arithmetics::MAX,
-                    _ if is_whole && alive != 0 => batch.fit(check, operation, alive),
+                    _ if is_tried && alive != 0 => batch.fit(check, operation, alive),
                     _ => 0,
                 };
                 if arithmetics != 0 {
@@ -105,6 +111,7 @@ impl Fits {
             }
         }
         let best = counts.iter().flatten().copied().max().unwrap_or(0).max(1);
+        self.is_unlikely = best <= MOST_BY_CHANCE;
         // The choices of a byte order stay together, so that each fault is seen for what it is.
         let order =
             |counts: &[u64]| Arithmetics::from(counts.iter().any(|it| 2 * it >= best)) * 0xFF;
