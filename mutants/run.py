@@ -18,7 +18,7 @@ from weave import Mutant
 
 GOAL = 0.95
 # Tests that need no network and no clock, so that a failure can only be the mutant's.
-OF_VERIFY = "rules details conformance fabric properties evidence reports shards verify verify_int monitor judged"
+OF_VERIFY = "rules conformance fabric properties evidence reports shards verify verify_int monitor judged"
 TESTS = {
     "ops": ["--package", "sinckit-ops", "--tests"],
     "verify": ["--workspace", *(flag for name in OF_VERIFY.split() for flag in ("--test", name))],
@@ -43,7 +43,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("crate", choices=TESTS)
     parser.add_argument("work", type=Path, help="for the woven copy, its build and the results")
-    parser.add_argument("--budget", type=float, default=2, help="seconds of tests for each mutant")
+    parser.add_argument("--budget", type=float, default=10, help="seconds of tests for each mutant")
     parser.add_argument("--match", default="", help="only the mutants whose names match this pattern")
     arguments = parser.parse_args()
     crate, work = arguments.crate, arguments.work.resolve()

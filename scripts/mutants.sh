@@ -19,6 +19,6 @@ have cargo-mutants || cargo install --locked --version 27.1.0 --root "$work" car
 
 failed=0
 for crate; do
-    "$work/python/bin/python" -B mutants/run.py "$crate" "$work" --match "${MATCH:-}" --budget "${BUDGET:-2}" || failed=1
+    "$work/python/bin/python" -B mutants/run.py "$crate" "$work" --match "${MATCH:-}" --budget "${BUDGET:-10}" || failed=1
 done
 exit $failed

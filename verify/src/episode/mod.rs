@@ -224,7 +224,7 @@ impl Episodes {
 
     #[inline]
     pub fn open(&self) -> usize {
-        self.by_name.len()
+        self.slots.len() - self.free.len()
     }
 
     /// The packets of the shard's groups that are still to be judged.

@@ -189,7 +189,8 @@ fn pairs_that_are_fewer_than_the_unpaired_packets_between_them_say_nothing() {
 fn an_early_output_at_the_very_start_may_be_that_of_an_earlier_copy() {
     let is_behind = |came: i64, others: &[i64]| {
         let sent = request(came + 100, SUM, 1, 50, words(&[1])).with(|it| it.header.sources = 1);
-        let run = Run::of(others, answered).with(std::slice::from_ref(&sent), &[sent.after(-100)]);
+        let run = Run::of(others, answered)
+            .with(std::slice::from_ref(&sent), &[sent.result(words(&[1])).after(-101)]);
         run.clock() == "100us behind +2ms"
     };
     assert_eq!([300, 301].map(|came| is_behind(came, &[0, 300])), [false, true]);

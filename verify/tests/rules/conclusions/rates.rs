@@ -123,9 +123,9 @@ fn reserved_bits_are_blamed_only_if_chance_is_below_one_in_a_thousand() {
     report.fails("sinc.reserved-ignored", words);
     assert_eq!(inputs_named(&report), Vec::from_iter((4..=13).chain([1])));
     usual(&[(3, 'p'), (1, 'P'), (2, 'F')]).passes();
-    // Three of twelve others fall back: 3.5/13 × 4.5/14 × … is 1 in 745 for seven, 1 in 1,418 for eight.
-    usual(&[(9, 'p'), (3, 'f'), (7, 'F')]).is_inconclusive("send more to tell it from chance");
-    usual(&[(9, 'p'), (3, 'f'), (8, 'F')]).fails("sinc.reserved-ignored", "8 requests");
+    // Six of 24 others fall back: 6.5/25 × 7.5/26 × … is 1 in 900 for six, and 1 in 2,200 for seven.
+    usual(&[(18, 'p'), (6, 'f'), (6, 'F')]).is_inconclusive("send more to tell it from chance");
+    usual(&[(18, 'p'), (6, 'f'), (7, 'F')]).fails("sinc.reserved-ignored", "7 requests");
 }
 
 #[test]
