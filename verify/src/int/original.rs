@@ -74,16 +74,23 @@ pub(super) fn damage_behind(
         let damage = Sums::at(came, ip, profile).damage().filter(|_| was_sound())?;
         return Some(checksums::mismatch(damage));
     }
-    // Behind an added header there is no summing it up, but the stored one has no cause to change.
-    let [before, after] =
-        [checksums::stored(old, sent.bytes()), checksums::stored(new, came.bytes())];
-    let is_tcp = new.kind == LayerKind::Tcp;
-    let is_spoilt = (is_tcp || after != 0)
-        && before != after
-        && Header::all(came).next().is_some()
-        && was_sound();
-    let [before, after] = is_spoilt.then(|| [before, after].map(|sum| format!("{sum:#06x}")))?;
-    Some(Mismatch::new(if is_tcp { "tcp.checksum" } else { "udp.checksum" }, before, after))
+    // Behind an added header there is no summing it up, but what is stored has no cause to change.
+    Header::all(came).next().filter(|_| was_sound())?;
+    let (is_tcp, sides) = (new.kind == LayerKind::Tcp, [(old, sent), (new, came)]);
+    let [before, after] = sides.map(|(layer, it)| checksums::stored(layer, it.bytes()));
+    if before != after && (is_tcp || after != 0) {
+        let [before, after] = [before, after].map(|sum| format!("{sum:#06x}"));
+        return Some(Mismatch::new(
+            if is_tcp { "tcp.checksum" } else { "udp.checksum" },
+            before,
+            after,
+        ));
+    }
+    let [before, after] = sides.map(|(layer, it)| match (layer.kind, layer.header(it.bytes())) {
+        (LayerKind::Udp, &[_, _, _, _, high, low, ..]) => Some(u16::from_be_bytes([high, low])),
+        _ => None,
+    });
+    (before? != after?).then_some(Mismatch::new("udp.length", before?, after?))
 }
 
 fn innermost_ip(crossing: &Crossing) -> Option<&Layer> {

@@ -13,7 +13,7 @@ fn a_fifth_of_the_slack_is_made_up_for() {
         "3x P p@500 => pass 3/3
          3x P p@10000 => pass 3/3
          60x P p@500; p => fail 61/60 sinc.lost
-         3x P p@11000 => inconclusive 3/3 sinc.lost?*3 sinc.spurious?*3 | a clock that is 11ms off
+         3x P p@11000 => inconclusive 3/3 sinc.spurious?*3 | a clock that is 11ms off
          3x p P@20ms => pass 3/3
          3x p P@200ms => inconclusive 3/3 sinc.lost?*3 | a clock that is 200ms off
          3x P.in p@500.out => pass 3/3

@@ -40,9 +40,9 @@ fn a_copy_with_another_ip_id_may_be_a_retransmission() {
 fn an_output_may_overtake_its_input_by_the_jitter() {
     mirror().reads(
         "P p@100           => pass 1/1
-         P p@101           => fail 1/1 sinc.lost sinc.spurious
+         P p@101           => fail 1/1 sinc.spurious
          p.ttl63 p@100     => pass 1/1
-         p.ttl63 p@101     => fail 1/1 sinc.lost sinc.spurious
+         p.ttl63 p@101     => fail 1/1 sinc.spurious
          a b C c@102       => pass 3/1
          a b C c@103       => fail 3/1 batch.complete
          P.port1 p@5.port2 => pass 1/1

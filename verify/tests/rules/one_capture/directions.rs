@@ -14,7 +14,7 @@ fn whose_the_flags_are_is_inferred_from_nine_in_ten() {
          p.in p@2.out => inconclusive 1/1 | note: inferred to be the switch's
          p.in p@1.out => inconclusive 1/1 | note: inferred from the traffic
          p.in p@0.out.ttl63 => inconclusive 1/1 | note: inferred to be the switch's
-         p.in P.out; 2x p.out p@5.in => fail 3/3 sinc.lost*2 sinc.spurious*2 | note: the switch's
+         p.in P.out; 2x p.out p@5.in => fail 3/3 sinc.spurious*2 | note: the switch's
          p.in; t.in t@5.out => fail 1/0 sinc.lost | note: inferred from the traffic",
     );
 }

@@ -129,10 +129,13 @@ fn a_sink_is_excused_only_for_the_damage_that_came() {
 }
 
 #[test]
-fn the_checksum_behind_an_added_udp_header_stays() {
+fn the_checksum_and_length_behind_an_added_udp_header_stay() {
     let (one, two) = (stack(&[1], 7), stack(&[2, 1], 6));
     let (bad, wrong) = (summed(plain(), 1), wrong_sum("udp", 1, &plain(), CHECKSUM));
     source("signal: udp", plain(), behind_udp(&one, &bad)).breaks(IntUnchanged, &wrong);
     transit("", behind_udp(&one, &plain()), behind_udp(&two, &bad)).breaks(IntUnchanged, &wrong);
     transit("", behind_udp(&one, &bad), behind_udp(&two, &bad)).keeps(IntUnchanged);
+    let short = behind_udp(&two, &plain().raw(CHECKSUM - 2, &[0, 55]));
+    transit("", behind_udp(&one, &plain()), short)
+        .breaks(IntUnchanged, "udp.length is 55, expected 56");
 }
