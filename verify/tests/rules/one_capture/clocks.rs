@@ -19,7 +19,7 @@ fn a_fifth_of_the_slack_is_made_up_for() {
          3x P.in p@500.out => pass 3/3
          3x .erspan P.out p@500.in => pass 3/3",
     );
-    Mirror::full("").reads("3x P p@500 => fail 3/3 sinc.lost*3 sinc.spurious*3");
+    Mirror::full("").reads("3x P p@500 => fail 3/3 sinc.spurious*3");
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn an_output_may_overtake_its_input_by_the_jitter() {
     );
     Mirror::full("jitter: 1ms").reads("P p@1000 => pass 1/1");
     Mirror::full("view: switch").reads(
-        "P.out p@5.in               => fail 1/1 sinc.lost sinc.spurious
+        "P.out p@5.in               => fail 1/1 sinc.spurious
          P.out.erspan p@5.in.erspan => pass 1/1
          P.out.cooked p@5.in.cooked => pass 1/1",
     );
