@@ -37,8 +37,7 @@ impl CodePoints<'_> {
         }
         // A header that is too short to be a layer was announced all the same.
         let missing = packet.stop.map(|stop| stop.layer);
-        if let Some(kind) = missing.filter(|&it| it != LayerKind::Sinc && it.protocol() != "p4int")
-        {
+        if let Some(kind) = missing.filter(|&it| it != LayerKind::Sinc && !it.is_int()) {
             self.announce(kind, 0, layers);
         }
     }

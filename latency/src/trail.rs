@@ -131,10 +131,6 @@ pub struct TrailReader {
 
 const MOST_LAYOUTS: usize = 32;
 
-fn is_telemetry(kind: LayerKind) -> bool {
-    kind.is_ours() && matches!(kind.protocol(), "p4int" | "p4report")
-}
-
 fn starts_report(layer: &Layer) -> bool {
     matches!(layer.kind, LayerKind::Report | LayerKind::ReportV1 | LayerKind::ReportV05)
 }
@@ -147,7 +143,7 @@ impl TrailReader {
     /// Visits each report in the packet or, if it is none, the INT that it carries.
     pub fn read(&mut self, packet: &Packet, bytes: &[u8], mut visit: impl FnMut(&Trail)) {
         let layers = packet.layers();
-        if !layers.iter().any(|layer| is_telemetry(layer.kind)) {
+        if !layers.iter().any(|layer| layer.kind.is_int() || layer.kind.is_report()) {
             return;
         }
         let group = layers.iter().position(|layer| layer.kind == LayerKind::ReportGroup);
@@ -180,7 +176,7 @@ impl TrailReader {
                 self.trail.unknown_layout |= layer.kind == LayerKind::IntHopUnknown;
             } else if layer.kind.is_ip() {
                 addresses = addresses.or_else(|| ends(layer, bytes));
-            } else if layer.kind.is_ours() && layer.kind.protocol() == "p4report" {
+            } else if layer.kind.is_report() {
                 self.gather(packet, index, bytes, &mut own);
             }
         }
@@ -197,8 +193,7 @@ impl TrailReader {
 
     fn gather(&mut self, packet: &Packet, index: usize, bytes: &[u8], items: &mut Items) {
         let layer = &packet.layers()[index];
-        let header = layer.header(bytes);
-        let key = (layer.kind, layer.detail, layer.items, header.len());
+        let key = (layer.kind, layer.detail, layer.items, layer.header(bytes).len());
         let known = self.layouts.iter().position(|layout| layout.key == key);
         let at = known.unwrap_or_else(|| {
             self.layouts.truncate(MOST_LAYOUTS - 1);
@@ -206,7 +201,7 @@ impl TrailReader {
             self.layouts.len() - 1
         });
         for &(item, bits) in &self.layouts[at].sites {
-            let value = bits.get(header);
+            let value = bits.load(&bytes[layer.start()..]);
             // A queue ID of 255 says nothing by itself, but beside a missing occupancy it does.
             if bits.width < 16 || value != u64::MAX >> (64 - bits.width) {
                 items.values[item as usize] = value;

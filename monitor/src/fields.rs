@@ -25,7 +25,7 @@ impl Spot {
         found.unwrap_or_else(|| panic!("the {kind} has no {name}"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(self, header: &[u8]) -> Option<&[u8]> {
         let holds = |when: Condition| {
             when.bits.bytes().end <= header.len()
@@ -34,9 +34,9 @@ impl Spot {
         header.get(self.bits.bytes()).filter(|_| self.when.is_none_or(holds))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, header: &[u8]) -> Option<u64> {
-        self.bytes(header).map(|_| self.bits.get(header))
+        self.bytes(header).map(|_| self.bits.load(header))
     }
 
     #[inline]

@@ -138,6 +138,18 @@ impl LayerKind {
         self as u8 >= Self::Sinc as u8
     }
 
+    /// Whether its protocol is `p4int`.
+    #[inline]
+    pub fn is_int(self) -> bool {
+        (Self::IntProbe as u8..=Self::IntTail as u8).contains(&(self as u8))
+    }
+
+    /// Whether its protocol is `p4report`.
+    #[inline]
+    pub fn is_report(self) -> bool {
+        (Self::ReportGroup as u8..=Self::ReportData as u8).contains(&(self as u8))
+    }
+
     #[inline]
     pub fn is_ip(self) -> bool {
         matches!(self, Self::Ipv4 | Self::Ipv6)
@@ -221,5 +233,18 @@ impl Layer {
     #[inline]
     fn until<'a>(&self, end: u32, frame: &'a [u8]) -> &'a [u8] {
         &frame[self.start()..(end.min(self.quote_end) as usize).min(frame.len())]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ranges_of_kinds_are_their_protocols() {
+        for kind in LayerKind::ALL {
+            assert_eq!(kind.is_int(), kind.protocol() == "p4int", "{kind}");
+            assert_eq!(kind.is_report(), kind.protocol() == "p4report", "{kind}");
+        }
     }
 }

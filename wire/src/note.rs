@@ -135,16 +135,8 @@ impl FieldTable {
     pub fn notes(&self, packet: &Packet, bytes: &[u8], mut visit: impl FnMut(Note)) {
         let has_ours = packet.layers().iter().any(|layer| layer.kind.is_ours());
         for (index, layer) in packet.layers().iter().enumerate() {
-            packet.notes.iter().filter(|note| note.layer() == index).copied().for_each(&mut visit);
+            self.header_notes(packet, index, bytes, &mut visit);
             let mut note = |kind, found, expected| visit(Note::new(kind, index, found, expected));
-            for &position in if layer.kind.is_ours() { self.constrained(layer) } else { &[] } {
-                if let Some((expected, kind)) = self.entries(layer)[position].must_be
-                    && let Some(found) = self.number(position, packet, index, bytes)
-                    && found != expected
-                {
-                    note(kind, found as usize, expected as usize);
-                }
-            }
             let checksum = match layer.kind {
                 LayerKind::Icrc => Some(NoteKind::Icrc),
                 LayerKind::Ipv4 if has_ours => Some(NoteKind::IpChecksum),
@@ -160,6 +152,27 @@ impl FieldTable {
                 if copy_differs(&packet.layers()[..index], layer, bytes) {
                     note(NoteKind::SincCopyDiffers, 0, 0);
                 }
+            }
+        }
+    }
+
+    /// Those of `packet.layers()[index]`, but for its checksum and a SINC message.
+    #[inline]
+    pub fn header_notes(
+        &self,
+        packet: &Packet,
+        index: usize,
+        bytes: &[u8],
+        mut visit: impl FnMut(Note),
+    ) {
+        let layer = &packet.layers()[index];
+        packet.notes.iter().filter(|note| note.layer() == index).copied().for_each(&mut visit);
+        for &position in if layer.kind.is_ours() { self.constrained(layer) } else { &[] } {
+            if let Some((expected, kind)) = self.entries(layer)[position].must_be
+                && let Some(found) = self.number(position, packet, index, bytes)
+                && found != expected
+            {
+                visit(Note::new(kind, index, found as usize, expected as usize));
             }
         }
     }

@@ -139,7 +139,7 @@ impl Packet {
         let (Within::Header(owner) | Within::Payload(owner)) = within;
         let mut lengths = SmallVec::new();
         for (index, layer) in self.layers[..=owner].iter().enumerate() {
-            if layer.kind.protocol() == "p4report" && growth != 0 {
+            if layer.kind.is_report() && growth != 0 {
                 return Err(SpliceError::InReport);
             }
             for counter in counters(layer, layer.header(bytes)) {

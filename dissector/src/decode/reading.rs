@@ -104,11 +104,7 @@ impl Reading {
         if matches!(self.kind, Kind::Mac | Kind::Ipv4 | Kind::Ipv6) {
             return Some(Value::address(own));
         }
-        let number = match onward[bits.bytes().start..].first_chunk() {
-            Some(&word) => u64::from_be_bytes(word) << (bits.offset % 8) >> (64 - bits.width),
-            None => bits.get(header),
-        };
-        Some(Value::Integer(number.into()))
+        Some(Value::Integer(bits.load(onward).into()))
     }
 
     #[cold]

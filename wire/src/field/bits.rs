@@ -27,6 +27,16 @@ impl Bits {
         self.word(header) >> self.shift() & self.mask()
     }
 
+    /// As [`Self::get`], and quicker for bits that are known only at run time. `onward` starts with
+    /// the header, and may go on behind it.
+    #[inline(always)]
+    pub fn load(self, onward: &[u8]) -> u64 {
+        match onward[self.bytes().start..].first_chunk() {
+            Some(&word) => u64::from_be_bytes(word) << (self.offset % 8) >> (64 - self.width),
+            None => self.get(onward),
+        }
+    }
+
     /// Writes the low bits of `value` to a field that touches at most eight bytes.
     #[inline(always)]
     pub fn set(self, header: &mut [u8], value: u64) {

@@ -130,6 +130,7 @@ impl FieldTable {
         &self.profile
     }
 
+    #[inline]
     pub(crate) fn entries(&self, layer: &Layer) -> &[Entry] {
         self.layouts.get(layout_index(layer)).map_or(&[], Vec::as_slice)
     }

@@ -100,14 +100,21 @@ impl FieldTable {
     }
 
     /// The value of a number in a layer's header or in its parameters.
+    #[inline]
     pub(crate) fn number(
         &self,
         entry: usize,
         packet: &Packet,
-        layer: usize,
+        index: usize,
         bytes: &[u8],
     ) -> Option<u64> {
-        match self.find(self.entries(&packet.layers()[layer]), entry, packet, layer, bytes)? {
+        let layer = &packet.layers()[index];
+        let (entries, header) = (self.entries(layer), layer.header(bytes));
+        if let Place::Header(bits) = entries[entry].place {
+            let is_there = bits.bytes().end <= header.len() && holds(&entries[entry], header);
+            return is_there.then(|| bits.load(&bytes[layer.start()..]));
+        }
+        match self.find(entries, entry, packet, index, bytes)? {
             Found::Slots { first, .. } => Some(first.get(bytes) as u64),
             Found::Computed(number) => Some(number),
         }

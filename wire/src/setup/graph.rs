@@ -3,7 +3,7 @@
 use super::{NodeKind, Topology};
 use crate::{Mac, Port};
 use smallvec::SmallVec;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 
 /// Nodes are numbered in the order of their names, and links in that of their list.
@@ -11,7 +11,7 @@ use std::net::IpAddr;
 pub struct Graph {
     nodes: Vec<Vertex>,
     owners: BTreeMap<IpAddr, usize>,
-    ids: BTreeMap<u32, usize>,
+    ids: HashMap<u32, usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -45,7 +45,6 @@ struct Style {
     /// The code of what follows.
     next: Option<Reading>,
     node: Option<Reading>,
-    is_int: bool,
 }
 
 impl Style {
@@ -82,7 +81,6 @@ impl Style {
             addresses: source.zip(destination).map(Into::into),
             next: first(&NEXT_FIELDS),
             node: first(&["p4int.hop.node_id"]),
-            is_int: kind.protocol() == "p4int",
         }
     }
 }
@@ -258,7 +256,7 @@ impl Summary {
     /// Whether the first of these layers is a transport for something that says more.
     #[inline]
     fn only_carries(&self, layers: &[Layer]) -> bool {
-        let mut behind = layers[1..].iter().filter(|layer| !self.style(layer).is_int);
+        let mut behind = layers[1..].iter().filter(|layer| !layer.kind.is_int());
         match layers[0].kind {
             LayerKind::Udp | LayerKind::Tcp => {
                 // What follows a quoted packet may be the next report.

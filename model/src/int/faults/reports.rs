@@ -138,7 +138,7 @@ fn as_version_1(report: &mut Editor<'_>) -> Option<()> {
     let mut packet = report.walk();
     let udp = packet.layers().iter().position(|layer| layer.kind == LayerKind::Udp)?;
     let mut behind = packet.layers()[udp + 1..].iter();
-    let quote = behind.find(|layer| layer.kind.protocol() != "p4report")?;
+    let quote = behind.find(|layer| !layer.kind.is_report())?;
     let first = [LayerKind::Ethernet, LayerKind::Ipv4, LayerKind::Ipv6];
     let next_protocol = first.iter().position(|&kind| kind == quote.kind)? as u32;
     let (node, sequence) = (report.get("p4report.node_id")?, report.get("p4report.seq")?);

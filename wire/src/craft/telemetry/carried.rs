@@ -43,13 +43,13 @@ impl Packet {
 
     /// The shim at `index` and what it counts, if its length is possible and all of that is here.
     pub(super) fn int_at(&self, index: usize) -> Option<Range<usize>> {
-        let is_part = |layer: &&Layer| layer.kind.protocol() == "p4int" && !is_shim(layer);
+        let is_part = |layer: &&Layer| layer.kind.is_int() && !is_shim(layer);
         let end = index + 1 + self.layers[index + 1..].iter().take_while(is_part).count();
         let is_unsound = self
             .notes
             .iter()
             .any(|note| note.kind == NoteKind::IntLength && (index..end).contains(&note.layer()));
-        let is_cut = self.stop.is_some_and(|stop| stop.layer.protocol() == "p4int");
+        let is_cut = self.stop.is_some_and(|stop| stop.layer.is_int());
         (!is_unsound && !is_cut).then_some(index..end)
     }
 }

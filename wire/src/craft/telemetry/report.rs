@@ -86,7 +86,7 @@ impl Report {
 
     /// At a whole word from `start`, and within no header.
     fn quote_end(&self, packet: &Packet, start: usize, room: usize) -> usize {
-        let of_int = packet.layers.iter().filter(|layer| layer.kind.protocol() == "p4int");
+        let of_int = packet.layers.iter().filter(|layer| layer.kind.is_int());
         let int_len: usize = of_int.map(|layer| layer.payload() - layer.start()).sum();
         let (trailers, headers): (Vec<&Layer>, Vec<_>) =
             packet.layers.iter().partition(|layer| layer.kind == LayerKind::Icrc);

@@ -39,7 +39,7 @@ impl Segment {
         let is_damaged = packet
             .stop
             .is_some_and(|stop| stop.offset <= start && matches!(stop.cause, Cause::Length { .. }));
-        let has_int = packet.own_layers().iter().any(|layer| layer.kind.protocol() == "p4int");
+        let has_int = packet.own_layers().iter().any(|layer| layer.kind.is_int());
         let ends = Endpoints {
             src_port: udp::SRC_PORT.u16(&bytes[start..]),
             dst_port: udp::DST_PORT.u16(&bytes[start..]),
