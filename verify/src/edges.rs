@@ -45,6 +45,9 @@ impl Doubt {
     pub const BOTH_GAPS: Self = Self(4096);
     /// The outputs' clock would explain it, by being off no more than a horizon.
     pub const CLOCK: Self = Self(8192);
+    /// An output came before its request. It is that request's, unless one from before the captures
+    /// can have had it.
+    pub const ANSWERED_EARLY: Self = Self(16384);
 
     pub const GAPS: Self = Self(Self::INPUT_GAP.0 | Self::OUTPUT_GAP.0);
     pub const EDGES: Self = Self(Self::INPUT_EDGE.0 | Self::OUTPUT_EDGE.0);

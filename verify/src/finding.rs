@@ -116,17 +116,17 @@ impl Mismatch {
         Some(Self::new(sent.0, sent.1, came.1))
     }
 
-    /// The first field in which they differ.
-    pub fn of_endpoints(sent: &Endpoints, came: &Endpoints) -> Self {
+    /// The first field in which they differ. `transport` is `udp` or `tcp`.
+    pub fn of_endpoints(transport: &str, sent: &Endpoints, came: &Endpoints) -> Self {
         let ip = if sent.dst.is_ipv4() { "ip" } else { "ipv6" };
         if sent.dst != came.dst {
             Self::new(format_args!("{ip}.dst"), sent.dst, came.dst)
         } else if sent.dst_port != came.dst_port {
-            Self::new("udp.dstport", sent.dst_port, came.dst_port)
+            Self::new(format_args!("{transport}.dstport"), sent.dst_port, came.dst_port)
         } else if sent.src != came.src {
             Self::new(format_args!("{ip}.src"), sent.src, came.src)
         } else {
-            Self::new("udp.srcport", sent.src_port, came.src_port)
+            Self::new(format_args!("{transport}.srcport"), sent.src_port, came.src_port)
         }
     }
 }

@@ -184,10 +184,21 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// Too many names are open, so these packets and all later ones are only counted.
+    pub fn give_up(&mut self, packets: usize) {
+        self.unjudged.insert(Unjudged::Overrun, packets as u64);
+    }
+
+    #[inline]
+    pub fn is_overrun(&self) -> bool {
+        self.unjudged.contains_key(&Unjudged::Overrun)
+    }
+
     /// Confirms the violations that neither the doubts which hold nor the limits excuse, so that no
     /// later gap can. Gives those of their findings that are new; `told` counts them by rule.
     pub fn confirm(&mut self, holds: Doubt, limits: &[Limit], told: &mut [usize]) -> Vec<Finding> {
         let (options, accounts) = (self.options, &mut self.accounts);
+        let holds = holds | Limit::both_gaps(limits, holds);
         let is_sure = |kind: &&Kind| {
             !kind.doubt.meets(holds | Doubt::CONFIRMED)
                 && kind.waiver.is_none()
@@ -224,7 +235,7 @@ impl<'a> Ledger<'a> {
     #[cold]
     pub fn charge(&mut self, charge: Charge, detail: impl FnOnce() -> Detail) {
         // What was never judged may explain it.
-        if self.unjudged.contains_key(&Unjudged::Overrun) {
+        if self.is_overrun() {
             return;
         }
         let Charge { rule, doubt, group, operation, node, .. } = charge;

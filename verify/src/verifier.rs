@@ -52,8 +52,6 @@ pub struct Verifier<'a> {
     now: Nanos,
     lag: Nanos,
     next_run: Nanos,
-    /// More names were open than [`Options::capacity`], so SINC is only counted.
-    is_overrun: bool,
 }
 
 impl<'a> Verifier<'a> {
@@ -124,7 +122,6 @@ impl<'a> Verifier<'a> {
             now: Nanos::MIN,
             lag: MILLISECOND,
             next_run: Nanos::MIN,
-            is_overrun: false,
         }
     }
 
@@ -153,7 +150,7 @@ impl<'a> Verifier<'a> {
                         self.hosts.judge(&mut self.court, *name, seen);
                     }
                 }
-                Event::Sinc { name, .. } if self.is_overrun => {
+                Event::Sinc { name, .. } if self.court.ledger.is_overrun() => {
                     let is_own = self.court.shard.owns(name.group);
                     self.court.packets += u64::from(is_own);
                     self.court.ledger.skip(Unjudged::Overrun, is_own.into());
@@ -211,9 +208,8 @@ impl<'a> Verifier<'a> {
             // That share is one of the whole run.
             ledger.accounts.retain(|kind, _| kind.rule != Rule::Lost);
         }
-        ledger.skip(Unjudged::Overrun, self.episodes.unjudged());
+        ledger.give_up(self.episodes.unjudged());
         self.episodes = Episodes::new(edges.horizon, edges.retain, usize::MAX);
-        self.is_overrun = true;
     }
 
     /// Notes what depends on the order in which inputs came.

@@ -1,7 +1,8 @@
 //! Pairs outputs with the inputs that they cannot have preceded.
 
-use super::sighted::{Name, Sighted, Sinc};
+use super::sighted::{Sighted, Sinc};
 use super::{FEWEST_PAIRS, SLIGHT, prompt};
+use crate::episode::Name;
 use crate::value::{Checker, Fit};
 use foldhash::{HashMap, HashSet};
 use sinckit_wire::units::MICROSECOND;

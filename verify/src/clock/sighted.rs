@@ -1,5 +1,6 @@
 //! The first frames of one side, reduced to what can show a clock.
 
+use crate::episode::Name;
 use crate::placement::Located;
 use foldhash::HashMap;
 use sinckit_ops::{Mode, Operation};
@@ -8,9 +9,6 @@ use sinckit_wire::{Frame, Nanos, Packet, Profile};
 
 /// The MAC addresses, which a switch may change.
 const ADDRESSES: usize = 12;
-
-/// The group, the SeqNum and, unless it is a batch's, the source.
-pub(super) type Name = (u32, u32, Option<u16>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Sinc<'a> {
@@ -62,6 +60,7 @@ impl<'a> Sinc<'a> {
     }
 
     pub fn name(&self) -> Name {
-        (self.header.group, self.header.seq, self.batch.is_none().then_some(self.header.source))
+        let Header { group, seq, source, .. } = self.header;
+        Name { group, seq, source: self.batch.is_none().then_some(source) }
     }
 }

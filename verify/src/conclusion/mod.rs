@@ -180,8 +180,11 @@ impl<'a> Conclusion<'a> {
         };
         let gaps = Doubt::INPUT_GAP.when(has_gaps(Side::In))
             | Doubt::OUTPUT_GAP.when(has_gaps(Side::Out))
-            | Doubt::BOTH_GAPS.when(has_gaps(Side::In) && has_gaps(Side::Out))
             | Doubt::SNAP;
+        let (gaps, behind_limits) = match Limit::both_gaps(&[], gaps) {
+            Doubt::NONE => (gaps, Limit::both_gaps(&evidence.limits, gaps)),
+            both => (gaps | both, Doubt::NONE),
+        };
         let files = (Doubt::INPUT_FILE.when(!whole[0]) | Doubt::OUTPUT_FILE.when(!whole[1]))
             .when(!evidence.excerpt);
         let clock = Doubt::CLOCK.when(whole != [true; 2] && !evidence.excerpt);
@@ -196,9 +199,12 @@ impl<'a> Conclusion<'a> {
             .any(|kind| kind.rule == Rule::ReservedIgnored && !kind.doubt.meets(gaps));
         let (mut kept, mut excused): (Vec<(Order, Finding)>, u64) = Default::default();
         for (kind, account) in std::mem::take(&mut ledger.accounts) {
+            if kind.doubt.meets(Doubt::ANSWERED_EARLY) && !edges.meets(Doubt::INPUT_EDGE) {
+                continue;
+            }
             let rule = &mut self.report.rules[kind.rule as usize];
-            let is_hidden =
-                evidence.limits.iter().any(|limit| limit.excuses(kind.rule, kind.doubt));
+            let is_hidden = kind.doubt.meets(behind_limits)
+                || evidence.limits.iter().any(|limit| limit.excuses(kind.rule, kind.doubt));
             let is_missing = matches!(kind.rule, Rule::Lost | Rule::Spurious | Rule::TransitLost);
             let edges = edges | Doubt::GAPS.when(are_strangers && is_missing);
             let is_unsure = kind.doubt.meets(gaps) || is_hidden;

@@ -21,6 +21,8 @@ pub(crate) struct Crossing {
     pub frame: FrameBuf,
     /// The walk through every tunnel.
     pub packet: Packet,
+    /// How many of its layers lie before what a report quotes.
+    own: usize,
     /// Rises with each frame of the run.
     pub serial: u64,
     pub from: Option<End>,
@@ -69,6 +71,7 @@ impl Crossing {
             arrives: frame.time,
             frame: frame.into(),
             packet: Packet::default(),
+            own: 0,
             serial: 0,
             from: None,
             to: None,
@@ -81,6 +84,7 @@ impl Crossing {
         });
         let crossing = Rc::get_mut(&mut shared).expect("it is new");
         crossing.packet.rewalk(frame, profile);
+        crossing.own = own_layers(&crossing.packet).len();
         crossing.tag = crossing.tag_body().and_then(|body| profile.ccm.tag.read(body));
         if let Some(at) = crossing.own_layers().iter().rposition(|layer| layer.kind.is_ip()) {
             let layers = &crossing.own_layers()[at..];
@@ -118,8 +122,9 @@ impl Crossing {
     }
 
     /// Those before the packet that a telemetry report quotes.
+    #[inline]
     pub fn own_layers(&self) -> &[Layer] {
-        own_layers(&self.packet)
+        &self.packet.layers()[..self.own]
     }
 
     pub fn layer(&self, kind: LayerKind) -> Option<&Layer> {
@@ -135,7 +140,7 @@ impl Crossing {
     }
 
     pub fn has_int(&self) -> bool {
-        self.own_layers().iter().any(is_int)
+        self.own_layers().iter().any(|layer| layer.kind.is_int())
     }
 
     /// The flow as a router sees it: that of the outermost IP packet, as it was before any INT.
@@ -181,10 +186,6 @@ pub(super) fn own_layers(packet: &Packet) -> &[Layer] {
     &layers[..layers.iter().position(Layer::is_quoted).unwrap_or(layers.len())]
 }
 
-pub(super) fn is_int(layer: &Layer) -> bool {
-    layer.kind.is_ours() && layer.kind.protocol() == "p4int"
-}
-
 fn captured(bytes: &[u8], range: Range<usize>) -> &[u8] {
     bytes.get(range.start..range.end.min(bytes.len())).unwrap_or_default()
 }
@@ -212,7 +213,7 @@ fn dissect(layers: &[Layer], bytes: &[u8]) -> (Flow, Range<usize>) {
                 };
             }
             LayerKind::Bth => body.end = body.end.saturating_sub(ICRC_LEN),
-            _ if is_int(layer) => {
+            kind if kind.is_int() => {
                 body.start += layer.payload() - layer.start();
                 restore(&mut flow, layer, header);
             }

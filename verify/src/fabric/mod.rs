@@ -255,7 +255,7 @@ pub(crate) fn is_subject(
         LayerKind::CcmNotification if is_strict => {
             crate::ccm::is_notification(layer, bytes, profile)
         }
-        kind if is_strict && matches!(kind.protocol(), "p4int" | "p4report") => {
+        kind if is_strict && (kind.is_int() || kind.is_report()) => {
             crate::int::is_evident(packet, bytes)
         }
         kind => kind.is_ours() && kind.protocol() != "sinc",

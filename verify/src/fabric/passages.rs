@@ -2,6 +2,7 @@
 
 use super::{Crossing, NodeId};
 use foldhash::HashMap;
+use sinckit_wire::cache::prefetch;
 use sinckit_wire::{LayerKind, Nanos};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -13,6 +14,8 @@ const MOST_BYTES: usize = 192 << 20;
 const MOST_RECENT: usize = 8192;
 /// Of packets that look alike, so many at each end of their line are compared.
 const MOST_COMPARED: usize = 16;
+/// The oldest are asked for from memory so many at a time.
+const WARMED: usize = 32;
 
 /// One packet's way through one node.
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +69,7 @@ pub(super) struct Matcher {
     lines: HashMap<Key, VecDeque<Waiting>>,
     by_serial: BTreeMap<u64, (Nanos, Key)>,
     bytes: usize,
+    expired: usize,
     recent: HashMap<Key, Waiting>,
     recent_order: VecDeque<(Key, u64)>,
 }
@@ -111,7 +115,19 @@ impl Matcher {
     /// The oldest input, if it went in before `time`.
     pub fn expire(&mut self, time: Nanos) -> Option<(Option<NodeId>, Rc<Crossing>)> {
         let (_, &(_, key)) = self.by_serial.first_key_value().filter(|(_, at)| at.0 < time)?;
+        if self.expired.is_multiple_of(WARMED) {
+            self.warm();
+        }
+        self.expired += 1;
         Some((key.0, self.remove(key, 0)?.crossing))
+    }
+
+    /// The oldest have long left the cache, and in a tight loop many come back at once.
+    fn warm(&self) {
+        let oldest = self.by_serial.values().take(WARMED);
+        for first in oldest.filter_map(|(_, key)| self.lines.get(key)?.front()) {
+            prefetch(Rc::as_ptr(&first.crossing));
+        }
     }
 
     pub fn is_full(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Hands each SINC node's packets to a verifier of its own.
 
-use super::crossing::is_int;
 use super::{Bench, Crossing, End, NodeId};
 use crate::clock::Clock;
 use crate::edges::Doubt;
@@ -183,8 +182,8 @@ fn bare(crossing: &Crossing) -> FrameBuf {
 /// Only INT over UDP. The verifier says so where it finds SINC behind any other.
 fn remove_int(crossing: &Crossing, bytes: &mut Vec<u8>) -> Option<()> {
     let layers = crossing.own_layers();
-    let first = layers.iter().position(is_int)?;
-    let end = layers[first..].iter().take_while(|layer| is_int(layer)).last()?.payload();
+    let first = layers.iter().position(|layer| layer.kind.is_int())?;
+    let end = layers[first..].iter().take_while(|layer| layer.kind.is_int()).last()?.payload();
     let (host, start) = (first.checked_sub(1)?, layers[first].start());
     let udp = Some(layers[host]).filter(|layer| layer.kind == LayerKind::Udp)?;
     let shim = crossing.layer(LayerKind::IntShim)?.header(crossing.bytes());

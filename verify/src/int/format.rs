@@ -67,9 +67,8 @@ fn judge_lengths(
     };
     let (size, room, length) = (shim.size(), shim.room(), shim.length());
     let rule = Rule::IntLength;
-    let is_short = stop.is_some_and(|it| {
-        matches!(it.cause, Cause::Short { .. }) && it.layer.protocol() == "p4int"
-    });
+    let is_short =
+        stop.is_some_and(|it| matches!(it.cause, Cause::Short { .. }) && it.layer.is_int());
     sheet.require(
         rule,
         size <= room,
@@ -286,7 +285,8 @@ fn judge_oldest(sheet: &mut Sheet, header: &Header<'_>) {
 
 /// A node that comes twice in a row cannot be a loop.
 fn judge_path(sheet: &mut Sheet, bench: &mut Bench<'_>, header: &Header<'_>) {
-    let ids = || header.node_ids(&bench.profile.int).enumerate().filter(|&(_, id)| id != u32::MAX);
+    let all = header.node_ids(&bench.profile.int).enumerate().filter(|&(_, id)| id != u32::MAX);
+    let ids = || all.clone();
     let mut looped = None;
     for (at, id) in ids() {
         let earlier = ids().take_while(|&(other, _)| other < at).filter(|&(_, it)| it == id).last();

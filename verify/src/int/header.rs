@@ -180,7 +180,7 @@ impl<'c> Shim<'c> {
 
     /// The next one in the same carrier.
     pub fn has_successor(&self) -> bool {
-        self.behind.iter().take_while(|layer| layer.kind.protocol() == "p4int").any(is_shim)
+        self.behind.iter().take_while(|layer| layer.kind.is_int()).any(is_shim)
     }
 
     /// `None` for a destination header, and for one that is not all there.
@@ -272,7 +272,7 @@ impl<'c> Header<'c> {
     }
 
     pub fn tail(&self) -> Option<&'c [u8]> {
-        let mut own = self.shim.behind.iter().take_while(|it| it.kind.protocol() == "p4int");
+        let mut own = self.shim.behind.iter().take_while(|it| it.kind.is_int());
         Some(own.find(|layer| layer.kind == LayerKind::IntTail)?.header(self.shim.frame))
     }
 
@@ -296,7 +296,7 @@ impl<'c> Header<'c> {
     }
 
     /// The node IDs of the whole hops, from the newest.
-    pub fn node_ids(&self, profile: &IntProfile) -> impl Iterator<Item = u32> + use<'c> {
+    pub fn node_ids(&self, profile: &IntProfile) -> impl Iterator<Item = u32> + Clone + use<'c> {
         let has_ids = self.bitmap() & NODE_ID != 0 && self.hop_words() > 0;
         let known = self.stack().zip(self.source_words(profile)).filter(|_| has_ids);
         let hops = known.map(|(stack, own)| &stack[..stack.len().saturating_sub(WORD * own)]);

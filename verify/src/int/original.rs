@@ -4,6 +4,7 @@ use super::checksums::{self, Sums};
 use super::header::{Header, Signal, half_word};
 use crate::fabric::Crossing;
 use crate::finding::Mismatch;
+use crate::placement::bits;
 use sinckit_wire::{Layer, LayerKind, Profile};
 
 const TCP_LEN: usize = 20;
@@ -86,9 +87,8 @@ pub(super) fn damage_behind(
             after,
         ));
     }
-    let [before, after] = sides.map(|(layer, it)| match (layer.kind, layer.header(it.bytes())) {
-        (LayerKind::Udp, &[_, _, _, _, high, low, ..]) => Some(u16::from_be_bytes([high, low])),
-        _ => None,
+    let [before, after] = sides.map(|(layer, it)| {
+        (layer.kind == LayerKind::Udp).then(|| bits!("udp.length").get(layer.header(it.bytes())))
     });
     (before? != after?).then_some(Mismatch::new("udp.length", before?, after?))
 }

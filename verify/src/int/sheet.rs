@@ -27,11 +27,13 @@ impl Rules {
         Rule::IntV05Counts,
     ]);
 
-    pub const fn of(rules: &[Rule]) -> Self {
-        match rules {
-            [] => Self(0),
-            [first, others @ ..] => Self(1 << (*first as usize - FIRST) | Self::of(others).0),
+    #[inline(always)]
+    pub const fn of(mut rules: &[Rule]) -> Self {
+        let mut bits = 0;
+        while let [first, others @ ..] = rules {
+            (bits, rules) = (bits | 1 << (*first as usize - FIRST), others);
         }
+        Self(bits)
     }
 
     pub fn add(&mut self, other: Self) {
@@ -92,11 +94,13 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
+    #[inline(always)]
     pub fn check(&mut self, rules: &[Rule]) {
         self.checked.add(Rules::of(rules));
     }
 
     /// Gives the flaw, unless the rule has one already.
+    #[cold]
     pub fn fail(&mut self, charge: impl Into<Charge>, text: String) -> Option<&mut Flaw> {
         let charge = charge.into();
         self.check(&[charge.rule]);
@@ -113,6 +117,7 @@ impl Sheet {
         Some(flaw)
     }
 
+    #[inline(always)]
     pub fn require(&mut self, charge: impl Into<Charge>, holds: bool, otherwise: impl Display) {
         let charge = charge.into();
         self.check(&[charge.rule]);
@@ -121,6 +126,7 @@ impl Sheet {
         }
     }
 
+    #[inline(always)]
     pub fn expect<T: PartialEq + Display>(
         &mut self,
         charge: impl Into<Charge>,

@@ -63,14 +63,38 @@ pub(crate) struct Located<'p, 'f> {
 
 impl<'p, 'f> Located<'p, 'f> {
     /// `packet` is the walk through every tunnel. `None` unless a switch has to act on it.
+    #[inline(always)]
     pub fn find(packet: &'p Packet, bytes: &'f [u8]) -> Option<Self> {
         Self::find_anywhere(packet, bytes).filter(|located| !located.placement.is_foreign)
     }
 
     /// Also in a foreign tunnel.
+    #[inline(always)]
     pub fn find_anywhere(packet: &'p Packet, bytes: &'f [u8]) -> Option<Self> {
-        let index = packet.layers().iter().position(|layer| Some(layer) == packet.sinc())?;
-        Self::behind(packet, bytes, index, packet.message(bytes)?, packet.carrier()?)
+        let (layers, message) = (packet.layers(), packet.message(bytes)?);
+        // Most frames are this plain, and need none of the searches.
+        if let [link, ip, udp, _] = layers
+            && [link.kind, udp.kind] == [LayerKind::Ethernet, LayerKind::Udp]
+            && ip.kind.is_ip()
+            && packet.is_plain_udp()
+            && let Some(header) = message.bytes.first_chunk()
+        {
+            let (header, ends) = (Header::parse(header), packet.endpoints(bytes)?);
+            let (placement, (outer, inner)) = (Placement::PLAIN, layers[..3].split_at(1));
+            return Some(Self {
+                message,
+                copy: None,
+                header,
+                ends,
+                placement,
+                packet,
+                bytes,
+                outer,
+                inner,
+            });
+        }
+        let index = layers.iter().position(|layer| Some(layer) == packet.sinc())?;
+        Self::behind(packet, bytes, index, message, packet.carrier()?)
     }
 
     /// A message that only its ports mark as one.
@@ -170,7 +194,7 @@ impl<'p, 'f> Located<'p, 'f> {
 /// A header that the profile does not ask a SINC switch to look behind.
 pub(crate) fn is_inserted(layer: &Layer) -> bool {
     let is_link_tag = layer.kind == LayerKind::CcmTag && layer.items != 0;
-    is_link_tag || layer.kind.protocol() == "p4int"
+    is_link_tag || layer.kind.is_int()
 }
 
 /// The bits of a header's field, from the field table.

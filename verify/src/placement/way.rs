@@ -117,7 +117,7 @@ impl Seen {
             Carrier::Ethernet => {
                 Mismatch::new("eth.dst", address_text(expected.dst), address_text(self.ends.dst))
             }
-            _ => Mismatch::of_endpoints(expected, &self.ends),
+            _ => Mismatch::of_endpoints("udp", expected, &self.ends),
         }
     }
 

@@ -148,7 +148,7 @@ impl Wrap {
         if let Some((right, came)) = self.outer.zip(came.outer)
             && right != came
         {
-            let mismatch = Mismatch::of_endpoints(&right, &came).outer();
+            let mismatch = Mismatch::of_endpoints("udp", &right, &came).outer();
             let is_astray = right.to() != came.to();
             return Some(if is_astray {
                 Departure::Way(mismatch)

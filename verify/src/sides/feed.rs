@@ -131,12 +131,13 @@ impl<'a> Feed<'a> {
         self.verifier.catch_up();
         let (options, observed) = (self.options, &self.intake.observed);
         let has_gaps = has_drops || observed.unreadable != [0; 2] || observed.disorder.is_some();
-        let holds = (Doubt::GAPS | Doubt::BOTH_GAPS).when(has_gaps)
+        let holds = Doubt::GAPS.when(has_gaps)
             | (Doubt::EDGES | Doubt::INPUT_FILE | Doubt::OUTPUT_FILE | Doubt::CLOCK)
                 .when(!options.complete)
             | Doubt::PAST.when(!options.complete || options.used_registers)
             | Doubt::SNAP
-            | Doubt::RESERVED;
+            | Doubt::RESERVED
+            | Doubt::ANSWERED_EARLY;
         self.verifier.court.ledger.confirm(holds, limits, &mut self.told)
     }
 

@@ -3,30 +3,42 @@
 use super::points::{Points, Tap};
 use super::tree::TreeLens;
 use crate::Side;
-use crate::episode::{Name, fingerprint};
+use crate::episode::{Name, fingerprint, spread};
 use crate::mirror::Mirrors;
 use crate::placement::{Located, bits};
 use crate::transit::Datagram;
 use sinckit_ops::{Mode, Operator};
-use sinckit_wire::sinc::Header;
+use sinckit_wire::sinc::{HEADER_LEN, Header};
 use sinckit_wire::{
     CaptureSetup, Carrier, Direction, Frame, LayerKind, LinkType, Mac, Nanos, Packet, Profile,
     Role, Setup,
 };
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::net::{IpAddr, Ipv4Addr};
 
 /// `PACKET_OUTGOING`, as a Linux cooked header has it.
 const SENT_BY_US: u8 = 4;
 
 /// What the frames share that explain each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
     Sinc(Name),
     /// With the IP ID, which few switches change.
     Transit(u64, u16),
     /// No rule reads it.
     None,
+}
+
+/// One word, which is a hash already.
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match *self {
+            Self::Sinc(name) => name.hash(state),
+            Self::Transit(print, ip_id) => state.write_u64(spread(print, ip_id.into())),
+            Self::None => {}
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -188,10 +200,10 @@ impl<'a> Lens<'a> {
                 && !header.done
                 && located.placement.carrier != Carrier::Ethernet
                 && self.tree.is_none();
-            glimpse.print = match may_be_misnamed {
-                true => hash((header, located.body(), ends.src)),
-                false => hash((header, located.body())),
-            };
+            let mut leading = [0; HEADER_LEN];
+            header.emit(&mut leading);
+            let content = (u128::from_le_bytes(leading), located.body());
+            glimpse.print = if may_be_misnamed { hash((content, ends.src)) } else { hash(content) };
             glimpse.is_encoding = operator == Some(Operator::RsEncode);
             glimpse.is_damaged = located.integrity(&self.profile).is_damaged();
             (glimpse.header, glimpse.src, glimpse.dst) = (header, ends.src, ends.dst);

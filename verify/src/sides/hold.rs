@@ -3,10 +3,11 @@
 use super::glimpse::{Glimpse, Key};
 use super::reading::Member;
 use crate::Side;
-use foldhash::HashMap;
+use crate::episode::Spread;
 use sinckit_wire::Nanos;
 use sinckit_wire::cache::{prefetch, prefetch_all};
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::hash::BuildHasherDefault;
 
 /// A key that never falls quiet holds up all behind it, so it is read in parts of this many
 /// horizons, or when so many frames wait.
@@ -36,7 +37,7 @@ struct Cluster {
 #[derive(Debug, Default)]
 pub(super) struct Hold {
     horizon: Nanos,
-    by_key: HashMap<Key, usize>,
+    by_key: HashMap<Key, usize, BuildHasherDefault<Spread>>,
     slots: Vec<Cluster>,
     free: Vec<usize>,
     /// With the length of each frame.

@@ -100,6 +100,12 @@ impl Limit {
         self.gap.meets(Doubt::OUTPUT_GAP)
     }
 
+    /// [`Doubt::BOTH_GAPS`], if the limits and the `known` gaps together leave one on each side.
+    pub(crate) fn both_gaps(limits: &[Self], known: Doubt) -> Doubt {
+        let all = limits.iter().fold(known, |all, limit| all | limit.gap);
+        Doubt::BOTH_GAPS.when(all & Doubt::GAPS == Doubt::GAPS)
+    }
+
     pub(crate) fn excuses(&self, rule: Rule, doubt: Doubt) -> bool {
         !doubt.meets(Doubt::CONFIRMED) && (doubt.meets(self.gap) || self.void.contains(&rule))
     }

@@ -148,11 +148,8 @@ impl Datagram {
                 Mismatch::new("eth.type", sent, came)
             }
             _ if self.ends != output.ends => {
-                let mut mismatch = Mismatch::of_endpoints(&self.ends, &output.ends);
-                if self.protocol == TCP {
-                    mismatch.field = mismatch.field.replace("udp.", "tcp.");
-                }
-                mismatch
+                let transport = if self.protocol == TCP { "tcp" } else { "udp" };
+                Mismatch::of_endpoints(transport, &self.ends, &output.ends)
             }
             _ if self.len != output.len => {
                 Mismatch::new(format_args!("{payload}'s length"), self.len, output.len)

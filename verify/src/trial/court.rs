@@ -31,8 +31,6 @@ pub(crate) struct Court<'a> {
     /// The switch's name in the setup's trees.
     pub node: Option<&'a str>,
     has_trees: bool,
-    /// The user says that the captures hold the whole run.
-    pub is_complete: bool,
     /// Those of the profile, if they bind this role.
     pub limits: Limits,
     /// A batch whose contributions all come within this is executable.
@@ -80,7 +78,6 @@ impl<'a> Court<'a> {
             role,
             shard: Shard::WHOLE,
             packets: 0,
-            is_complete: options.complete,
             node: setup.sole_switch(),
             has_trees: setup.has_trees()
                 && role != Role::Destination

@@ -158,7 +158,9 @@ impl<'t> Trial<'t, '_> {
             let early = about(input.time - output.time);
             Detail::new(format!("a packet came out {early} before its request went in"))
         });
-        self.court.is_complete || !doubt.meets(Doubt::INPUT_EDGE)
+        let may_be_foreign = doubt.meets(Doubt::INPUT_EDGE);
+        self.early += usize::from(may_be_foreign);
+        !may_be_foreign
     }
 
     /// A contribution that went in at `since` came out in `output`.

@@ -99,8 +99,9 @@ impl<'t> Trial<'t, '_> {
             let predates = self.may_predate_captures(first.first().time);
             doubt = doubt | Doubt::INPUT_EDGE.when(predates) | Doubt::INPUT_GAP.when(!is_whole);
         }
-        doubt =
-            doubt | Doubt::RESERVED.when(self.inputs.iter().any(|seen| seen.header.reserved != 0));
+        doubt = doubt
+            | Doubt::ANSWERED_EARLY.when(missing <= self.early)
+            | Doubt::RESERVED.when(self.inputs.iter().any(|seen| seen.header.reserved != 0));
         let sources = name_sources(BTreeSet::from_iter(owed.map(Variant::source)));
         let what = match first.class {
             Class::CameDone if self.is_destination() => {

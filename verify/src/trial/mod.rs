@@ -69,6 +69,8 @@ struct Trial<'t, 'a> {
     taint: Option<(Nanos, Unjudged)>,
     /// Outputs left out as flooded copies. Each may also be the answer to a repeat.
     echoes: usize,
+    /// Outputs that came before their input, and may be those of one from before the captures.
+    early: usize,
     fate: (Fate, u64),
     /// One bit for each rule that has been charged.
     charged: u32,
@@ -115,6 +117,7 @@ pub(crate) fn judge(
         past: &episode.past,
         taint: None,
         echoes,
+        early: 0,
         fate: (Fate::Passed, 0),
         charged: 0,
     };
@@ -159,7 +162,7 @@ impl<'t> Trial<'t, '_> {
         let last = self.inputs.iter().chain(self.outputs.last()).map(|seen| seen.time).max();
         let since = last.filter(|_| !is_open).map_or(self.now, |last| last.min(self.now));
         // Steady repeats prolong an episode just as later ones renew it.
-        let first = self.inputs.iter().map(|seen| seen.time).min().unwrap_or(since);
+        let first = self.first_input().unwrap_or(since);
         let is_renewed = !self.past.is_empty() || since - first > self.court.edges.horizon;
         for variant in &self.variants {
             if variant.class.is_request() || is_open {
@@ -232,6 +235,10 @@ impl<'t> Trial<'t, '_> {
             false => taint,
         };
         is_own
+    }
+
+    fn first_input(&self) -> Option<Nanos> {
+        self.inputs.iter().map(|seen| seen.time).min()
     }
 
     #[inline]

@@ -68,7 +68,7 @@ impl Trial<'_, '_> {
     /// Whether the switch must still have had the result when the last input came. A repeat renews
     /// our memory, but not the switch's.
     fn is_within_retain(&self) -> bool {
-        let first = self.inputs.iter().map(|seen| seen.time).min().unwrap_or(self.now);
+        let first = self.first_input().unwrap_or(self.now);
         let age = self.past.iter().map(|past| past.age(self.now)).max().unwrap_or(self.now - first);
         let Edges { horizon, retain, .. } = self.court.edges;
         let began = first - horizon - if self.past.is_empty() { 0 } else { retain };

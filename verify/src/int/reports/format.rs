@@ -65,7 +65,9 @@ pub(super) fn judge(
         _ => sheet.check(&[Rule::ReportOldHeader, Rule::ReportReserved, Rule::ReportInner]),
     }
     let mut notes = Vec::new();
-    bench.fields.notes(packet, frame, |note| notes.push(note));
+    for (index, _) in packet.layers().iter().enumerate().filter(|(_, it)| it.kind.is_report()) {
+        bench.fields.header_notes(packet, index, frame, |note| notes.push(note));
+    }
     let is_unaligned = notes.iter().any(|note| note.kind == NoteKind::ReportUnaligned);
     for note in notes {
         let Some(rule) = rule_of(note, &packet.layers()[note.layer()]) else { continue };
@@ -85,9 +87,7 @@ pub(super) fn judge(
             (LayerKind::Report, Cause::Short { .. }) => Some(Rule::ReportHeader),
             (LayerKind::ReportMetadata, Cause::Short { .. }) => Some(Rule::ReportType),
             (LayerKind::ReportTlv, Cause::Short { .. }) => Some(Rule::ReportInner),
-            (kind, Cause::Short { .. }) if kind.protocol() == "p4report" => {
-                Some(Rule::ReportOldHeader)
-            }
+            (kind, Cause::Short { .. }) if kind.is_report() => Some(Rule::ReportOldHeader),
             (kind, Cause::Version(_)) if kind.is_ip() => Some(Rule::ReportInner),
             _ => None,
         };

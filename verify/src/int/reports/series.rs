@@ -29,7 +29,11 @@ pub(super) struct Series {
 
 /// The latest numbers, each with its datagram's time and fingerprint.
 #[derive(Debug, Default)]
-struct Window(VecDeque<(u32, Nanos, u64)>);
+struct Window {
+    latest: VecDeque<(u32, Nanos, u64)>,
+    /// Of all that it ever had. Most numbers are higher still, and need no search.
+    highest: u32,
+}
 
 #[derive(Debug, Default)]
 struct Sequence {
@@ -49,17 +53,19 @@ enum Sighting {
 
 impl Window {
     fn add(&mut self, number: u32, (time, print): (Nanos, u64), lifetime: Nanos) -> Sighting {
-        let alike = || self.0.iter().filter(|it| it.0 == number && time - it.1 <= lifetime);
+        let latest = &mut self.latest;
+        let alike = || latest.iter().filter(|it| it.0 == number && time - it.1 <= lifetime);
         let sighting = match () {
-            () if self.0.is_empty() => Sighting::First,
+            () if latest.is_empty() => Sighting::First,
+            () if number > self.highest || alike().next().is_none() => Sighting::New,
             () if alike().any(|it| it.2 == print) => return Sighting::Copy,
-            () if alike().next().is_some() => Sighting::Reused,
-            () => Sighting::New,
+            () => Sighting::Reused,
         };
-        if self.0.len() == WINDOW {
-            self.0.pop_front();
+        if latest.len() == WINDOW {
+            latest.pop_front();
         }
-        self.0.push_back((number, time, print));
+        latest.push_back((number, time, print));
+        self.highest = self.highest.max(number);
         sighting
     }
 }
@@ -109,7 +115,7 @@ impl Series {
             self.sequences.entry((node, name, hw_id & 0x3F, flow.dst), Sequence::default);
         let number = number & mask;
         // After a restart the numbers come again, but not twice in a row.
-        let is_stuck = sequence.window.0.back().is_some_and(|last| last.0 == number);
+        let is_stuck = sequence.window.latest.back().is_some_and(|last| last.0 == number);
         let seen = sequence.window.add(number, stamp, if is_stuck { Nanos::MAX } else { PATIENCE });
         if matches!(seen, Sighting::New | Sighting::Reused) {
             let text = format_args!("its sequence number, {number}, is that of an earlier one");
