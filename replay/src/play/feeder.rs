@@ -1,6 +1,7 @@
 //! Reads ahead of the threads that send, and hands them batches of frames with their times.
 
 use super::batch::{Batch, Cue};
+use super::encore::Encore;
 use super::pacer::Pacer;
 use super::sequence::Sequences;
 use super::sieve::Sieve;
@@ -8,14 +9,16 @@ use super::{Pace, Stage};
 use crate::Error;
 use sinckit_wire::units::Span;
 use sinckit_wire::{Nanos, Origin, text};
+use std::mem;
+use std::sync::Arc;
 
 const BATCH_FRAMES: usize = 1024;
 const BATCH_BYTES: usize = 1 << 20;
 /// A pass of up to this size is kept for the next loop, even unasked.
 const KEPT_BYTES: usize = 32 << 20;
 
-/// Takes a thread's batch and leaves an empty one. False if the thread has ended.
-pub type Deliver<'a> = &'a mut dyn FnMut(usize, &mut Batch) -> bool;
+/// Takes a thread's batch, and gives an empty one unless the thread has ended.
+pub type Deliver<'a> = &'a mut dyn FnMut(usize, Arc<Batch>) -> Option<Batch>;
 
 pub struct Feeder<'a> {
     stage: Stage<'a>,
@@ -78,7 +81,15 @@ impl<'a> Feeder<'a> {
     fn run_passes(&mut self, sieve: &mut Sieve<'_>) -> Result<(), Error> {
         let playing = self.stage.playing;
         let mut kept = if playing.preload { Some(self.load(sieve)?) } else { None };
+        let mut may_repeat =
+            playing.pace == Pace::TopSpeed && playing.loop_delay == 0 && !playing.advance_seq;
         loop {
+            if let Some(kept) = kept.as_ref().filter(|kept| kept.memory() <= KEPT_BYTES)
+                && mem::take(&mut may_repeat)
+                && !self.repeat(kept)
+            {
+                return Ok(());
+            }
             let fed_before = self.fed;
             match &kept {
                 Some(kept) => _ = kept.cues.iter().all(|cue| self.feed(*cue, kept.bytes(cue))),
@@ -96,6 +107,26 @@ impl<'a> Feeder<'a> {
             }
             sieve.is_first_pass = false;
         }
+    }
+
+    /// Plays all passes but the last few. False when no more is wanted.
+    fn repeat(&mut self, kept: &Batch) -> bool {
+        let (playing, Some(passes)) = (self.stage.playing, Encore::passes(kept)) else {
+            return true;
+        };
+        let (frames, mut encore) = (passes * kept.cues.len() as u64, None);
+        self.flush();
+        while !self.is_done
+            && (playing.loops == 0 || self.pass + passes < playing.loops)
+            && playing.limit.is_none_or(|limit| self.fed + frames < limit)
+        {
+            let encore = encore.get_or_insert_with(|| Encore::new(kept, passes, playing.threads));
+            let mut batches = encore.batches.iter().cloned();
+            self.is_done = batches.any(|(thread, batch)| (self.deliver)(thread, batch).is_none())
+                || self.stage.watch.is_halted();
+            (self.pass, self.fed) = (self.pass + passes, self.fed + frames);
+        }
+        !self.is_done
     }
 
     fn load(&self, sieve: &mut Sieve<'_>) -> Result<Batch, Error> {
@@ -189,7 +220,10 @@ impl<'a> Feeder<'a> {
     fn flush(&mut self) {
         let batches = self.batches.iter_mut().enumerate();
         for (thread, batch) in batches.filter(|(_, batch)| !batch.is_empty()) {
-            self.is_done |= !(self.deliver)(thread, batch);
+            match (self.deliver)(thread, mem::take(batch).into()) {
+                Some(empty) => *batch = empty,
+                None => self.is_done = true,
+            }
         }
         self.is_done |= self.stage.watch.is_halted();
     }
@@ -208,7 +242,7 @@ impl<'a> Feeder<'a> {
 
     #[cold]
     fn tell_of_step_back(&mut self, origin: Origin, step: Nanos) {
-        if !std::mem::replace(&mut self.has_told_of_step_back, true) {
+        if !mem::replace(&mut self.has_told_of_step_back, true) {
             self.stage.audience.tell(&format!(
                 "warning: time runs backwards by {} at {}; such a frame follows the one before at once",
                 Span(step),

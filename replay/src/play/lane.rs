@@ -9,6 +9,7 @@ use crate::link::Outlet;
 use sinckit_wire::units::{MICROSECOND, MILLISECOND};
 use sinckit_wire::{Nanos, Origin};
 use std::io;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 
 /// Sleep is late by tens of microseconds and more, so the last part of a wait is spent awake.
@@ -46,20 +47,22 @@ impl<'a> Lane<'a> {
         Self { tally: Tally::new(outlets.len()), outlets, failure: None, has_schedule, end, watch }
     }
 
-    /// Plays the batches that come, and gives each back.
+    /// Plays the batches that come, and gives back those that nobody else holds.
     pub fn run(
         mut self,
-        filled: Receiver<Batch>,
+        filled: Receiver<Arc<Batch>>,
         spent: Sender<Batch>,
         clock: &impl Clock,
     ) -> Self {
-        for mut batch in filled {
+        for batch in filled {
             if self.play(&batch, clock).is_none() {
                 self.watch.halt();
                 break;
             }
-            batch.clear();
-            let _ = spent.send(batch);
+            if let Some(mut batch) = Arc::into_inner(batch) {
+                batch.clear();
+                let _ = spent.send(batch);
+            }
         }
         for outlet in 0..self.outlets.len() {
             if let Err(cause) = self.outlets[outlet].settle() {

@@ -3,6 +3,7 @@
 
 mod batch;
 mod clock;
+mod encore;
 mod feeder;
 mod lane;
 mod options;
@@ -22,7 +23,6 @@ pub use route::Selector;
 
 use crate::link::{Losses, Needs, Outlet, open_outlets, take_share};
 use crate::{Error, Gauge, Interface, Interrupt};
-use batch::Batch;
 use clock::Stopwatch;
 use feeder::Feeder;
 use lane::Lane;
@@ -30,7 +30,7 @@ use outcome::Tally;
 use sinckit_wire::{Origin, Profile};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
-use std::{mem, panic, thread};
+use std::{panic, thread};
 use watch::Watch;
 
 /// How many batches wait for a thread.
@@ -126,9 +126,9 @@ impl Player {
                 }));
                 belts.push((fill, spent));
             }
-            let mut deliver = |thread: usize, batch: &mut Batch| {
+            let mut deliver = |thread: usize, batch| {
                 let (fill, spent) = &belts[thread];
-                fill.send(mem::replace(batch, spent.try_recv().unwrap_or_default())).is_ok()
+                fill.send(batch).ok().map(|()| spent.try_recv().unwrap_or_default())
             };
             let mut feeder = Feeder::new(stage, &mut deliver);
             let (read, unsendable) = (feeder.run(), feeder.unsendable);

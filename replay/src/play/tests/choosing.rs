@@ -119,3 +119,31 @@ fn threads_share_the_flows_and_keep_each_in_order() {
     assert_eq!(one_flow.each(|sent| sent.thread), [0, 0]);
     assert!(one_flow.told()[0].contains("1 flow"));
 }
+
+#[test]
+fn many_loops_at_top_speed_send_each_frame_as_often_as_asked() {
+    // A round holds a few thousand passes of the first, and a part of one of the second.
+    for (count, loops, limit, frames) in [
+        (5, 6000, None, 30_000),
+        (5, 0, Some(25_003), 25_003),
+        (12_000, 3, None, 36_000),
+        (12_000, 9, Some(24_000), 24_000),
+    ] {
+        for (preload, threads) in [(false, 1), (true, 2)] {
+            let pass = (0..count).map(|seq| sinc(7, seq as u16 % 2, seq, false));
+            let rig = Rig::new(pass, |playing| {
+                (playing.pace, playing.loops, playing.limit) = (Pace::TopSpeed, loops, limit);
+                (playing.preload, playing.threads) = (preload, threads);
+            });
+            let sent = rig.each(|sent| (sent.thread, header(sent).seq));
+            for thread in 0..threads {
+                let own = sent.iter().filter(|sent| sent.0 == thread).map(|sent| sent.1);
+                let all = (0..count).cycle().take(frames);
+                assert!(
+                    own.eq(all.filter(|&seq| seq as usize % threads == thread)),
+                    "{count} {loops}"
+                );
+            }
+        }
+    }
+}

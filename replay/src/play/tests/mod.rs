@@ -3,6 +3,7 @@
 mod choosing;
 mod timing;
 
+use super::batch::Batch;
 use super::clock::Clock;
 use super::*;
 use crate::Reader;
@@ -11,9 +12,9 @@ use sinckit_wire::units::{MICROSECOND, MILLISECOND, SECOND};
 use sinckit_wire::{
     Endpoints, Envelope, Frame, FrameBuf, Item, LinkType, Mac, Nanos, Packet, Source,
 };
-use std::io;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::{io, mem};
 
 const OVERSLEEP: Nanos = 50 * MICROSECOND;
 
@@ -134,8 +135,8 @@ impl Rig {
             (0..playing.threads).map(|thread| Lane::new(outlets(thread), playing, watch)).collect();
         let stage =
             Stage { reel: self, playing, profile, interfaces: &interfaces, audience: self, watch };
-        let mut deliver = |thread: usize, batch: &mut Batch| {
-            lanes[thread].play(&mem::take(batch), &clock).is_some()
+        let mut deliver = |thread: usize, batch: Arc<Batch>| {
+            lanes[thread].play(&batch, &clock).map(|()| Batch::default())
         };
         let mut feeder = Feeder::new(stage, &mut deliver);
         feeder.run().unwrap();
