@@ -14,14 +14,21 @@ const WAITING: [usize; 2] = [8, 256];
 enum Message {
     Opened,
     Batch(Batch),
-    Ended(anyhow::Result<Vec<String>>),
+    Ended(anyhow::Result<Ending>),
 }
 
 pub enum Fed {
     Batch(Batch),
     Nothing,
-    /// With the warnings of the reading.
-    Ended(Vec<String>),
+    Ended(Ending),
+}
+
+/// What only the end of the reading tells.
+#[derive(Default)]
+pub struct Ending {
+    pub warnings: Vec<String>,
+    /// The files hold a whole run.
+    pub is_complete: bool,
 }
 
 /// The thread ends soon after this is dropped.
@@ -40,7 +47,7 @@ impl Feed {
     /// Returns once `read` has opened what it reads, or has failed to.
     pub(super) fn start(
         is_live: bool,
-        read: impl FnOnce(&mut Outlet) -> anyhow::Result<Vec<String>> + Send + 'static,
+        read: impl FnOnce(&mut Outlet) -> anyhow::Result<Ending> + Send + 'static,
     ) -> anyhow::Result<Self> {
         let (sender, receiver) = mpsc::sync_channel(WAITING[usize::from(is_live)]);
         thread::Builder::new().name("feed".into()).spawn(move || {
@@ -145,7 +152,7 @@ mod tests {
             }
             outlet.describe(0, "late");
             let _ = outlet.flush(None);
-            Ok(done.send(()).map(|()| Vec::new())?)
+            Ok(done.send(()).map(|()| Ending::default())?)
         });
         let feed = feed.unwrap();
         is_done.recv_timeout(Duration::from_secs(30)).expect("it went on with nobody reading");

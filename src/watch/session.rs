@@ -26,6 +26,13 @@ pub struct Plan {
     pub verifies: bool,
 }
 
+impl Plan {
+    /// The verifier must know the drops and the marks in advance, and a simulation has a setup.
+    pub fn needs_survey(&self) -> bool {
+        self.verifies || matches!(self.supply, Supply::Simulation(_))
+    }
+}
+
 /// How far a step may go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -90,9 +97,9 @@ impl Session {
             match self.feed.next(PATIENCE)? {
                 Fed::Batch(batch) => self.begin(batch),
                 Fed::Nothing => return Ok(Progress::Going),
-                Fed::Ended(warnings) => {
-                    self.warnings = warnings;
-                    if self.is_complete {
+                Fed::Ended(ending) => {
+                    self.warnings = ending.warnings;
+                    if self.is_complete || ending.is_complete {
                         self.monitor.mark_complete();
                     }
                     return Ok(Progress::Ended);

@@ -1,6 +1,6 @@
 //! Where frames come from: files, the simulator, interfaces, or a collector of reports.
 
-use super::feed::{Feed, Outlet};
+use super::feed::{Ending, Feed, Outlet};
 use crate::commands::find_interfaces;
 use crate::dialects::{Dialects, Inbound, Interpreted};
 use crate::files;
@@ -66,11 +66,13 @@ impl Supply {
         let supply = self.clone();
         Feed::start(self.is_live(), move |outlet| match supply {
             Self::Files(paths, dialects) => read(&paths, &dialects, outlet),
-            Self::Simulation(scenario) => simulate(&scenario, outlet).map(|()| Vec::new()),
+            Self::Simulation(scenario) => simulate(&scenario, outlet).map(|()| Ending::default()),
             Self::Interfaces(names, dialects) => {
-                listen(&names, &dialects, outlet).map(|()| Vec::new())
+                listen(&names, &dialects, outlet).map(|()| Ending::default())
             }
-            Self::Collector(address, port) => collect(address, port, outlet).map(|()| Vec::new()),
+            Self::Collector(address, port) => {
+                collect(address, port, outlet).map(|()| Ending::default())
+            }
         })
     }
 
@@ -89,12 +91,7 @@ impl Supply {
                         }
                     }
                 }
-                let all = |has: fn(Marks) -> bool| {
-                    merged.lanes().iter().all(|it| has(it.summary().marks))
-                };
-                survey.marks.complete = all(|marks| marks.complete);
-                survey.marks.switch_directions = all(|marks| marks.switch_directions);
-                survey.marks.excerpt = !all(|marks| !marks.excerpt);
+                survey.marks = marks_of(&merged);
             }
             Self::Simulation(scenario) => {
                 let outcome = simulation(scenario)?.run(&mut |frame| {
@@ -121,11 +118,7 @@ fn open_all(paths: &[PathBuf], dialects: &Dialects) -> anyhow::Result<Merge<Inte
 }
 
 /// Each interface of each file becomes a port.
-fn read(
-    paths: &[PathBuf],
-    dialects: &Dialects,
-    outlet: &mut Outlet,
-) -> anyhow::Result<Vec<String>> {
+fn read(paths: &[PathBuf], dialects: &Dialects, outlet: &mut Outlet) -> anyhow::Result<Ending> {
     let mut merged = open_all(paths, dialects)?;
     outlet.opened();
     let mut ports: HashMap<(usize, Port), Port> = HashMap::new();
@@ -158,7 +151,18 @@ fn read(
             break;
         }
     }
-    Ok(merged.lanes().iter().filter_map(|reader| reader.summary().cut.clone()).collect())
+    let warnings = merged.lanes().iter().filter_map(|reader| reader.summary().cut.clone());
+    Ok(Ending { warnings: warnings.collect(), is_complete: marks_of(&merged).complete })
+}
+
+/// Of files that have been read to their end.
+fn marks_of(merged: &Merge<Interpreted>) -> Marks {
+    let all = |has: fn(Marks) -> bool| merged.lanes().iter().all(|it| has(it.summary().marks));
+    Marks {
+        complete: all(|marks| marks.complete),
+        switch_directions: all(|marks| marks.switch_directions),
+        excerpt: !all(|marks| !marks.excerpt),
+    }
 }
 
 fn simulation(scenario: &Scenario) -> anyhow::Result<Simulation> {

@@ -40,7 +40,8 @@ pub struct Watcher {
 impl Watcher {
     pub fn open(plan: Plan, args: &Args, interrupt: &Interrupt) -> anyhow::Result<Self> {
         let server = args.listen.map(Server::bind).transpose()?;
-        let session = Session::start(&plan, plan.supply.survey(interrupt)?.as_ref())?;
+        let survey = plan.needs_survey().then(|| plan.supply.survey(interrupt)).transpose()?;
+        let session = Session::start(&plan, survey.flatten().as_ref())?;
         let duration = args.duration.map(|nanos| Duration::from_nanos(nanos as u64));
         Ok(Self {
             couriers: Vec::new(),

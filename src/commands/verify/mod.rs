@@ -20,7 +20,7 @@ use crate::{Lab, Status, files, tell};
 use artifacts::Artifacts;
 use captures::Captures;
 use clap::{Args as _, FromArgMatches};
-use record::Record;
+use record::{Record, Timing};
 use sinckit_verify::{Fabric, Options, Report, Verdict};
 use sinckit_wire::text::count;
 use sinckit_wire::{Profile, Setup};
@@ -73,20 +73,20 @@ pub fn run(mut args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let options = terms.options.clone();
     terms.options.shard = part.shard;
     let run = Run::of(part, &captures.paths, lab, &options, &captures.flags)?;
-    let conclude = |report: &mut Report, captures: &Captures| {
+    let conclude = |report: &mut Report, captures: &Captures, timing| {
         // The verdict is on the translation, so a stored result must say where that was inexact.
         report.notes.extend(captures.dialects.remarks());
         run.iter().for_each(|run| run.seal(report));
-        let status = publish(report, &args, captures, lab)?;
+        let status = publish(report, &args, captures, lab, timing)?;
         anyhow::Ok(Run::status(part, report, args.verdicts.has_json()).unwrap_or(status))
     };
     let is_two_sided = captures.first_output.is_some();
     if part.shard.index() > 0 && Fabric::is_called_for(&terms.setup, options.role, is_two_sided) {
-        return conclude(&mut Run::idle_report(terms.profile, &options), &captures);
+        return conclude(&mut Run::idle_report(terms.profile, &options), &captures, None);
     }
     if !args.interfaces.is_empty() {
         let (mut report, ending) = live::judge(&args, terms, part.start, &lab.dialects, &print)?;
-        let status = conclude(&mut report, &captures)?;
+        let status = conclude(&mut report, &captures, None)?;
         return ending.map(|()| status);
     }
     part.start.inspect(|start| start.wait(0));
@@ -96,8 +96,10 @@ pub fn run(mut args: Args, lab: &Lab) -> anyhow::Result<Status> {
     if let Some(artifacts) = &artifacts {
         artifacts.spool_streams(&mut captures)?;
     }
-    let mut report = captures.judge(terms)?;
-    let status = conclude(&mut report, &captures)?;
+    let (report, timing) =
+        record::time_beside(&args, &captures, &lab.profile, || captures.judge(terms));
+    let mut report = report?;
+    let status = conclude(&mut report, &captures, timing)?;
     if let (Some(artifacts), Some(folder)) = (&artifacts, &args.artifacts) {
         artifacts.save(&report.findings, &captures, &options)?;
         let findings = count(report.findings.len() as u64, "finding");
@@ -108,10 +110,16 @@ pub fn run(mut args: Args, lab: &Lab) -> anyhow::Result<Status> {
 
 type Print<'a> = &'a dyn Fn(&str) -> anyhow::Result<()>;
 
-fn publish(report: &Report, args: &Args, captures: &Captures, lab: &Lab) -> anyhow::Result<Status> {
+fn publish(
+    report: &Report,
+    args: &Args,
+    captures: &Captures,
+    lab: &Lab,
+    timing: Timing,
+) -> anyhow::Result<Status> {
     // A terminal that went away during a soak test must not cost the files.
     let printed = outputs::print(&args.verdicts.paths(), &sinckit_report::text(report));
-    let record = Record::new(report, args, captures, &lab.profile);
+    let record = Record::new(report, args, captures, &lab.profile, timing);
     args.verdicts.write("verify", &record, || sinckit_report::junit(report))?;
     printed.map(|()| match report.verdict {
         Verdict::Pass => Status::Done,

@@ -8,14 +8,35 @@ use crate::{files, tell};
 use serde::Serialize;
 use sinckit_report::{Exhibit, Exhibition, OperationLatency, Stopwatch};
 use sinckit_verify::{Report, Rule, Side};
-use sinckit_wire::{Item, Merge, Profile, Source};
+use sinckit_wire::{Item, Merge, Profile, Role, Source};
 use std::path::PathBuf;
+use std::{panic, thread};
 
 /// So many findings of each rule have their bytes kept.
 const FINDINGS_WITH_BYTES: usize = 5;
 /// Latency is that of the start, so that a second pass never takes long.
 const MOST_TIMED_FRAMES: usize = 100_000;
 const MOST_TIMED_FILES: usize = 128;
+
+/// `None` if the captures have not been read for it yet.
+pub type Timing = Option<anyhow::Result<Vec<OperationLatency>>>;
+
+/// Times the results on another thread while `judge` runs. A translation counts what it meets, so
+/// that has to wait.
+pub fn time_beside<T>(
+    args: &Args,
+    captures: &Captures,
+    profile: &Profile,
+    judge: impl FnOnce() -> T,
+) -> (T, Timing) {
+    let is_wanted = args.verdicts.outputs.keep_evidence()
+        && captures.dialects.is_empty()
+        && can_time(captures, args.role);
+    thread::scope(|scope| {
+        let timing = is_wanted.then(|| scope.spawn(|| latency(captures, profile)));
+        (judge(), timing.map(|it| it.join().unwrap_or_else(|cause| panic::resume_unwind(cause))))
+    })
+}
 
 #[derive(Serialize)]
 pub struct Record<'a> {
@@ -33,7 +54,13 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn new(report: &'a Report, args: &'a Args, captures: &Captures, profile: &Profile) -> Self {
+    pub fn new(
+        report: &'a Report,
+        args: &'a Args,
+        captures: &Captures,
+        profile: &Profile,
+        timing: Timing,
+    ) -> Self {
         let paths = args.files.iter().chain(&args.inputs).chain(&args.outputs);
         let mut record = Self {
             report,
@@ -46,15 +73,20 @@ impl<'a> Record<'a> {
         };
         // The verdict stands even if a capture has gone since.
         if args.verdicts.outputs.keep_evidence()
-            && let Err(error) = record.read_again(captures, profile)
+            && let Err(error) = record.read_again(captures, profile, timing)
         {
             tell(format_args!("warning: the results lack some of their evidence: {error:#}"));
         }
         record
     }
 
-    fn read_again(&mut self, captures: &Captures, profile: &Profile) -> anyhow::Result<()> {
-        let Report { findings, waived, .. } = self.report;
+    fn read_again(
+        &mut self,
+        captures: &Captures,
+        profile: &Profile,
+        timing: Timing,
+    ) -> anyhow::Result<()> {
+        let Report { findings, waived, role, traffic, has_two_clocks, .. } = self.report;
         let is_stream: Vec<bool> =
             captures.paths.iter().map(|path| files::is_stream(path)).collect();
         let exhibition = Exhibition::of(findings.iter().chain(waived), FINDINGS_WITH_BYTES);
@@ -64,17 +96,18 @@ impl<'a> Record<'a> {
         self.frames = exhibition.describe(profile, |origin| {
             fetched.get(&origin).map(|one| (&one.frame, one.comment.as_deref()))
         });
-        if self.has_latency() && !is_stream.contains(&true) && is_stream.len() <= MOST_TIMED_FILES {
-            self.latency = latency(captures, profile)?;
+        // Two clocks that are known to differ would give their offset for a latency.
+        if traffic.sinc_in > 0 && !has_two_clocks && can_time(captures, *role) {
+            self.latency = timing.unwrap_or_else(|| latency(captures, profile))?;
         }
         Ok(())
     }
+}
 
-    /// Two clocks that are known to differ would give their offset for a latency.
-    fn has_latency(&self) -> bool {
-        let Report { role, traffic, has_two_clocks, .. } = self.report;
-        Rule::Executes.applies_to(*role) && traffic.sinc_in > 0 && !has_two_clocks
-    }
+fn can_time(captures: &Captures, role: Role) -> bool {
+    Rule::Executes.applies_to(role)
+        && captures.paths.len() <= MOST_TIMED_FILES
+        && !captures.paths.iter().any(|path| files::is_stream(path))
 }
 
 fn latency(captures: &Captures, profile: &Profile) -> anyhow::Result<Vec<OperationLatency>> {
