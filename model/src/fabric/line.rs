@@ -2,9 +2,9 @@
 
 use super::headers::{MAC_CONTROL, word};
 use super::{Packed, Plan};
+use sinckit_wire::cache::prefetch;
 use sinckit_wire::{BitRate, Frame, Nanos, Port};
 use std::collections::VecDeque;
-use std::hint::black_box;
 
 /// For pause times and for a host's pace, on a link that has no rate.
 const NOMINAL_RATE: BitRate = BitRate(100_000_000_000);
@@ -111,9 +111,7 @@ impl Line {
     #[inline]
     pub fn prefetch(&self) {
         if self.depth() > 0 {
-            for frame in self.queues[0].iter().take(PREFETCHED_FRAMES) {
-                black_box((frame.bytes.outline().0.get(64).copied(), frame.since));
-            }
+            self.queues[0].iter().take(PREFETCHED_FRAMES).for_each(|frame| prefetch(frame));
         }
     }
 

@@ -3,10 +3,10 @@
 use super::agenda::Agenda;
 use super::taps::{Tap, Taps};
 use sinckit_model::fabric::Packed;
+use sinckit_wire::cache::prefetch;
 use sinckit_wire::{BitRate, Direction, Frame, Graph, Nanos, Port, Topology};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::hint::black_box;
 use std::ops::Range;
 
 /// A frame is looked at in each turn of its receiver, if it arrives within so many.
@@ -202,12 +202,7 @@ impl Wires {
             }
             ticket.time >= end
         });
-        // In a loop this tight, the processor fetches many of the frames from memory at once.
-        for ticket in arrivals.iter() {
-            let slot = &self.slots[ticket.slot as usize];
-            self.bytes_held -= slot.len;
-            black_box(slot.frame.is_some());
-        }
+        arrivals.iter().for_each(|ticket| prefetch(&self.slots[ticket.slot as usize]));
         arrivals.order.sort_unstable();
     }
 
@@ -215,13 +210,15 @@ impl Wires {
     #[inline]
     pub fn prefetch(&self, node: usize, ports: usize) {
         for lane in &self.lanes[self.first_lanes[node]..][..ports] {
-            black_box(self.inboxes[lane.to as usize].first_arrival);
+            prefetch(self.inboxes[lane.to as usize].near.as_ptr_range().end);
         }
     }
 
     #[inline]
     pub fn land(&mut self, ticket: Ticket) -> Packed {
         self.free.push(ticket.slot);
-        self.slots[ticket.slot as usize].frame.take().expect("a ticket is used once")
+        let slot = &mut self.slots[ticket.slot as usize];
+        self.bytes_held -= slot.len;
+        slot.frame.take().expect("a ticket is used once")
     }
 }
