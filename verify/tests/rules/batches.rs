@@ -3,10 +3,6 @@
 use crate::lab::*;
 use sinckit_wire::units::Share;
 
-fn later(packets: &[Pkt], delay: i64) -> Vec<Pkt> {
-    packets.iter().map(|packet| packet.after(delay)).collect()
-}
-
 fn without_fallback(profile: &str) -> Lab {
     let mut lab = Lab::new(profile);
     lab.options.max_fallback = Some(Share(0.0));
@@ -18,7 +14,7 @@ fn complete() {
     let mut sent = batch(0, 1);
     let partial = sent[1].result(words(&[3, 30]));
     judge(&sent[..2], &[partial.after(10 * MS)]).fails("batch.complete", "partial result");
-    judge(&sent[..2], &later(&sent[..2], 10 * MS)).passes();
+    judge(&sent[..2], &sent[..2].later(10 * MS)).passes();
     sent[2].time = 500;
     judge(&sent, &[partial]).fails("batch.complete", "source 3 came 498us later");
     let repeated = [sent[0].clone(), sent[0].after(1), sent[1].after(1)];
@@ -30,7 +26,7 @@ fn complete() {
 fn a_contribution_of_another_shape_does_not_count() {
     let mut sent = batch(0, 1);
     sent[1].header.op = 0x0301;
-    without_fallback("").judge(&sent, &later(&sent, 10 * MS)).passes();
+    without_fallback("").judge(&sent, &sent.later(10 * MS)).passes();
     judge(&sent, &[total(&sent), sent[1].after(0)]).fails("batch.complete", "source 2 was counted");
 }
 
@@ -51,10 +47,10 @@ fn once() {
 #[test]
 fn timeout() {
     let sent = batch(0, 1);
-    judge(&sent[..1], &later(&sent[..1], 60 * MS)).passes();
-    judge(&sent[..1], &later(&sent[..1], 60 * MS + 2))
+    judge(&sent[..1], &sent[..1].later(60 * MS)).passes();
+    judge(&sent[..1], &sent[..1].later(60 * MS + 2))
         .fails("batch.timeout", "timeout + slack is 60ms");
-    judge(&sent[..2], &later(&sent[..2], 700 * MS)).fails("batch.timeout", "700ms");
+    judge(&sent[..2], &sent[..2].later(700 * MS)).fails("batch.timeout", "700ms");
     judge(&sent[..2], &[]).fails("sinc.lost", "2 of 3 sources sent");
     let trickle = [sent[0].clone(), sent[1].after(40 * MS), sent[2].after(80 * MS)];
     judge(&trickle, &[total(&trickle)]).fails("batch.timeout", "held for 80ms");
@@ -69,14 +65,14 @@ fn only_a_batch_that_came_within_the_timeout_can_fall_back() {
     let (lab, sent) = (without_fallback(""), batch(0, 1));
     let run = |delay| {
         let sent = [sent[0].clone(), sent[1].clone(), sent[2].after(delay)];
-        lab.judge(&sent, &later(&sent, 10 * MS))
+        lab.judge(&sent, &sent.later(10 * MS))
     };
     run(9 * MS).fails("sinc.fallback", "3 executable requests");
     run(10 * MS).passes();
     let end = request(1, 0xF100, 1, 9, Vec::new());
     lab.judge(
         &[&sent[..], std::slice::from_ref(&end)].concat(),
-        &[&later(&sent, 5)[..], &[end.result(Vec::new())]].concat(),
+        &[&sent.later(5)[..], &[end.result(Vec::new())]].concat(),
     )
     .passes();
 }
@@ -85,7 +81,7 @@ fn only_a_batch_that_came_within_the_timeout_can_fall_back() {
 fn a_full_table_declines() {
     let (first, second) = (batch(0, 1), batch(10, 2));
     let held = [&first[..1], &second[..]].concat();
-    let outputs = [&later(&first[..1], 10 * MS)[..], &second].concat();
+    let outputs = [&first[..1].later(10 * MS)[..], &second].concat();
     without_fallback("limits: {batches: 1}").judge(&held, &outputs).passes();
     without_fallback("limits: {batches: 2}")
         .judge(&held, &outputs)
@@ -96,7 +92,7 @@ fn a_full_table_declines() {
 fn a_batch_that_timed_out_and_is_sent_again_in_full_is_executable() {
     for pause in [20 * MS, 300 * MS] {
         let (first, again) = (batch(0, 1), batch(pause, 1));
-        let (sent, released) = ([&first[..2], &again[..]].concat(), later(&first[..2], 10 * MS));
+        let (sent, released) = ([&first[..2], &again[..]].concat(), first[..2].later(10 * MS));
         judge(&sent, &[&released[..], &[total(&again)]].concat()).passes();
         judge(&sent, &[&released[..], &[again[2].after(10 * MS)]].concat())
             .fails("sinc.lost", "sources 1 and 2");

@@ -78,3 +78,19 @@ fn the_first_registers_are_still_followed() {
     tickets(CAPACITY + 1, 1).is_inconclusive("the order of 2 requests went unchecked");
     assert_eq!(tickets(CAPACITY + 1, 0).verdict, Verdict::Fail);
 }
+
+#[test]
+fn a_group_that_has_ended_takes_room_too() {
+    let after_ends = |groups: u32| {
+        let end = |group| request(0, 0xF100, 1, 1, Vec::new()).with(|it| it.header.group = group);
+        let mut inputs: Vec<Pkt> = (100..100 + groups).map(end).collect();
+        inputs.iter_mut().zip(0..).for_each(|(end, at)| end.time = at * LATER);
+        let mut outputs: Vec<Pkt> = inputs.iter().map(|end| end.result(Vec::new())).collect();
+        let ticket = fetch_add(i64::from(groups) * LATER, 1, 1, 1);
+        outputs.push(ticket.gets(0));
+        inputs.push(ticket);
+        small_lab().judge(&inputs, &outputs)
+    };
+    after_ends(CAPACITY - 1).passes();
+    after_ends(CAPACITY).is_inconclusive("the order of 1 request went unchecked");
+}

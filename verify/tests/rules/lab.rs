@@ -11,6 +11,9 @@ use std::convert::Infallible;
 
 pub const SUM: u16 = 0x0101;
 pub const MS: i64 = 1000;
+/// The longest wait: `timeout` + `slack`, and a microsecond for files that round.
+pub const WAIT: i64 = 60 * MS + 1;
+pub const RETAIN: i64 = 1000 * MS;
 
 #[derive(Clone)]
 pub struct Pkt {
@@ -60,6 +63,44 @@ pub fn fetch_add(time: i64, source: u16, seq: u32, addend: i64) -> Pkt {
 
 pub fn cas(time: i64, source: u16, seq: u32, expected: i64, new: i64) -> Pkt {
     request(time, 0x1102, source, seq, words(&[1, expected, new, 0]))
+}
+
+/// An ARP frame, which only shows that a capture was running.
+pub fn idle(time: i64) -> Pkt {
+    request(time, 0, 200, time as u32, Vec::new()).with(|it| it.spoil = |bytes| bytes[13] = 6)
+}
+
+pub trait Packets {
+    fn packets(&self) -> &[Pkt];
+
+    fn each(&self, change: impl Fn(&mut Pkt)) -> Vec<Pkt> {
+        self.packets().iter().map(|it| it.with(&change)).collect()
+    }
+
+    fn later(&self, delay: i64) -> Vec<Pkt> {
+        self.each(|it| it.time += delay)
+    }
+
+    fn looped(&self) -> Vec<Pkt> {
+        self.each(|it| it.header.loopback = true)
+    }
+
+    /// A result for each, with the total of [`batch`].
+    fn totals(&self) -> Vec<Pkt> {
+        self.each(|it| *it = it.result(words(&[7, 70])).after(5))
+    }
+}
+
+impl Packets for Pkt {
+    fn packets(&self) -> &[Pkt] {
+        std::slice::from_ref(self)
+    }
+}
+
+impl Packets for [Pkt] {
+    fn packets(&self) -> &[Pkt] {
+        self
+    }
 }
 
 impl Pkt {
@@ -191,6 +232,14 @@ impl Lab {
         let verifier =
             Verifier::read(vec![inputs], vec![outputs], &self.profile, &self.setup, &self.options);
         verifier.unwrap().finish(&self.evidence)
+    }
+
+    pub fn judge_files(&self, inputs: &[Vec<FrameBuf>], outputs: &[Vec<FrameBuf>]) -> Report {
+        let [inputs, outputs] =
+            [inputs, outputs].map(|files| files.iter().map(|it| Recorded::new(it)).collect());
+        let Ok(verifier) =
+            Verifier::read(inputs, outputs, &self.profile, &self.setup, &self.options);
+        verifier.finish(&self.evidence)
     }
 }
 

@@ -2,7 +2,7 @@
 //! it looks like.
 
 use crate::lab::*;
-use sinckit_verify::{OneCapture, Report, Rule, Verdict};
+use sinckit_verify::{Limit, OneCapture, Report, Rule, Verdict};
 use sinckit_wire::Origin;
 
 fn with_two_clocks(mut lab: Lab) -> Lab {
@@ -86,6 +86,20 @@ fn a_damaged_forward_may_belong_to_a_dropped_input_of_another_name() {
     alone([1, 1]).is_inconclusive("1 dropped frame");
     assert_eq!(alone([1, 0]).rule(Rule::Unchanged).violations, 1);
     dropping([1, 1]).judge(&sent[1..2], &[sent[1].damaged().after(1)]).fails("sinc.checksum", "");
+}
+
+#[test]
+fn a_missing_file_is_as_much_a_gap_on_its_side_as_a_drop() {
+    let sent = batch(0, 1);
+    let misnamed = sent[1].with(|it| it.body = words(&[5, 6])).damaged().after(9);
+    let alone = |drops, in_inputs, in_outputs| {
+        let mut lab = Lab { drops, ..Lab::new("") };
+        lab.evidence.limits.push(Limit::gap(in_inputs, in_outputs, "a file is missing".into()));
+        lab.judge(&sent[1..2], std::slice::from_ref(&misnamed)).rule(Rule::Unchanged).violations
+    };
+    assert_eq!([alone([0, 0], true, true), alone([0, 1], true, false)], [0, 0]);
+    assert_eq!(alone([1, 0], false, true), 0);
+    assert_eq!([alone([1, 0], true, false), alone([0, 1], false, true)], [1, 1]);
 }
 
 #[test]

@@ -1,20 +1,12 @@
 //! Further ways to run a lab: in shards, on several files a side, and as one capture.
 
 use crate::lab::*;
-use sinckit_verify::{Judges, Report, Rule, Shard, ShardReport, Verifier, Waivers};
-use sinckit_wire::{Direction, FrameBuf, Origin, Recorded, Setup};
+use sinckit_verify::{Judges, Report, Rule, Shard, ShardReport, Waivers};
+use sinckit_wire::{Direction, FrameBuf, Origin, Setup};
 use std::collections::BTreeMap;
 
-/// The longest wait: `timeout` + `slack`, and a microsecond for files that round.
-pub const WAIT: i64 = 60 * MS + 1;
-pub const RETAIN: i64 = 1000 * MS;
 /// Far from the start of a capture that begins at 0.
 pub const LATER: i64 = 2000 * MS;
-
-/// An ARP frame, which only shows that a capture was running.
-pub fn idle(time: i64) -> Pkt {
-    request(time, 0, 200, time as u32, Vec::new()).with(|it| it.spoil = |bytes| bytes[13] = 6)
-}
 
 /// A request that leaves its register at 0.
 pub fn read(time: i64, seq: u32) -> Pkt {
@@ -95,18 +87,6 @@ impl Lab {
     #[track_caller]
     pub(super) fn verdict_on(&self, inputs: &[Pkt], outputs: &[Pkt]) -> Report {
         self.agreed(|lab| lab.judge(inputs, outputs))
-    }
-
-    pub(super) fn judge_files(
-        &self,
-        inputs: &[Vec<FrameBuf>],
-        outputs: &[Vec<FrameBuf>],
-    ) -> Report {
-        let [inputs, outputs] =
-            [inputs, outputs].map(|files| files.iter().map(|it| Recorded::new(it)).collect());
-        let Ok(verifier) =
-            Verifier::read(inputs, outputs, &self.profile, &self.setup, &self.options);
-        verifier.finish(&self.evidence)
     }
 
     /// `then` sees the judges after the last frame.

@@ -110,6 +110,16 @@ fn an_early_result_is_its_request_s_unless_it_may_be_that_of_one_before_the_capt
 }
 
 #[test]
+fn an_early_result_is_one_finding_whoever_says_that_the_captures_are_whole() {
+    let mut marked = Lab::open();
+    (marked.evidence.inputs_whole, marked.evidence.outputs_whole) = (true, true);
+    for lab in [marked, Lab::new("")] {
+        lab.judge(&[idle(0), ticket().after(10), idle(STOP)], &[ticket().gets(0).after(4)])
+            .fails("sinc.spurious", "came out 5us before its request went in");
+    }
+}
+
+#[test]
 fn a_cut_result_without_a_checksum_is_not_taken_for_whole() {
     let cut =
         |it: &mut Pkt| (it.snap, it.spoil) = (66, |bytes: &mut Vec<u8>| bytes[40..42].fill(0));

@@ -8,9 +8,6 @@ macro_rules! all {
     ($($part:expr),+ $(,)?) => { [$($part.packets()),+].concat() };
 }
 
-/// `timeout` + `slack`, and a microsecond for files that round.
-pub const WAIT: i64 = 60 * MS + 1;
-pub const RETAIN: i64 = 1000 * MS;
 /// After the wait for a packet at 0, and within `retain`.
 pub const LATE: i64 = 300 * MS;
 /// Nothing from before a capture that begins at 0 is remembered this long.
@@ -20,39 +17,6 @@ pub const MAX: u16 = 0x0301;
 pub const UNKNOWN: u16 = 0x7777;
 pub const TREE: &str = "groups: {8: {}, 7: {sources: [1, 2, 3, 4], tree: {
     leaf: {id: 100, children: [1, 2]}, root: {children: [100, 3, 4]}}}}";
-
-pub trait Packets {
-    fn packets(&self) -> &[Pkt];
-
-    fn each(&self, change: impl Fn(&mut Pkt)) -> Vec<Pkt> {
-        self.packets().iter().map(|it| it.with(&change)).collect()
-    }
-
-    fn later(&self, delay: i64) -> Vec<Pkt> {
-        self.each(|it| it.time += delay)
-    }
-
-    fn looped(&self) -> Vec<Pkt> {
-        self.each(|it| it.header.loopback = true)
-    }
-
-    /// A result for each, with the total of [`batch`].
-    fn totals(&self) -> Vec<Pkt> {
-        self.each(|it| *it = it.result(words(&[7, 70])).after(5))
-    }
-}
-
-impl Packets for Pkt {
-    fn packets(&self) -> &[Pkt] {
-        std::slice::from_ref(self)
-    }
-}
-
-impl Packets for [Pkt] {
-    fn packets(&self) -> &[Pkt] {
-        self
-    }
-}
 
 /// A further contribution to the first [`batch`]: [8, 80] from source 4, and so on.
 pub fn extra(time: i64, source: u16) -> Pkt {
@@ -68,11 +32,6 @@ pub fn solo(time: i64, seq: u32) -> Pkt {
 pub fn end(time: i64, group: u32) -> [Pkt; 2] {
     let end = request(time, 0xF100, 1, 99, Vec::new()).with(|it| it.header.group = group);
     [end.clone(), end.result(Vec::new())]
-}
-
-/// An ARP frame, which only shows that a capture was running.
-pub fn idle(time: i64) -> Pkt {
-    request(time, 0, 200, 0, Vec::new()).with(|it| it.spoil = |bytes| bytes[13] = 6)
 }
 
 /// Judges captures that were started at 0 and stopped at [`STOP`], in the middle of a run.

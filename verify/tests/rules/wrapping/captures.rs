@@ -3,12 +3,12 @@
 use super::bench::*;
 use crate::lab::*;
 use crate::wrapped::*;
-use sinckit_verify::{Report, Shard, ShardReport, Verifier};
-use sinckit_wire::{FrameBuf, Origin, Recorded, Role};
+use sinckit_verify::{Report, Shard, ShardReport};
+use sinckit_wire::{FrameBuf, Origin, Role};
 
 /// Several files a side, whose frames stay in the order given.
-fn judge_files(lab: &Lab, inputs: &[&[Pkt]], outputs: &[&[Pkt]]) -> Report {
-    let sides = [(inputs, 0), (outputs, 1)].map(|(files, file)| {
+fn as_written(lab: &Lab, inputs: &[&[Pkt]], outputs: &[&[Pkt]]) -> Report {
+    let [inputs, outputs] = [(inputs, 0), (outputs, 1)].map(|(files, file)| {
         let number = |(packet, number): (&Pkt, u64)| FrameBuf {
             origin: Origin { file, number },
             ..packet.frame()
@@ -16,10 +16,7 @@ fn judge_files(lab: &Lab, inputs: &[&[Pkt]], outputs: &[&[Pkt]]) -> Report {
         let frames = |packets: &&[Pkt]| packets.iter().zip(1..).map(number).collect();
         files.iter().map(frames).collect::<Vec<Vec<FrameBuf>>>()
     });
-    let [inputs, outputs] =
-        sides.each_ref().map(|files| files.iter().map(|it| Recorded::new(it)).collect());
-    let verifier = Verifier::read(inputs, outputs, &lab.profile, &lab.setup, &lab.options);
-    verifier.unwrap().finish(&lab.evidence)
+    lab.judge_files(&inputs, &outputs)
 }
 
 /// Group 6 falls to the first shard, and group 7 to the second.
@@ -42,7 +39,7 @@ fn run() -> (Vec<Pkt>, [Pkt; 5]) {
 fn time_may_step_back_by_half_of_slack() {
     let warnings = |step: i64| {
         let sent = [fetch_add(step, 1, 1, 1), fetch_add(0, 2, 1, 1)];
-        let report = judge_files(&Lab::new(""), &[&sent], &[&[sent[1].gets(0), sent[0].gets(1)]]);
+        let report = as_written(&Lab::new(""), &[&sent], &[&[sent[1].gets(0), sent[0].gets(1)]]);
         report.passes();
         report.warnings
     };
@@ -53,7 +50,7 @@ fn time_may_step_back_by_half_of_slack() {
 #[test]
 fn an_output_may_be_missing_once_the_file_of_one_port_has_ended() {
     let (inputs, [first, second, _, _, last]) = run();
-    judge_files(&Lab::open(), &[&inputs], &[&[first, last], &[second]])
+    as_written(&Lab::open(), &[&inputs], &[&[first, last], &[second]])
         .is_inconclusive("one port's file starts later or ends earlier");
 }
 
@@ -63,7 +60,7 @@ fn what_the_files_cover_is_put_on_the_inputs_clock() {
     let [a, b, _, d, e] = outputs.map(|output| output.after(-5000 * MS));
     let mut lab = Lab::open();
     lab.options.one_clock = false;
-    let report = judge_files(&lab, &[&inputs], &[&[a, d], &[b, e]]);
+    let report = as_written(&lab, &[&inputs], &[&[a, d], &[b, e]]);
     report.fails("sinc.lost", "SeqNum 2");
     tells(&report.warnings, "5s behind");
 }
