@@ -5,9 +5,10 @@ import struct
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,6 +21,9 @@ GAP_NS = 100_000
 LOOPS = 75
 # tcpreplay needs about as long for these.
 SLOW_LOOPS = 30
+# A run that ends before so many looks at the counter is made again, at twice the length.
+FEWEST_LOOKS = 8
+MOST_LOOPS = 1000
 # By the number of threads: the name of the row, and how many times tcpreplay's rate it wants.
 TOP_SPEEDS = {1: ("1 thread", 1.4), 2: ("2 threads", 2.5)}
 BARE_TARGET = 0.95
@@ -113,15 +117,16 @@ class Cable:
     bare_loop: Path
 
     def top_speed(self, program: Command, loops: int) -> float:
-        flags = ["-i", NEAR, "-K", "--topspeed", "--loop", str(loops)]
-        return self.rate([*program, *flags, self.capture], loops)
+        flags = ["-i", NEAR, "-K", "--topspeed", "--loop"]
+        return self.rate(lambda count: [*program, *flags, str(count), self.capture], loops)
 
     def bare(self, threads: int, loops: int) -> Command:
         frames = self.bare_loop.with_suffix(".frames")
         return [self.bare_loop, NEAR, str(threads), str(loops), frames]
 
-    def rate(self, program: Command, loops: int) -> float:
+    def rate(self, looping: Callable[[int], Command], loops: int) -> float:
         """Between the first and the last look at which frames were still arriving."""
+        program = looping(loops)
         command = self.sender.command(*program)
         first = self.receiver.received()
         last = first + loops * FILE_FRAMES
@@ -132,9 +137,13 @@ class Cable:
                 time.sleep(0.1)
             errors = run.communicate()[1].decode()
         looks = [look for look in looks if first < look[0] < last]
-        if run.returncode != 0 or self.receiver.received() != last or len(looks) < 2:
+        if run.returncode != 0 or self.receiver.received() != last:
             arrived = self.receiver.received() - first
             sys.exit(f"{program[0]}: {arrived:,} of {last - first:,} frames arrived\n{errors}")
+        if len(looks) < FEWEST_LOOKS:
+            if 2 * loops > MOST_LOOPS:
+                sys.exit(f"{program[0]} sent {last - first:,} frames too fast to be measured")
+            return self.rate(looping, 2 * loops)
         return (looks[-1][0] - looks[0][0]) / (looks[-1][1] - looks[0][1])
 
     def errors(self, program: Command) -> tuple[float, float]:
@@ -169,7 +178,7 @@ class Cable:
             for threads in TOP_SPEEDS:
                 own[threads].append(self.top_speed([*ours, "--threads", str(threads)], LOOPS))
                 if has_xdp:
-                    bare[threads].append(self.rate(self.bare(threads, LOOPS), LOOPS))
+                    bare[threads].append(self.rate(partial(self.bare, threads), LOOPS))
         for threads, (measure, times) in TOP_SPEEDS.items():
             rate = statistics.median(own[threads])
             start = "top speed", measure, f"{rate:,.0f} pkt/s"
