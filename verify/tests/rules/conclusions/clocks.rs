@@ -199,6 +199,62 @@ fn an_early_output_at_the_very_start_may_be_that_of_an_earlier_copy() {
 }
 
 #[test]
+fn an_early_result_at_the_very_start_is_its_request_s_if_that_has_no_other() {
+    let clock = |lead: i64, further: Option<i64>| {
+        let (sent, result) = (read(200 + lead, 50), read(199, 50).gets(0));
+        let results = Vec::from_iter([0].into_iter().chain(further).map(|it| result.after(it)));
+        Run::of(&[0, 300], answered).with(&[sent], &results).clock()
+    };
+    assert_eq!([clock(999, None), clock(999, Some(998))], ["999us behind +2ms"; 2]);
+    assert_eq!([clock(1000, None), clock(999, Some(999))], [""; 2]);
+}
+
+#[test]
+fn without_a_pair_another_frame_that_is_slightly_early_shows_the_clock() {
+    let other = [idle(500 * MS), idle(500 * MS).after(SECOND)];
+    let passing = |run: Run, delay| run.with(&other[..1], &other[..1].later(delay)).clock();
+    assert_eq!(passing(Run::new(), -1), "1us behind +2ms");
+    assert_eq!(passing(Run::new(), -1000), "1ms behind +20ms");
+    assert_eq!([-1001, 0, 5].map(|delay| passing(Run::new(), delay)), [""; 3]);
+    assert_eq!(passing(Run::of(&[5], answered), -500), "");
+    assert_eq!(Run::new().with(&other, &other.later(-500)).clock(), "", "which copy came out?");
+}
+
+#[test]
+fn a_far_offset_is_dropped_if_one_clock_explains_more_outputs() {
+    let beside = |delays: &[i64]| Run::of(&[-300 * MS; 3], answered).and(delays, repeated);
+    let far = "300ms behind +20ms";
+    assert_eq!([beside(&[5; 3]).clock(), beside(&[5; 4]).clock()], [far, ""]);
+    // The second copy goes in 10us after the first.
+    assert_eq!([11, 10].map(|late| beside(&[WAIT + late; 4]).clock()), [far, ""]);
+    let and_slight = |lead: i64| beside(&[5; 4]).and(&[-lead], answered).clock();
+    assert_eq!([999, 1000].map(and_slight), ["999us behind +2ms", ""]);
+}
+
+#[test]
+fn only_requests_that_came_once_and_among_the_pairs_make_those_sparse() {
+    let is_told = |time: i64, copies: usize| {
+        let lone = (10..14).flat_map(|seq| vec![read(time, seq); copies]);
+        let run = Run::of(&[20_000; 3], answered).with(&Vec::from_iter(lone), &[]);
+        run.clock() == "20ms ahead of +20ms"
+    };
+    assert_eq!([is_told(SECOND - 1, 1), is_told(SECOND, 1)], [true, false]);
+    assert!(is_told(SECOND, 2));
+}
+
+#[test]
+fn among_sparse_pairs_five_close_together_count_and_so_does_a_prompt_one() {
+    let clock = |close: usize, last: i64| {
+        let between = close as i64 * SECOND + 500 * MS;
+        let lone: Vec<Pkt> = (20..30).map(|seq| read(between, seq)).collect();
+        Run::of(&vec![20_000; close], answered).and(&[last], answered).with(&lone, &[]).clock()
+    };
+    assert_eq!([10_000, 1001, -1000].map(|last| clock(5, last)), ["20ms ahead of +20ms"; 3]);
+    assert_eq!([clock(4, 10_000), clock(5, 1000)], [""; 2]);
+    assert_eq!(clock(5, -999), "999us behind +2ms");
+}
+
+#[test]
 fn the_time_limit_holds_on_the_other_clock_with_a_fifth_of_slack_more() {
     for offset in [-400 * MS, 400 * MS] {
         let run = |late| {

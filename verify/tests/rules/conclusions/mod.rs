@@ -12,4 +12,5 @@ mod merges;
 mod names;
 mod rates;
 mod shards;
+mod unsure_clocks;
 mod verdicts;

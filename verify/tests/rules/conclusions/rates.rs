@@ -208,3 +208,20 @@ fn batches_that_vanish_in_a_short_run_are_never_performed_only_if_the_run_is_who
         assert_eq!(report.rule(Rule::Executes).violations, broken, "{batches} {complete}");
     }
 }
+
+#[test]
+fn batches_that_vanish_in_a_short_run_count_with_the_others_of_their_operation() {
+    let run = |max_loss, snap, first: fn(&[Pkt]) -> Vec<Pkt>| {
+        let reads: Vec<Pkt> = (0..300).map(|seq| read(i64::from(seq), 500 + seq)).collect();
+        let batches = [0, 1, 2, 3].map(|seq| batch(10 * i64::from(seq), seq));
+        let inputs = [batches.concat().each(|it| it.snap = snap), reads.clone()].concat();
+        let outputs = [first(&batches[0]), reads.each(|it| *it = it.gets(0))].concat();
+        let report = lab(|it| it.options.max_loss = Share(max_loss)).judge(&inputs, &outputs);
+        report.findings.into_iter().find(|it| it.rule == Rule::Executes).map(|it| it.message)
+    };
+    let told = run(0.05, usize::MAX, |sent| sent.later(5)).unwrap();
+    assert!(told.contains("of 12 executable requests, 9 never came out"), "{told}");
+    assert_eq!(run(0.05, usize::MAX, |sent| vec![total(sent)]), None);
+    assert_eq!(run(0.0, usize::MAX, |_| Vec::new()), None, "sinc.lost names the cause");
+    assert_eq!(run(0.05, 62, |_| Vec::new()), None, "they may have been damaged");
+}

@@ -178,3 +178,10 @@ fn a_pinned_repeat_is_not_judged_where_it_looks_like_a_forward() {
         );
     }
 }
+
+#[test]
+fn cut_requests_of_one_name_from_two_hosts_are_two_requests() {
+    let inputs = |script| Mirror::full("duplicates: true").judge(script).traffic.sinc_in;
+    assert_eq!(inputs("p.cut60 p.cut60.src5 P.cut60"), 2);
+    assert_eq!([inputs("p.cut60 p.cut60 P.cut60"), inputs("p p.src5 P")], [1, 1]);
+}

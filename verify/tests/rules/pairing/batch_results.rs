@@ -177,3 +177,17 @@ fn a_result_for_a_source_that_did_not_repeat_is_spurious() {
             .fails("sinc.spurious", "");
     }
 }
+
+#[test]
+fn only_a_source_that_had_its_result_can_get_it_again() {
+    let sent = batch(0, 1).looped();
+    let (repeat, two_results) = (sent[0].after(LATE), sent[..2].totals().later(LATE));
+    let is_told = |inputs: &[Pkt], outputs: &[Pkt]| {
+        let report = judge(&all![inputs, repeat], &all![outputs, two_results]);
+        assert_eq!(report.verdict, sinckit_verify::Verdict::Fail);
+        report.findings.iter().any(|it| it.message.contains("source 2 got a result again"))
+    };
+    assert!(is_told(&sent, &sent.totals()));
+    assert!(!is_told(&[], &[]));
+    assert!(!is_told(&sent[..2], &sent[..2].later(10 * MS)));
+}

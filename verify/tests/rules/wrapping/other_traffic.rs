@@ -242,3 +242,15 @@ fn a_changed_port_or_type_goes_by_its_own_name() {
     becomes(&opaque(80), ethernet(0x7001, &[1; 66]))
         .fails("transit.unchanged", "eth.type is 0x7001, expected 0x7000");
 }
+
+#[test]
+fn a_fragment_is_not_said_to_have_ports() {
+    for protocol in [6, 17] {
+        let fragment = |last| {
+            let data = [&[1; 47][..], &[last]].concat();
+            edited(&ipv4(protocol, HOSTS, &data), |bytes| bytes[21] = 8)
+        };
+        let words = format!("a packet of IP protocol {protocol} from 10.0.0.1 to 10.0.9.9");
+        becomes(&fragment(1), fragment(2)).fails("transit.unchanged", &words);
+    }
+}
