@@ -67,6 +67,35 @@ fn a_crowd_of_groups_and_flows_takes_flat_memory_and_says_what_it_lost() {
 }
 
 #[test]
+fn each_table_keeps_to_its_own_limit_and_counts_what_it_lost() {
+    let evicted = |traffic: &str, count: u32| {
+        let frames = generate(&format!("traffic: [{}]", traffic.replace('N', &count.to_string())));
+        // Only a result shows a register.
+        let frames = if traffic.contains("key") { capture(&frames, Tap::Ports) } else { frames };
+        let mut config = Config::default();
+        config.capacity = 10;
+        let monitor = Monitor::new(&Profile::default(), &Setup::default(), config);
+        finished(monitor, &frames).0.evicted.list()
+    };
+    let without_one = "sources: 1, seq: 9, start: 1ms, rounds: N, fields: {sinc.sources: 2}";
+    let each_its_own = "fields: {p4int.hop.node_id: {increment: {start: 1}}}";
+    for (traffic, most, table) in [
+        ("reduce: {sources: N, rounds: 1}", 40, "source"),
+        (
+            &format!("reduce: {{sources: 2, rounds: 1}}, reduce: {{{without_one}}}"),
+            38,
+            "open batch",
+        ),
+        ("sequencer: {sources: 1, requests: N, key: {increment: {}}}", 10, "register"),
+        (&format!("int: {{hops: 1, bitmap: 0xF000, count: N, {each_its_own}}}"), 10, "port"),
+    ] {
+        assert_eq!(evicted(traffic, most), [], "{traffic}");
+        let lost = evicted(traffic, most + 10);
+        assert!(lost.iter().any(|it| it.0 >= 5 && it.1 == table), "{traffic}: {lost:?}");
+    }
+}
+
+#[test]
 fn the_steady_state_allocates_nothing_for_a_frame() {
     let sinc = capture(
         &generate(
