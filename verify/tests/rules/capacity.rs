@@ -82,10 +82,8 @@ fn the_first_registers_are_still_followed() {
 #[test]
 fn a_group_that_has_ended_takes_room_too() {
     let after_ends = |groups: u32| {
-        let end = |group| request(0, 0xF100, 1, 1, Vec::new()).with(|it| it.header.group = group);
-        let mut inputs: Vec<Pkt> = (100..100 + groups).map(end).collect();
-        inputs.iter_mut().zip(0..).for_each(|(end, at)| end.time = at * LATER);
-        let mut outputs: Vec<Pkt> = inputs.iter().map(|end| end.result(Vec::new())).collect();
+        let ends = (0..groups).map(|at| <(Pkt, Pkt)>::from(end(i64::from(at) * LATER, 100 + at)));
+        let (mut inputs, mut outputs): (Vec<Pkt>, Vec<Pkt>) = ends.unzip();
         let ticket = fetch_add(i64::from(groups) * LATER, 1, 1, 1);
         outputs.push(ticket.gets(0));
         inputs.push(ticket);

@@ -14,6 +14,10 @@ pub const MS: i64 = 1000;
 /// The longest wait: `timeout` + `slack`, and a microsecond for files that round.
 pub const WAIT: i64 = 60 * MS + 1;
 pub const RETAIN: i64 = 1000 * MS;
+pub const STOP: i64 = 5000 * MS;
+/// The violations of a rule, and the possible ones that went unchecked.
+pub const VIOLATED: (u64, u64) = (1, 0);
+pub const UNCHECKED: (u64, u64) = (0, 1);
 
 #[derive(Clone)]
 pub struct Pkt {
@@ -63,6 +67,12 @@ pub fn fetch_add(time: i64, source: u16, seq: u32, addend: i64) -> Pkt {
 
 pub fn cas(time: i64, source: u16, seq: u32, expected: i64, new: i64) -> Pkt {
     request(time, 0x1102, source, seq, words(&[1, expected, new, 0]))
+}
+
+/// The `end` of a group, and its result.
+pub fn end(time: i64, group: u32) -> [Pkt; 2] {
+    let end = request(time, 0xF100, 1, 99, Vec::new()).with(|it| it.header.group = group);
+    [end.clone(), end.result(Vec::new())]
 }
 
 /// An ARP frame, which only shows that a capture was running.

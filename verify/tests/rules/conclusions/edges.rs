@@ -5,8 +5,6 @@ use crate::lab::*;
 use sinckit_verify::{Report, Rule, Side, Verdict};
 
 const END: i64 = 2 * LATER;
-const FAULT: (u64, u64) = (1, 0);
-const UNCHECKED: (u64, u64) = (0, 1);
 
 /// Captures from 0 to `END`, in which another group's request is served.
 fn sides(inputs: &[Pkt], outputs: &[Pkt]) -> [Vec<Pkt>; 2] {
@@ -22,7 +20,9 @@ fn within(lab: &Lab, inputs: &[Pkt], outputs: &[Pkt]) -> Report {
 
 #[test]
 fn an_output_is_spurious_only_if_its_request_would_have_been_captured() {
-    for (time, fate) in [(WAIT - 1, UNCHECKED), (WAIT, FAULT), (END, FAULT), (END + 1, UNCHECKED)] {
+    for (time, fate) in
+        [(WAIT - 1, UNCHECKED), (WAIT, VIOLATED), (END, VIOLATED), (END + 1, UNCHECKED)]
+    {
         assert_eq!(tally(&within(&Lab::open(), &[], &[read(time, 1)]), Rule::Spurious), fate);
     }
 }
@@ -30,7 +30,7 @@ fn an_output_is_spurious_only_if_its_request_would_have_been_captured() {
 #[test]
 fn a_request_is_lost_only_if_its_output_would_have_been_captured() {
     let last = END - WAIT;
-    for (time, fate) in [(-1, UNCHECKED), (0, FAULT), (last, FAULT), (last + 1, UNCHECKED)] {
+    for (time, fate) in [(-1, UNCHECKED), (0, VIOLATED), (last, VIOLATED), (last + 1, UNCHECKED)] {
         let report = within(&Lab::open(), &[read(time, 1)], &[]);
         assert_eq!(tally(&report, Rule::Lost), fate, "{time}");
         assert_eq!(report.rule(Rule::Lost).checked, 1 + fate.0);
@@ -40,7 +40,7 @@ fn a_request_is_lost_only_if_its_output_would_have_been_captured() {
 
 #[test]
 fn a_dropped_contribution_may_repeat_one_from_before_the_capture() {
-    for (time, fate) in [(RETAIN + WAIT - 1, UNCHECKED), (RETAIN + WAIT, FAULT)] {
+    for (time, fate) in [(RETAIN + WAIT - 1, UNCHECKED), (RETAIN + WAIT, VIOLATED)] {
         assert_eq!(tally(&within(&Lab::open(), &batch(time, 1)[..1], &[]), Rule::Lost), fate);
     }
 }
@@ -68,24 +68,24 @@ fn beside_a_short_file(lab: &Lab, side: Side, time: i64) -> (u64, u64) {
 fn a_short_input_file_may_lack_the_request_of_an_output() {
     let times = [FROM + WAIT - 1, FROM + WAIT, TO, TO + 1];
     let fates = times.map(|time| beside_a_short_file(&Lab::open(), Side::In, time));
-    assert_eq!(fates, [UNCHECKED, FAULT, FAULT, UNCHECKED]);
+    assert_eq!(fates, [UNCHECKED, VIOLATED, VIOLATED, UNCHECKED]);
 }
 
 #[test]
 fn a_short_output_file_may_lack_the_output_of_a_request() {
     let times = [FROM - 1, FROM, TO - WAIT, TO - WAIT + 1];
     let fates = times.map(|time| beside_a_short_file(&Lab::open(), Side::Out, time));
-    assert_eq!(fates, [UNCHECKED, FAULT, FAULT, UNCHECKED]);
+    assert_eq!(fates, [UNCHECKED, VIOLATED, VIOLATED, UNCHECKED]);
 }
 
 #[test]
 fn a_short_file_excuses_nothing_in_an_excerpt_or_if_its_side_is_whole() {
     let fate =
         |side, change: fn(&mut Lab)| beside_a_short_file(&Lab::open().but(change), side, FROM - 1);
-    assert_eq!(fate(Side::In, |lab| lab.evidence.excerpt = true), FAULT);
-    assert_eq!(fate(Side::In, |lab| lab.evidence.inputs_whole = true), FAULT);
+    assert_eq!(fate(Side::In, |lab| lab.evidence.excerpt = true), VIOLATED);
+    assert_eq!(fate(Side::In, |lab| lab.evidence.inputs_whole = true), VIOLATED);
     assert_eq!(fate(Side::Out, |lab| lab.evidence.inputs_whole = true), UNCHECKED);
-    assert_eq!(fate(Side::Out, |lab| lab.evidence.outputs_whole = true), FAULT);
+    assert_eq!(fate(Side::Out, |lab| lab.evidence.outputs_whole = true), VIOLATED);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_lock_may_have_been_taken_by_a_request_that_neither_capture_covers() {
         let lab = lab.but(|lab| lab.options.complete = false);
         tally(&lab.judge(&inputs, &outputs), Rule::AtomicOrder)
     };
-    assert_eq!([0, 1, END - 1, END].map(run), [UNCHECKED, FAULT, FAULT, UNCHECKED]);
+    assert_eq!([0, 1, END - 1, END].map(run), [UNCHECKED, VIOLATED, VIOLATED, UNCHECKED]);
 }
 
 #[test]
@@ -119,10 +119,10 @@ fn a_result_without_a_request_explains_only_the_tickets_that_it_can_have_precede
         tally(&report, Rule::AtomicOrder)
     };
     assert_eq!(run(0, LATER, LATER + WAIT), (0, 0));
-    assert_eq!(run(0, LATER, LATER + WAIT + 2), FAULT);
+    assert_eq!(run(0, LATER, LATER + WAIT + 2), VIOLATED);
     assert_eq!(run(0, END - 10, END), (0, 0));
     // The input was whole until its end, so the request came after that or before its start.
-    assert_eq!(run(0, END - 10, END + 1), FAULT);
+    assert_eq!(run(0, END - 10, END + 1), VIOLATED);
     assert_eq!(run(END - WAIT + 1, END - 10, END + 1), UNCHECKED);
     assert_eq!(run(END - WAIT + 2, END - 10, END + 1), (0, 0));
 }
@@ -203,7 +203,7 @@ fn through(lab: &Lab, inputs: &[Pkt], outputs: &[Pkt]) -> Report {
 fn a_link_that_goes_down_excuses_the_losses_around_that_moment() {
     let (lab, down, up) = (device("down: [{from: 1s, until: 1100ms}]"), 1000 * MS, 1100 * MS);
     let times = [down - WAIT - 1, down - WAIT, up + 50 * MS - 1, up + 50 * MS];
-    for (time, fate) in times.into_iter().zip([FAULT, UNCHECKED, UNCHECKED, FAULT]) {
+    for (time, fate) in times.into_iter().zip([VIOLATED, UNCHECKED, UNCHECKED, VIOLATED]) {
         let report = through(&lab, &[read(time, 1)], &[]);
         assert_eq!(tally(&report, Rule::Lost), fate, "{time}");
         let is_excused = says(&report.notes, "1 possible violation went unchecked, since a full");

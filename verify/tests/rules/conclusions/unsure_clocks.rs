@@ -4,12 +4,9 @@ use super::bench::*;
 use crate::lab::*;
 use sinckit_verify::Rule;
 
-const STOP: i64 = 5000 * MS;
 /// The delays of a lone result: one shows that there is no offset, and the other shows nothing.
 const PROMPT: i64 = 0;
 const SLOW: i64 = 2 * MS;
-const VIOLATED: (u64, u64) = (1, 0);
-const UNCHECKED: (u64, u64) = (0, 1);
 
 fn beside(delay: i64, rule: Rule, inputs: &[Pkt], outputs: &[Pkt]) -> (u64, u64) {
     let asked = read(3000 * MS, 90);

@@ -12,7 +12,6 @@ macro_rules! all {
 pub const LATE: i64 = 300 * MS;
 /// Nothing from before a capture that begins at 0 is remembered this long.
 pub const MIDWAY: i64 = 2000 * MS;
-pub const STOP: i64 = 5000 * MS;
 pub const MAX: u16 = 0x0301;
 pub const UNKNOWN: u16 = 0x7777;
 pub const TREE: &str = "groups: {8: {}, 7: {sources: [1, 2, 3, 4], tree: {
@@ -26,12 +25,6 @@ pub fn extra(time: i64, source: u16) -> Pkt {
 /// A batch of one source, whose result is its own data.
 pub fn solo(time: i64, seq: u32) -> Pkt {
     request(time, SUM, 1, seq, words(&[1, 10])).with(|it| it.header.sources = 1)
-}
-
-/// The `end` of a group, and its result.
-pub fn end(time: i64, group: u32) -> [Pkt; 2] {
-    let end = request(time, 0xF100, 1, 99, Vec::new()).with(|it| it.header.group = group);
-    [end.clone(), end.result(Vec::new())]
 }
 
 /// Judges captures that were started at 0 and stopped at [`STOP`], in the middle of a run.
@@ -107,6 +100,3 @@ impl Reading for Report {
         counts.map_or([0; 3], |it| [it.executable, it.performed, it.fallback])
     }
 }
-
-pub const VIOLATED: (u64, u64) = (1, 0);
-pub const UNCHECKED: (u64, u64) = (0, 1);
