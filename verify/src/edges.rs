@@ -56,6 +56,11 @@ impl Doubt {
         if condition { self } else { Self::NONE }
     }
 
+    /// [`Self::BOTH_GAPS`], if this has a gap on each side.
+    pub fn of_both_gaps(self) -> Self {
+        Self::BOTH_GAPS.when(self & Self::GAPS == Self::GAPS)
+    }
+
     pub fn meets(self, other: Self) -> bool {
         self & other != Self::NONE
     }
@@ -144,8 +149,9 @@ impl Edges {
     }
 
     fn of_clock_at_edge(&self, side: Side, from: Nanos, to: Nanos) -> Doubt {
-        Doubt::CLOCK
-            .when(self.is_clock_unsure && self.leaves(side, from - self.horizon, to + self.horizon))
+        let (from, to) = (from - self.horizon, to + self.horizon);
+        let leaves = self.leaves(side, from, to) || self.leaves_a_file(side, from, to);
+        Doubt::CLOCK.when(self.is_clock_unsure && leaves)
     }
 
     /// Whether the switch may still hold inputs from before the capture.

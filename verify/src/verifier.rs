@@ -1,6 +1,6 @@
 //! Sends each event where it is judged, on a thread beside the one that reads.
 
-use crate::clock::{Clock, Preview};
+use crate::clock::{Clock, Lookahead, Preview};
 use crate::episode::{Episodes, Name, Seen};
 use crate::intake::{Event, Intake, Parcel};
 use crate::ledger::Unjudged;
@@ -74,10 +74,12 @@ impl<'a> Verifier<'a> {
             let (to_reader, empties) = mpsc::channel();
             let verifier = &mut verifier;
             scope.spawn(move || {
+                let mut lookahead = Lookahead::new(&verifier.court.edges);
                 for mut parcel in parcels {
-                    verifier.take(&mut parcel);
+                    lookahead.pass(&mut parcel, |due| verifier.take(due));
                     let _ = to_reader.send(parcel);
                 }
+                lookahead.rest().for_each(|mut parcel| verifier.take(&mut parcel));
             });
             Intake::new((profile, setup, options.role), clock, [input_overlap, output_overlap])
                 .for_shard(options)

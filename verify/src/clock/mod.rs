@@ -1,9 +1,11 @@
 //! Puts the outputs on the inputs' clock.
 
 mod delays;
+mod lookahead;
 mod preview;
 mod sighted;
 
+pub(crate) use lookahead::Lookahead;
 pub(crate) use preview::Preview;
 
 use crate::finding::about;

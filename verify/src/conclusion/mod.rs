@@ -181,7 +181,7 @@ impl<'a> Conclusion<'a> {
         let gaps = Doubt::INPUT_GAP.when(has_gaps(Side::In))
             | Doubt::OUTPUT_GAP.when(has_gaps(Side::Out))
             | Doubt::SNAP;
-        let (gaps, behind_limits) = match Limit::both_gaps(&[], gaps) {
+        let (gaps, behind_limits) = match gaps.of_both_gaps() {
             Doubt::NONE => (gaps, Limit::both_gaps(&evidence.limits, gaps)),
             both => (gaps | both, Doubt::NONE),
         };

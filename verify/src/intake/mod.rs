@@ -42,6 +42,18 @@ pub(crate) enum Event {
     SteppedBack(Nanos),
 }
 
+impl Event {
+    /// That of the frame, if it stands for one.
+    pub fn time(&self) -> Option<Nanos> {
+        match *self {
+            Self::Sinc { seen: Seen { time, .. }, .. }
+            | Self::Other(_, Datagram { time, .. })
+            | Self::Tick(time) => Some(time),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Parcel {
     pub events: Vec<Event>,

@@ -102,8 +102,7 @@ impl Limit {
 
     /// [`Doubt::BOTH_GAPS`], if the limits and the `known` gaps together leave one on each side.
     pub(crate) fn both_gaps(limits: &[Self], known: Doubt) -> Doubt {
-        let all = limits.iter().fold(known, |all, limit| all | limit.gap);
-        Doubt::BOTH_GAPS.when(all & Doubt::GAPS == Doubt::GAPS)
+        limits.iter().fold(known, |all, limit| all | limit.gap).of_both_gaps()
     }
 
     pub(crate) fn excuses(&self, rule: Rule, doubt: Doubt) -> bool {

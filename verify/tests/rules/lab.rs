@@ -1,7 +1,7 @@
 //! Packets and runs in a line each. Times are in microseconds.
 
 use crate::wrapped::Wrapping;
-use sinckit_verify::{Evidence, Finding, Options, Report, Verdict, Verifier};
+use sinckit_verify::{Evidence, Finding, Options, Report, Rule, Verdict, Verifier};
 use sinckit_wire::sinc::Header;
 use sinckit_wire::{
     Endpoints, Envelope, Frame, FrameBuf, Item, Mac, Origin, Packet, Profile, Recorded, Role,
@@ -15,7 +15,7 @@ pub const MS: i64 = 1000;
 pub const WAIT: i64 = 60 * MS + 1;
 pub const RETAIN: i64 = 1000 * MS;
 pub const STOP: i64 = 5000 * MS;
-/// The violations of a rule, and the possible ones that went unchecked.
+/// Two outcomes of [`Tally::tally`].
 pub const VIOLATED: (u64, u64) = (1, 0);
 pub const UNCHECKED: (u64, u64) = (0, 1);
 
@@ -78,6 +78,17 @@ pub fn end(time: i64, group: u32) -> [Pkt; 2] {
 /// An ARP frame, which only shows that a capture was running.
 pub fn idle(time: i64) -> Pkt {
     request(time, 0, 200, time as u32, Vec::new()).with(|it| it.spoil = |bytes| bytes[13] = 6)
+}
+
+pub trait Tally {
+    /// The violations of a rule, and the possible ones that went unchecked.
+    fn tally(&self, rule: Rule) -> (u64, u64);
+}
+
+impl Tally for Report {
+    fn tally(&self, rule: Rule) -> (u64, u64) {
+        (self.rule(rule).violations, self.rule(rule).unchecked)
+    }
 }
 
 pub trait Packets {

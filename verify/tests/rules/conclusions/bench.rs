@@ -1,7 +1,7 @@
 //! Further ways to run a lab: in shards, on several files a side, and as one capture.
 
 use crate::lab::*;
-use sinckit_verify::{Judges, Report, Rule, Shard, ShardReport, Waivers};
+use sinckit_verify::{Judges, Report, Shard, ShardReport, Waivers};
 use sinckit_wire::{Direction, FrameBuf, Origin, Setup};
 use std::collections::BTreeMap;
 
@@ -101,11 +101,6 @@ impl Lab {
         then(&mut judges);
         judges.finish(&self.evidence)
     }
-}
-
-/// The violations of a rule, and the possible ones that went unchecked.
-pub fn tally(report: &Report, rule: Rule) -> (u64, u64) {
-    (report.rule(rule).violations, report.rule(rule).unchecked)
 }
 
 /// One for each finding, in alphabetical order.

@@ -23,7 +23,7 @@ fn an_output_is_spurious_only_if_its_request_would_have_been_captured() {
     for (time, fate) in
         [(WAIT - 1, UNCHECKED), (WAIT, VIOLATED), (END, VIOLATED), (END + 1, UNCHECKED)]
     {
-        assert_eq!(tally(&within(&Lab::open(), &[], &[read(time, 1)]), Rule::Spurious), fate);
+        assert_eq!(within(&Lab::open(), &[], &[read(time, 1)]).tally(Rule::Spurious), fate);
     }
 }
 
@@ -32,7 +32,7 @@ fn a_request_is_lost_only_if_its_output_would_have_been_captured() {
     let last = END - WAIT;
     for (time, fate) in [(-1, UNCHECKED), (0, VIOLATED), (last, VIOLATED), (last + 1, UNCHECKED)] {
         let report = within(&Lab::open(), &[read(time, 1)], &[]);
-        assert_eq!(tally(&report, Rule::Lost), fate, "{time}");
+        assert_eq!(report.tally(Rule::Lost), fate, "{time}");
         assert_eq!(report.rule(Rule::Lost).checked, 1 + fate.0);
         assert_eq!(says(&report.warnings, "1 packet at the edges"), fate == UNCHECKED);
     }
@@ -41,7 +41,7 @@ fn a_request_is_lost_only_if_its_output_would_have_been_captured() {
 #[test]
 fn a_dropped_contribution_may_repeat_one_from_before_the_capture() {
     for (time, fate) in [(RETAIN + WAIT - 1, UNCHECKED), (RETAIN + WAIT, VIOLATED)] {
-        assert_eq!(tally(&within(&Lab::open(), &batch(time, 1)[..1], &[]), Rule::Lost), fate);
+        assert_eq!(within(&Lab::open(), &batch(time, 1)[..1], &[]).tally(Rule::Lost), fate);
     }
 }
 
@@ -59,7 +59,7 @@ fn beside_a_short_file(lab: &Lab, side: Side, time: i64) -> (u64, u64) {
     let mut files = [vec![numbered(0, &inputs)], vec![numbered(1, &outputs)]];
     files[side as usize].extend([numbered(2, &[idle(FROM), idle(LATER), idle(TO)]), Vec::new()]);
     let report = lab.judge_files(&files[0], &files[1]);
-    let fate = tally(&report, rule);
+    let fate = report.tally(rule);
     assert_eq!(says(&report.inconclusive, "one port's file starts later"), fate == UNCHECKED);
     fate
 }
@@ -103,7 +103,7 @@ fn a_lock_may_have_been_taken_by_a_request_that_neither_capture_covers() {
         let sent = cas(time, 1, 1, 0, 1);
         let (inputs, outputs) = ([idle(-LATER), sent.clone(), idle(END)], [idle(0), sent.gets(5)]);
         let lab = lab.but(|lab| lab.options.complete = false);
-        tally(&lab.judge(&inputs, &outputs), Rule::AtomicOrder)
+        lab.judge(&inputs, &outputs).tally(Rule::AtomicOrder)
     };
     assert_eq!([0, 1, END - 1, END].map(run), [UNCHECKED, VIOLATED, VIOLATED, UNCHECKED]);
 }
@@ -116,7 +116,7 @@ fn a_result_without_a_request_explains_only_the_tickets_that_it_can_have_precede
         let unasked = fetch_add(orphan - 1, 2, 1, 1).gets(1);
         let outputs = [idle(start), first.gets(0), third.gets(2), unasked];
         let report = Lab::open().judge(&[idle(start), first, third, idle(END)], &outputs);
-        tally(&report, Rule::AtomicOrder)
+        report.tally(Rule::AtomicOrder)
     };
     assert_eq!(run(0, LATER, LATER + WAIT), (0, 0));
     assert_eq!(run(0, LATER, LATER + WAIT + 2), VIOLATED);
@@ -132,7 +132,7 @@ fn without_directions_a_packet_near_the_start_may_be_a_forward() {
     let lab = Lab::with_setup("capture: {all_ports: true}").but(|it| it.options.complete = false);
     for (time, lost) in [(WAIT - 1, (0, 2)), (WAIT, (1, 1))] {
         let frames = numbered(0, &sides(&[read(5, 1), read(time, 2)], &[]).concat());
-        assert_eq!(tally(&lab.judge_one(&frames, |_| {}), Rule::Lost), lost);
+        assert_eq!(lab.judge_one(&frames, |_| {}).tally(Rule::Lost), lost);
     }
 }
 
@@ -205,7 +205,7 @@ fn a_link_that_goes_down_excuses_the_losses_around_that_moment() {
     let times = [down - WAIT - 1, down - WAIT, up + 50 * MS - 1, up + 50 * MS];
     for (time, fate) in times.into_iter().zip([VIOLATED, UNCHECKED, UNCHECKED, VIOLATED]) {
         let report = through(&lab, &[read(time, 1)], &[]);
-        assert_eq!(tally(&report, Rule::Lost), fate, "{time}");
+        assert_eq!(report.tally(Rule::Lost), fate, "{time}");
         let is_excused = says(&report.notes, "1 possible violation went unchecked, since a full");
         assert_eq!((is_excused, report.verdict == Verdict::Pass), (fate.1 == 1, fate.1 == 1));
         assert_eq!(says(&report.notes, "went unchecked"), is_excused);

@@ -19,7 +19,7 @@ fn left(report: Report, reason: &str) -> Vec<&'static str> {
     assert!(!text.contains("; the") && !text.contains("; one"), "{text}");
     for rule in [Rule::Lost, Rule::Spurious].into_iter().filter(|it| !broken.contains(&it.id())) {
         assert_eq!(report.rule(rule).verdict, RuleVerdict::Inconclusive);
-        assert_eq!(tally(&report, rule), (0, 1));
+        assert_eq!(report.tally(rule), (0, 1));
     }
     broken
 }
@@ -72,7 +72,7 @@ fn a_time_that_steps_far_back_is_a_gap() {
 fn a_gap_excuses_a_batch_however_many_of_its_contributions_are_missing() {
     for missing in 1..=3 {
         let report = lab(|it| it.drops = [0, 1]).judge(&batch(0, 1)[..missing], &[]);
-        assert_eq!(tally(&report, Rule::Lost), (0, missing as u64));
+        assert_eq!(report.tally(Rule::Lost), (0, missing as u64));
     }
 }
 

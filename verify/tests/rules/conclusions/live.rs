@@ -34,7 +34,7 @@ fn tapped() -> Lab {
 #[test]
 fn what_was_told_stands_whatever_is_dropped_later() {
     let (told, counted, report) = watch(tapped(), &reads(&[(2, 'p'), (3, 'l')]), [0, 1]);
-    assert_eq!((told.len(), counted, tally(&report, Rule::Lost)), (3, 3, (3, 0)));
+    assert_eq!((told.len(), counted, report.tally(Rule::Lost)), (3, 3, (3, 0)));
     assert_eq!(told, report.findings);
 }
 

@@ -40,9 +40,9 @@ fn a_late_batch_counts_once_and_late_requests_each() {
     let late = [total(&sent).after(100 * MS)];
     let report = run(&sent, &late);
     report.fails("batch.timeout", "a held contribution came out only after 100ms");
-    assert_eq!(tally(&report, Rule::BatchTimeout), (1, 0));
+    assert_eq!(report.tally(Rule::BatchTimeout), (1, 0));
     let report = run(&[read(0, 1), read(5, 1)], &[read(100 * MS, 1)]);
-    assert_eq!(tally(&report, Rule::Lost), (2, 0));
+    assert_eq!(report.tally(Rule::Lost), (2, 0));
     let destination = Lab::new("").playing(Role::Destination);
     let report = destination.judge(&sent, &[late[0].after(RETAIN)]);
     report.fails("sinc.lost", "SeqNum 1");
@@ -69,7 +69,7 @@ fn lateness_is_excused_only_by_what_could_have_hidden_an_earlier_exchange() {
         let late = if is_result == 1 { total(&sent) } else { sent[0].clone() };
         let outputs = [idle(from), late.after(100 * MS), other.gets(0)];
         let report = lab.judge(&[&sent[..], &[idle(0), other]].concat(), &outputs);
-        tally(&report, Rule::BatchTimeout)
+        report.tally(Rule::BatchTimeout)
     };
     assert_eq!(fate(&Lab::open(), 0, [LATER, 1]), (1, 0));
     assert_eq!(fate(&lab(|it| it.drops = [0, 1]), 0, [LATER, 1]), (1, 0));
@@ -124,7 +124,7 @@ fn each_request_explains_one_renamed_output_and_a_batch_all_of_its_results() {
     let sent = batch(0, 1);
     let report = run(&sent, &[renamed(&total(&sent), 5), renamed(&total(&sent), 6)]);
     report.fails("sinc.header", "sinc.seq is 5, expected 1");
-    assert_eq!(tally(&report, Rule::Header), (1, 0));
+    assert_eq!(report.tally(Rule::Header), (1, 0));
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn a_renamed_packet_breaks_the_rule_of_what_the_device_did_with_it() {
 fn a_gap_on_either_side_may_make_strangers_of_a_renamed_pair() {
     for drops in [[1, 0], [0, 1]] {
         let report = lab(|it| it.drops = drops).judge(&[read(0, 1)], &[read(1, 5)]);
-        assert_eq!(tally(&report, Rule::Unchanged), (0, 1));
+        assert_eq!(report.tally(Rule::Unchanged), (0, 1));
     }
 }
 
@@ -168,7 +168,7 @@ fn up_to_4096_missing_outputs_are_waited_for() {
         let sent: Vec<Pkt> = (0..missing).map(|seq| unknown(seq.into(), seq)).collect();
         let report = judge(&sent, &[unknown(100 * MS, 0)]);
         assert_eq!(report.findings[0].message.contains("only after 100ms"), is_late);
-        assert_eq!(tally(&report, Rule::Lost), (missing.into(), 0));
+        assert_eq!(report.tally(Rule::Lost), (missing.into(), 0));
     }
 }
 

@@ -80,8 +80,8 @@ fn requests_that_vanish_count_as_unperformed_only_where_loss_is_tolerated() {
     run(&lossy(), &[(1, 'p'), (10, 'l')]).passes();
     assert_eq!(rules_broken(&usual(&[(10, 'l')])), ["sinc.lost"; 10]);
     let dropping = lossy().but(|it| it.drops = [0, 1]);
-    assert_eq!(tally(&run(&dropping, &[(10, 'l')]), Rule::Executes), (0, 1));
-    assert_eq!(tally(&run(&dropping, &[(10, 'f')]), Rule::Executes), (1, 0));
+    assert_eq!(run(&dropping, &[(10, 'l')]).tally(Rule::Executes), (0, 1));
+    assert_eq!(run(&dropping, &[(10, 'f')]).tally(Rule::Executes), (1, 0));
 }
 
 /// A batch of one source.
@@ -133,7 +133,7 @@ fn requests_that_are_dropped_for_their_reserved_bits_are_one_finding() {
     usual(&[(3, 'p'), (2, 'L')]).fails("sinc.reserved-ignored", "2 requests");
     usual(&[(3, 'p'), (1, 'P'), (1, 'L')]).fails("sinc.lost", "SeqNum 4");
     let dropping = lab(|it| it.drops = [0, 1]);
-    assert_eq!(tally(&run(&dropping, &[(3, 'p'), (2, 'L')]), Rule::ReservedIgnored), (0, 1));
+    assert_eq!(run(&dropping, &[(3, 'p'), (2, 'L')]).tally(Rule::ReservedIgnored), (0, 1));
     run(&dropping, &[(30, 'p'), (2, 'F')]).fails("sinc.reserved-ignored", "2 requests");
 }
 
@@ -151,15 +151,14 @@ fn limited() -> Lab {
 
 #[test]
 fn ten_forwards_must_come_when_no_earlier_batch_can_fill_the_table() {
-    let fate = |all| tally(&with_table(&limited(), 1, &[(all, 'f')]), Rule::Executes);
+    let fate = |all| with_table(&limited(), 1, &[(all, 'f')]).tally(Rule::Executes);
     assert_eq!([fate(10), fate(11)], [(0, 1), (1, 0)]);
 }
 
 #[test]
 fn fallback_must_exceed_its_share_without_what_a_full_table_may_explain() {
-    let fate = |early, all| {
-        tally(&with_table(&limited(), early, &[(all, 'f'), (10, 'p')]), Rule::Fallback)
-    };
+    let fate =
+        |early, all| with_table(&limited(), early, &[(all, 'f'), (10, 'p')]).tally(Rule::Fallback);
     assert_eq!([fate(1, 11), fate(1, 12)], [(0, 1), (1, 0)]);
 }
 
@@ -170,9 +169,8 @@ fn less_than_ten_fallbacks_count_if_no_full_table_can_explain_any() {
 
 #[test]
 fn a_full_table_may_explain_what_reserved_bits_seem_to() {
-    let fate = |early| {
-        tally(&with_table(&limited(), early, &[(2, 'F'), (30, 'p')]), Rule::ReservedIgnored)
-    };
+    let fate =
+        |early| with_table(&limited(), early, &[(2, 'F'), (30, 'p')]).tally(Rule::ReservedIgnored);
     assert_eq!([fate(1), fate(2)], [(1, 0), (0, 1)]);
 }
 
@@ -180,7 +178,7 @@ fn a_full_table_may_explain_what_reserved_bits_seem_to() {
 fn dropped_inputs_may_have_filled_a_table_that_has_a_limit() {
     for (lab, fate) in [(limited(), (0, 1)), (Lab::open(), (1, 0))] {
         let report = with_table(&lab.but(|it| it.drops = [1, 0]), 0, &[(10, 'f')]);
-        assert_eq!(tally(&report, Rule::Executes), fate);
+        assert_eq!(report.tally(Rule::Executes), fate);
     }
 }
 
@@ -192,7 +190,7 @@ fn an_operation_that_vanishes_at_the_end_of_a_whole_run_is_never_performed() {
     let lossy = lab(|it| it.options.max_loss = Share(0.05));
     let report = lossy.judge(&[batches.concat(), lost].concat(), &outputs);
     assert_eq!(
-        (report.verdict, tally(&report, Rule::Executes)),
+        (report.verdict, report.tally(Rule::Executes)),
         (sinckit_verify::Verdict::Fail, (1, 0))
     );
 }

@@ -60,15 +60,15 @@ fn a_rule_about_a_share_is_left_to_the_merge() {
     let report = part(&Lab::new(""), 0, &reads(&[(20, 'f')]));
     report.is_inconclusive("sinc.executes goes by a share of all groups, and those of this shard");
     assert!(says(&report.inconclusive, "10 executable requests") && report.findings.is_empty());
-    assert_eq!(tally(&report, Rule::Executes), (0, 1));
+    assert_eq!(report.tally(Rule::Executes), (0, 1));
     assert_eq!(report.rule(Rule::Executes).verdict, RuleVerdict::Inconclusive);
 
     let mut lossy = reads(&[(2, 'p'), (4, 'l')]);
-    assert_eq!(tally(&part(&Lab::new(""), 0, &lossy), Rule::Lost), (2, 0));
+    assert_eq!(part(&Lab::new(""), 0, &lossy).tally(Rule::Lost), (2, 0));
     lossy[1].push(cas(0, 2, 9, 0, 1).with(|it| it.header.group = 0));
     let report = part(&lab(|it| it.options.max_loss = Share(0.1)), 0, &lossy);
     report.fails("sinc.spurious", "never went in");
-    assert_eq!(tally(&report, Rule::Lost), (0, 2));
+    assert_eq!(report.tally(Rule::Lost), (0, 2));
     assert!(says(&report.inconclusive, "would break it: group 0, SeqNum 2"));
 }
 
@@ -166,6 +166,6 @@ fn a_shard_with_too_many_losses_to_hand_on_counts_them_all_and_warns() {
     let shard = |index| lab(|it| it.options.shard = Shard::new(index, 2).unwrap());
     let parts = [shard(0).judge(&[], &[]), shard(1).judge(&sent, &[])];
     let report = ShardReport::merge(&parts).unwrap();
-    assert_eq!(tally(&report, Rule::Lost), (u64::from(fitting + copies + 2), 0));
+    assert_eq!(report.tally(Rule::Lost), (u64::from(fitting + copies + 2), 0));
     assert!(says(&report.warnings, "so for 2 later ones no counterpart"), "{:?}", report.warnings);
 }

@@ -15,7 +15,7 @@ fn loss_is_tolerated_up_to_the_given_share() {
     report.passes();
     assert_eq!(report.warnings, ["2 requests never came out (10%); --max-loss allows 10%"]);
     assert!(report.findings.is_empty());
-    assert_eq!(tally(&allowing(0.09).judge(&sent, &results[2..]), Rule::Lost), (2, 0));
+    assert_eq!(allowing(0.09).judge(&sent, &results[2..]).tally(Rule::Lost), (2, 0));
     assert!(allowing(0.1).judge(&sent, &results).warnings.is_empty());
 
     let inputs = [&sent[..], &in_group(9, &sent[..1])].concat();
@@ -76,7 +76,7 @@ fn a_batch_of_which_nothing_came_out_is_not_counted_as_checked_for_its_result() 
     let report = judge(&[&first[..], &second].concat(), &[total(&first)]);
     let checked =
         [Rule::BatchComplete, Rule::BatchOnce, Rule::Lost].map(|it| report.rule(it).checked);
-    assert_eq!((checked, tally(&report, Rule::Lost)), ([1, 1, 6], (3, 0)));
+    assert_eq!((checked, report.tally(Rule::Lost)), ([1, 1, 6], (3, 0)));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn registers_with_a_past_are_counted_in_a_note() {
         assert!(says(&report.notes, "the first value of 2 registers was not 0"));
     }
     let report = run(|_| {});
-    assert_eq!((tally(&report, Rule::AtomicOrder), report.notes.len()), ((2, 0), 0));
+    assert_eq!((report.tally(Rule::AtomicOrder), report.notes.len()), ((2, 0), 0));
 }
 
 #[test]

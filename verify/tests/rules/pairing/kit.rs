@@ -1,7 +1,7 @@
 //! Runs of packets in a line, and what a report says of them.
 
 use crate::lab::*;
-use sinckit_verify::{Report, Rule, Shard};
+use sinckit_verify::{Report, Shard};
 
 /// Packets and runs of packets, as one run.
 macro_rules! all {
@@ -65,8 +65,6 @@ pub trait Reading {
     /// A pass with nothing left unchecked.
     fn is_clean(&self);
     fn warns(&self, words: &str) -> bool;
-    /// The violations of a rule, and the possible ones that went unchecked.
-    fn tally(&self, rule: Rule) -> (u64, u64);
     /// The requests that were executable, were performed and fell back.
     fn work(&self, code: u16) -> [u64; 3];
 }
@@ -89,10 +87,6 @@ impl Reading for Report {
 
     fn warns(&self, words: &str) -> bool {
         self.warnings.iter().chain(&self.inconclusive).any(|it| it.contains(words))
-    }
-
-    fn tally(&self, rule: Rule) -> (u64, u64) {
-        (self.rule(rule).violations, self.rule(rule).unchecked)
     }
 
     fn work(&self, code: u16) -> [u64; 3] {
