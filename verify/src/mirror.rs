@@ -35,13 +35,23 @@ struct Sequence {
 
 impl Mirrors {
     /// Each `capture` has sessions of its own. `packet` is the walk through every tunnel.
+    #[inline]
     pub fn open<'a>(
         &mut self,
         frame: &Frame<'a>,
         capture: u32,
         packet: &Packet,
     ) -> Option<Mirrored<'a>> {
-        let mut inner = packet.mirrored(frame)?;
+        self.follow(packet.mirrored(frame)?, frame, capture, packet)
+    }
+
+    fn follow<'a>(
+        &mut self,
+        mut inner: Frame<'a>,
+        frame: &Frame<'_>,
+        capture: u32,
+        packet: &Packet,
+    ) -> Option<Mirrored<'a>> {
         let header = |kind| {
             let outer = packet
                 .layers()

@@ -34,7 +34,7 @@ macro_rules! kinds {
             }
 
             /// None for the kinds that the profile lays out.
-            pub(crate) fn rows(self) -> &'static [Row] {
+            pub(crate) const fn rows(self) -> &'static [Row] {
                 match self {
                     $($(Self::$kind => $rows,)*)*
                 }

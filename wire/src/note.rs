@@ -165,15 +165,9 @@ impl FieldTable {
         bytes: &[u8],
         mut visit: impl FnMut(Note),
     ) {
-        let layer = &packet.layers()[index];
         packet.notes.iter().filter(|note| note.layer() == index).copied().for_each(&mut visit);
-        for &position in if layer.kind.is_ours() { self.constrained(layer) } else { &[] } {
-            if let Some((expected, kind)) = self.entries(layer)[position].must_be
-                && let Some(found) = self.number(position, packet, index, bytes)
-                && found != expected
-            {
-                visit(Note::new(kind, index, found as usize, expected as usize));
-            }
+        if packet.layers()[index].kind.is_ours() {
+            self.deviations(packet, index, bytes, visit);
         }
     }
 

@@ -86,6 +86,7 @@ pub struct Packet {
     pub(crate) ip: Option<u16>,
     pub(crate) udp: Option<u16>,
     pub(crate) sinc: Option<u16>,
+    pub(crate) has_erspan: bool,
     /// What the link header and its VLAN tags announce.
     pub ether_type: u16,
     /// What the IP header and its extensions announce, and the offset at which that starts.
@@ -162,7 +163,12 @@ impl Packet {
     }
 
     /// The Ethernet frame that the outermost ERSPAN session mirrors, with the facts of `frame`.
+    #[inline]
     pub fn mirrored<'a>(&self, frame: &Frame<'a>) -> Option<Frame<'a>> {
+        if self.has_erspan { self.behind_erspan(frame) } else { None }
+    }
+
+    fn behind_erspan<'a>(&self, frame: &Frame<'a>) -> Option<Frame<'a>> {
         let is_erspan = |layer: &Layer| {
             layer.kind == LayerKind::Gre
                 && !layer.is_quoted()
@@ -201,10 +207,14 @@ impl Packet {
     }
 
     /// The TTL or the hop limit.
+    #[inline]
     pub fn hops_left(&self, bytes: &[u8]) -> Option<u8> {
         let ip = self.ip()?;
-        let bits = if ip.kind == LayerKind::Ipv4 { ipv4::TTL } else { ipv6::HOP_LIMIT };
-        Some(bits.get(&bytes[ip.start()..]) as u8)
+        let header = &bytes[ip.start()..];
+        Some(match ip.kind {
+            LayerKind::Ipv4 => ipv4::TTL.u8(header),
+            _ => ipv6::HOP_LIMIT.u8(header),
+        })
     }
 
     #[inline]

@@ -44,7 +44,7 @@ impl Packet {
         self.layers.clear();
         self.notes.clear();
         (self.ip, self.udp, self.sinc, self.transport, self.stop) = (None, None, None, None, None);
-        (self.ether_type, self.fragment, self.rerouted) = (0, false, false);
+        (self.ether_type, self.fragment, self.rerouted, self.has_erspan) = (0, false, false, false);
     }
 
     fn fill<const DEEP: bool>(&mut self, frame: &Frame<'_>, profile: &Profile) {

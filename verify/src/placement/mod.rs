@@ -197,22 +197,10 @@ pub(crate) fn is_inserted(layer: &Layer) -> bool {
     is_link_tag || layer.kind.is_int()
 }
 
-/// The bits of a header's field, from the field table.
+/// The bits of a header's field, which the compiler looks up.
 macro_rules! bits {
-    ($name:literal) => {{
-        static BITS: std::sync::LazyLock<sinckit_wire::Bits> =
-            std::sync::LazyLock::new(|| $crate::placement::bits_of($name));
-        *BITS
-    }};
+    ($name:literal) => {
+        const { sinckit_wire::Bits::named($name) }
+    };
 }
 pub(crate) use bits;
-
-pub(crate) fn bits_of(name: &str) -> sinckit_wire::Bits {
-    use sinckit_wire::{FieldTable, Place};
-    static TABLE: std::sync::LazyLock<FieldTable> =
-        std::sync::LazyLock::new(|| FieldTable::compile(&Profile::default()));
-    match TABLE.get(name).map(|field| field.place) {
-        Ok(Place::Header(bits) | Place::Parameter(_, bits)) => bits,
-        _ => unreachable!("{name} has a fixed place"),
-    }
-}

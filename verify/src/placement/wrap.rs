@@ -1,6 +1,6 @@
 //! What a tunnel and RoCEv2 put around a message, and what of that an output must keep.
 
-use super::{Located, Placement, bits, bits_of, way};
+use super::{Located, Placement, bits, way};
 use crate::episode::Seen;
 use crate::finding::Mismatch;
 use sinckit_wire::sinc::Header;
@@ -32,7 +32,8 @@ const LISP_KEPT_FLAGS: u32 = 0x0B;
 const PSN: &str = "infiniband.bth.psn";
 const QUEUE_PAIR: &str = "infiniband.bth.destqp";
 
-static KEPT_BITS: LazyLock<[Bits; KEPT.len()]> = LazyLock::new(|| KEPT.map(|kept| bits_of(kept.1)));
+static KEPT_BITS: LazyLock<[Bits; KEPT.len()]> =
+    LazyLock::new(|| KEPT.map(|kept| Bits::named(kept.1)));
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wrap {

@@ -150,7 +150,8 @@ impl<'a> Lens<'a> {
         });
         let ipv4 = packet.layers().iter().rfind(|layer| layer.kind == LayerKind::Ipv4);
         let nobody = IpAddr::from(Ipv4Addr::UNSPECIFIED);
-        let side = macs.and_then(|macs| self.side_by_macs(macs));
+        let side = macs.filter(|_| !self.setup.switch_macs.is_empty());
+        let side = side.and_then(|macs| self.side_by_macs(macs));
         let mut glimpse = Glimpse {
             time: frame.time,
             key: Key::None,

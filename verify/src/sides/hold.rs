@@ -40,6 +40,8 @@ pub(super) struct Hold {
     by_key: HashMap<Key, usize, BuildHasherDefault<Spread>>,
     slots: Vec<Cluster>,
     free: Vec<usize>,
+    /// The slot of the frame before, which the next one often shares.
+    latest: usize,
     /// With the length of each frame.
     queue: VecDeque<(State, usize)>,
     released: u64,
@@ -60,14 +62,11 @@ impl Hold {
     /// `now` never runs backwards, although the times of frames may.
     #[inline]
     pub fn add(&mut self, now: Nanos, glimpse: &Glimpse, len: usize) {
-        let slot = *self.by_key.entry(glimpse.key).or_insert_with(|| {
-            let slot = self.free.pop().unwrap_or_else(|| {
-                self.slots.push(Cluster::default());
-                self.slots.len() - 1
-            });
-            self.slots[slot].opened = now;
-            slot
-        });
+        let latest = self.slots.get(self.latest).and_then(|cluster| cluster.members.last());
+        if latest.is_none_or(|member| member.glimpse.key != glimpse.key) {
+            self.latest = self.slot_of(glimpse.key, now);
+        }
+        let slot = self.latest;
         let cluster = &mut self.slots[slot];
         cluster.last = now;
         // Most clusters have two members, and a `Vec` would make room for four.
@@ -77,6 +76,18 @@ impl Hold {
         cluster.members.push(Member::new(*glimpse, self.released + self.queue.len() as u64));
         self.bytes += len;
         self.queue.push_back((State::Open(slot), len));
+    }
+
+    #[inline]
+    fn slot_of(&mut self, key: Key, now: Nanos) -> usize {
+        *self.by_key.entry(key).or_insert_with(|| {
+            let slot = self.free.pop().unwrap_or_else(|| {
+                self.slots.push(Cluster::default());
+                self.slots.len() - 1
+            });
+            self.slots[slot].opened = now;
+            slot
+        })
     }
 
     /// The side and time of the oldest frame, if they are known by `now`. `read` gets each cluster

@@ -9,11 +9,11 @@ pub use follow::{Checksum, ChecksumState};
 
 use crate::header::ip::{self, ipv4, ipv6};
 use crate::header::{gre, roce::icrc, udp::udp};
-use crate::{Cause, LayerKind, Packet};
+use crate::{Cause, Layer, LayerKind, Packet};
 use etherparse::checksum::Sum16BitWords;
 use segment::Segment;
 use std::fmt;
-use sum::{AddBytes, checksum_without, never_zero};
+use sum::{AddBytes, adds_up, checksum_without, never_zero};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Integrity {
@@ -85,8 +85,8 @@ impl Packet {
         let Some(ip) = self.ip() else { return Integrity::Unknown };
         if ip.kind == LayerKind::Ipv4 {
             let header = &bytes[ip.start()..ip.payload()];
-            let sum = Sum16BitWords::new().add_bytes(header);
-            if sum.ones_complement() != 0 {
+            if !is_right_ipv4(header) {
+                let sum = Sum16BitWords::new().add_bytes(header);
                 let actual = ipv4::CHECKSUM.get(header) as u16;
                 return damaged(DamagedField::IpChecksum, checksum_without(sum, actual), actual);
             }
@@ -110,42 +110,36 @@ impl Packet {
     /// Whether the checksum of one layer is seen to be wrong.
     #[inline]
     pub(crate) fn has_wrong_checksum(&self, index: usize, bytes: &[u8]) -> bool {
-        use LayerKind::{Icrc, Ipv4, Tcp, Udp};
-        matches!(self.layers[index].kind, Ipv4 | Udp | Tcp | Icrc) && self.fails_check(index, bytes)
-    }
-
-    fn fails_check(&self, index: usize, bytes: &[u8]) -> bool {
         let layer = &self.layers[index];
-        let is_transport = matches!(layer.kind, LayerKind::Udp | LayerKind::Tcp);
-        match (layer.kind, is_transport.then(|| self.ip_before(index)).flatten()) {
-            (LayerKind::Ipv4, _) => {
-                Sum16BitWords::new().add_bytes(layer.header(bytes)).ones_complement() != 0
-            }
-            (LayerKind::Icrc, _) => {
+        match layer.kind {
+            LayerKind::Ipv4 => !is_right_ipv4(layer.header(bytes)),
+            LayerKind::Udp | LayerKind::Tcp => self.has_wrong_segment(index, bytes),
+            LayerKind::Icrc => {
                 self.icrc_at(index, bytes).is_some_and(|(stored, right)| stored != right)
-            }
-            // Behind an impossible length there is no telling what a checksum covers.
-            _ if self.stop.is_some_and(|stop| matches!(stop.cause, Cause::Length { .. })) => false,
-            (LayerKind::Udp | LayerKind::Tcp, Some(ip)) if layer.whole(bytes).is_some() => {
-                let is_rerouted = self.layers[ip..index].iter().any(|between| {
-                    between.kind == LayerKind::Ipv6Extension
-                        && ip::reroutes(between.items, between.header(bytes))
-                });
-                // INT 0.5 need not update the checksum, and a UDP header that INT adds has none.
-                let behind = self.layers[index + 1..].iter().take(2);
-                let is_excused = behind.into_iter().any(|behind| {
-                    behind.kind == LayerKind::IntV05 && behind.start() <= layer.payload() + 4
-                        || behind.kind == LayerKind::IntShim
-                            && layer.kind == LayerKind::Udp
-                            && !udp::CHECKSUM.is_set(layer.header(bytes))
-                });
-                !is_excused
-                    && Segment::of(layer)
-                        .integrity(bytes, &self.layers[ip], is_rerouted)
-                        .is_damaged()
             }
             _ => false,
         }
+    }
+
+    fn has_wrong_segment(&self, index: usize, bytes: &[u8]) -> bool {
+        let (layers, Some(ip)) = (self.layers(), self.ip_before(index)) else { return false };
+        let layer = &layers[index];
+        let is_rerouted = layers[ip + 1..index].iter().any(|between| {
+            between.kind == LayerKind::Ipv6Extension
+                && ip::reroutes(between.items, between.header(bytes))
+        });
+        // INT 0.5 need not update the checksum, and a UDP header that INT adds has none.
+        let excuses = |behind: &Layer| {
+            behind.kind == LayerKind::IntV05 && behind.start() <= layer.payload() + 4
+                || behind.kind == LayerKind::IntShim
+                    && layer.kind == LayerKind::Udp
+                    && !udp::CHECKSUM.is_set(layer.header(bytes))
+        };
+        layer.whole(bytes).is_some()
+            && Segment::of(layer).integrity(bytes, &layers[ip], is_rerouted).is_damaged()
+            && !layers[index + 1..].iter().take(2).any(excuses)
+            // Behind an impossible length there is no telling what a checksum covers.
+            && !self.stop.is_some_and(|stop| matches!(stop.cause, Cause::Length { .. }))
     }
 
     /// As it is stored.
@@ -235,6 +229,15 @@ impl Packet {
         }
         let value = |len: usize| u16::try_from(len - header).unwrap_or(u16::MAX);
         Some(Damage { field, expected: value(present), actual: value(declared) })
+    }
+}
+
+/// The usual length is spelled out, which saves the loop.
+#[inline(always)]
+fn is_right_ipv4(header: &[u8]) -> bool {
+    match <&[u8; ipv4::LEN]>::try_from(header) {
+        Ok(plain) => adds_up(plain, 0),
+        Err(_) => adds_up(header, 0),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The pseudo-header, and the checksums that cover one.
 
-use super::sum::{AddBytes, checksum_without, never_zero};
+use super::sum::{AddBytes, adds_up, checksum_without, never_zero};
 use super::{DamagedField, Integrity, damaged};
 use crate::header::ip::{self, ipv4, ipv6};
 use crate::header::{tcp::tcp, udp::udp};
@@ -58,8 +58,22 @@ impl Segment {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn integrity(&self, bytes: &[u8], ip: &Layer, is_rerouted: bool) -> Integrity {
+        // Without options, the addresses lie right before the segment, and are summed with it.
+        if ip.kind == LayerKind::Ipv4
+            && self.start == ip.start() + ipv4::LEN
+            && self.start + self.checksum().bytes().end <= self.end
+            && !is_rerouted
+            && let Some(covered) = bytes.get(ip.start() + ipv4::SRC.bytes().start..self.end)
+            && adds_up(covered, usize::from(self.protocol) + self.end - self.start)
+        {
+            return Integrity::Sound;
+        }
+        self.examine(bytes, ip, is_rerouted)
+    }
+
+    fn examine(&self, bytes: &[u8], ip: &Layer, is_rerouted: bool) -> Integrity {
         let captured = &bytes[self.start..self.end.min(bytes.len())];
         let Some(&[high, low]) = captured.get(self.checksum().bytes()) else {
             return Integrity::Unknown;

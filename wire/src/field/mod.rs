@@ -64,8 +64,8 @@ pub struct FieldTable {
     fields: Vec<Field>,
     /// One for each kind of layer, then one for each of the profile's hop layouts.
     layouts: Vec<Vec<Entry>>,
-    /// For each layout, the positions of the entries that must have one value.
-    constrained: Vec<Vec<usize>>,
+    /// For each layout, the entries that must have one value, and their positions.
+    constrained: Vec<Vec<(usize, Entry)>>,
     profile: Profile,
 }
 
@@ -90,7 +90,7 @@ impl FieldTable {
             table.add_layout(LayerKind::IntHopCustom, &header::int_hop::custom_rows(layout));
         }
         let constrained = |layout: &Vec<Entry>| {
-            (0..layout.len()).filter(|&at| layout[at].must_be.is_some()).collect()
+            layout.iter().copied().enumerate().filter(|(_, it)| it.must_be.is_some()).collect()
         };
         table.constrained = table.layouts.iter().map(constrained).collect();
         for field in &mut table.fields {
@@ -136,7 +136,7 @@ impl FieldTable {
     }
 
     #[inline]
-    pub(crate) fn constrained(&self, layer: &Layer) -> &[usize] {
+    pub(crate) fn constrained(&self, layer: &Layer) -> &[(usize, Entry)] {
         self.constrained.get(layout_index(layer)).map_or(&[], Vec::as_slice)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Base, Entry, Field, FieldKind, FieldTable, Place, Slot, layout_index};
 use crate::sinc::{self, Message};
-use crate::{Bits, Layer, Mac, Packet, text};
+use crate::{Bits, Layer, Mac, Note, Packet, text};
 use sinckit_ops::{ElementType, Operator};
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
@@ -99,22 +99,34 @@ impl FieldTable {
         None
     }
 
-    /// The value of a number in a layer's header or in its parameters.
+    /// Visits the fields of `packet.layers()[index]` that lack the one value which they must have.
     #[inline]
-    pub(crate) fn number(
+    pub(crate) fn deviations(
         &self,
-        entry: usize,
         packet: &Packet,
         index: usize,
         bytes: &[u8],
-    ) -> Option<u64> {
+        mut visit: impl FnMut(Note),
+    ) {
         let layer = &packet.layers()[index];
-        let (entries, header) = (self.entries(layer), layer.header(bytes));
-        if let Place::Header(bits) = entries[entry].place {
-            let is_there = bits.bytes().end <= header.len() && holds(&entries[entry], header);
-            return is_there.then(|| bits.load(&bytes[layer.start()..]));
+        let constrained @ [_, ..] = self.constrained(layer) else { return };
+        let (header, onward) = (layer.header(bytes), &bytes[layer.start()..]);
+        for (position, entry) in constrained {
+            let Some((expected, kind)) = entry.must_be else { continue };
+            let found = match entry.place {
+                Place::Header(bits) => (bits.bytes().end <= header.len())
+                    .then(|| bits.load(onward))
+                    .filter(|&found| found != expected && holds(entry, header)),
+                _ => self.number(*position, packet, index, bytes).filter(|&it| it != expected),
+            };
+            if let Some(found) = found {
+                visit(Note::new(kind, index, found as usize, expected as usize));
+            }
         }
-        match self.find(entries, entry, packet, index, bytes)? {
+    }
+
+    fn number(&self, entry: usize, packet: &Packet, index: usize, bytes: &[u8]) -> Option<u64> {
+        match self.find(self.entries(&packet.layers()[index]), entry, packet, index, bytes)? {
             Found::Slots { first, .. } => Some(first.get(bytes) as u64),
             Found::Computed(number) => Some(number),
         }

@@ -1,7 +1,7 @@
 //! How a header describes its fields.
 
 use crate::sinc::Operand;
-use crate::{Bits, NoteKind};
+use crate::{Bits, LayerKind, NoteKind};
 use sinckit_ops::Operator;
 
 /// What a field's value is.
@@ -158,6 +158,37 @@ impl Row {
 
     pub const fn must_be(self, value: u64, note: NoteKind) -> Self {
         Self { must_be: Some((value, note)), ..self }
+    }
+}
+
+impl Bits {
+    /// Those of a field in the first kind of layer that has it, for use in a constant.
+    ///
+    /// # Panics
+    /// If no field of that name has a place that is the same in every profile.
+    pub const fn named(name: &str) -> Self {
+        let mut kinds = LayerKind::ALL;
+        while let [kind, later @ ..] = kinds {
+            let mut rows = kind.rows();
+            while let [row, rest @ ..] = rows {
+                if let Place::Header(bits) | Place::Parameter(_, bits) = row.place
+                    && are_equal(row.name.as_bytes(), name.as_bytes())
+                {
+                    return bits;
+                }
+                rows = rest;
+            }
+            kinds = later;
+        }
+        panic!("no field of this name has a fixed place")
+    }
+}
+
+/// `==` cannot be used in a constant.
+const fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    match (a, b) {
+        ([x, a @ ..], [y, b @ ..]) => *x == *y && are_equal(a, b),
+        _ => a.is_empty() && b.is_empty(),
     }
 }
 

@@ -41,6 +41,7 @@ impl<const DEEP: bool> Walk<'_, '_, DEEP> {
         // The other version gives the key another meaning.
         let items = if is_plain { flags } else { 0 };
         self.take_with(LayerKind::Gre, gre::LEN + 4 * words, 0, items)?;
+        self.packet.has_erspan |= is_erspan(header);
         if !is_plain || flags & HAS_ROUTING != 0 {
             Ok(())
         } else if is_erspan(header) {

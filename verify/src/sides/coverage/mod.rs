@@ -102,6 +102,7 @@ pub(super) struct Coverage {
     askers: HashMap<u32, Askers>,
     counts: Counts,
     bases: BTreeSet<Basis>,
+    last_basis: Option<Basis>,
     /// Some packets may have been seen at one point both ways, and looking the same.
     is_blurred: bool,
 }
@@ -135,10 +136,12 @@ impl Coverage {
         }
     }
 
+    #[inline]
     fn host(&mut self, address: IpAddr, note: impl FnOnce(&mut Host)) {
-        match self.hosts.len() < MOST_TRACKED {
-            true => note(self.hosts.entry(address).or_default()),
-            false => self.hosts.get_mut(&address).map_or((), note),
+        if let Some(known) = self.hosts.get_mut(&address) {
+            note(known);
+        } else if self.hosts.len() < MOST_TRACKED {
+            note(self.hosts.entry(address).or_default());
         }
     }
 
@@ -197,10 +200,13 @@ impl Coverage {
         }
         part.side().into_iter().for_each(|side| counts.sinc[side as usize] += 1);
         self.is_blurred |= is_open && points.is_mirror(glimpse.point);
-        self.bases.insert(match points.side(glimpse.point) {
+        let basis = match points.side(glimpse.point) {
             (None, _) if glimpse.has_switch_mac => Basis::Setup,
             (_, basis) => basis,
-        });
+        };
+        if self.last_basis.replace(basis) != Some(basis) {
+            self.bases.insert(basis);
+        }
     }
 
     /// `members` are sorted by source.
