@@ -7,7 +7,6 @@ use super::step::{self, Step};
 use super::transit::{self, Deed};
 use super::{Int, examine, headers, original, post, sink, subject};
 use crate::Rule;
-use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, Passage};
 use sinckit_wire::{IntMode, Integrity};
 
@@ -74,9 +73,13 @@ impl Int {
             }
             self.pass_int(&mut sheet, bench, &step, [&came, &left]);
         }
-        // The input that the capture missed may be the true one.
-        let doubt =
-            Doubt::INPUT_GAP.when(came.first().is_some_and(Header::is_copy) && left.is_empty());
+        // A clone is its packet's twin, so an input that the capture missed may be the true one.
+        let may_be_twin = match (came.first(), left.first()) {
+            (Some(header), None) => header.is_copy(),
+            (None, Some(header)) => header.is_copy() && step.duty.is_some_and(|it| !it.source),
+            _ => false,
+        };
+        let doubt = bench.edges.of_missing_input(output.time()).when(may_be_twin);
         sheet.file(
             bench,
             (passage.node, doubt),

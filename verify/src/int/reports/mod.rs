@@ -70,8 +70,8 @@ impl Reports {
         }
     }
 
-    /// For a frame that nobody has forwarded. `node` is sure to have made it. Says whether it is a
-    /// report.
+    /// For a frame that nobody has forwarded. It left `node` with no input in sight. Says whether it
+    /// is a report.
     pub fn originate(
         &mut self,
         bench: &mut Bench<'_>,
@@ -79,7 +79,12 @@ impl Reports {
         crossing: &Crossing,
     ) -> bool {
         let (frame, Some(flow)) = (crossing.bytes(), crossing.flow) else { return false };
-        let (mut sheet, blame) = (Sheet::default(), (node, Doubt::NONE));
+        // A switch may only have passed on another's report, which the capture missed on its way in.
+        let may_pass_on = node.is_some_and(|node| {
+            !bench.map.is_host(node) && bench.map.by_address(flow.src) != Some(node)
+        });
+        let doubt = bench.edges.of_missing_input(crossing.time()).when(may_pass_on);
+        let (mut sheet, blame) = (Sheet::default(), (node, doubt));
         let subject = format_args!("a report from {} to {}", flow.src, flow.dst);
         let Some(layers) = layers(&crossing.packet) else {
             let collector = bench.setup.int.as_ref().and_then(|int| int.reports.collector);
@@ -109,7 +114,7 @@ impl Reports {
         for report in Report::all(layers, frame) {
             // What the capture shows on the wire has been laid at its own node.
             let known = node.map_or(nodes.seen, |node| nodes.flaws_at(node));
-            judge_quote(bench, (node, known), crossing, &report);
+            judge_quote(bench, blame, known, crossing, &report);
             let Some(node) = node else { continue };
             self.account(node, crossing, &report);
             if report.is_intermediate && is_sound {
@@ -199,7 +204,8 @@ impl Reports {
 /// The INT inside a report. What `known` names came from elsewhere, or has been charged already.
 fn judge_quote(
     bench: &mut Bench<'_>,
-    (node, known): (Option<NodeId>, Rules),
+    (node, doubt): (Option<NodeId>, Doubt),
+    known: Rules,
     crossing: &Crossing,
     report: &Report<'_>,
 ) {
@@ -213,6 +219,6 @@ fn judge_quote(
     }
     sheet.forgive(known);
     // Only a node whose inputs were all seen can be said to have made the flaw.
-    let doubt = Doubt::INPUT_GAP.when(node.is_some());
+    let doubt = doubt | Doubt::INPUT_GAP.when(node.is_some());
     sheet.file(bench, (node, doubt), "the packet in a report", &[crossing.sent()]);
 }
