@@ -46,7 +46,7 @@ impl Passage<'_> {
         let is_answer = header.done && header.loopback;
         let (wraps, unwraps) = match court.role {
             Role::IngressProxy => (!header.done, is_answer),
-            _ => (is_answer, true),
+            _ => (is_answer, !is_answer),
         };
         let is_bound = placement.carrier != Carrier::Ethernet
             && placement.is_within(&court.limits)

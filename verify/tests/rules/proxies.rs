@@ -112,6 +112,9 @@ fn answers_travel_back_through_both() {
     through(IngressProxy, "{}", &wrapped, std::slice::from_ref(&wrapped))
         .fails("proxy.decap", "not removed");
     through(IngressProxy, "{}", &plain, std::slice::from_ref(&plain)).passes();
+    for output in [&wrapped, &plain] {
+        through(EgressProxy, "{}", &wrapped, std::slice::from_ref(output)).passes();
+    }
     let egress = |setup, output: Pkt| through(EgressProxy, setup, &plain, &[output]);
     egress("{}", whole.clone()).passes();
     egress("{}", plain.clone()).fails("proxy.encap", "without a tunnel");
