@@ -5,6 +5,7 @@ use crate::fabric::Bench;
 use crate::finding::name_numbers;
 use crate::survey::Observations;
 use crate::{Evidence, Finding, Level, Report, Rule, RuleVerdict, Verdict};
+use sinckit_wire::Role;
 use sinckit_wire::text::count;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +18,8 @@ pub(crate) fn conclude_fabric(
     has_subject: bool,
 ) -> Report {
     let options = bench.options;
+    let may_only_forward =
+        options.role == Role::Switch || options.role == Role::CcmSwitch && bench.is_baseline();
     evidence.limits.extend(bench.limits.drain(..).filter(|limit| !limit.is_gap()));
     let scope: Vec<Rule> = Rule::ALL.iter().copied().filter(|&rule| bench.covers(rule)).collect();
     if !has_subject {
@@ -63,14 +66,15 @@ pub(crate) fn conclude_fabric(
     };
     let families: BTreeSet<&str> =
         scope.iter().copied().filter(is_tested).map(Rule::family).collect();
-    let is_idle = report.rules.iter().all(|rule| rule.checked + rule.violations + rule.waived == 0);
+    let mut own = report.rules.iter().filter(|rule| may_only_forward || rule.id.is_of_a_fabric());
+    let is_idle = own.all(|rule| rule.checked + rule.violations + rule.waived == 0);
     if is_idle && report.inconclusive.is_empty() {
         conclusion.leave_open(&[], explain_idle(observed, has_subject, options.role.name()));
     }
     // The rules of a mechanism that the run does not use at all would only clutter the report.
     let is_relevant = |rule: &Rule| match options.role {
-        sinckit_wire::Role::Switch if rule.is_of_a_fabric() => families.contains(rule.family()),
-        sinckit_wire::Role::Switch => has_sinc || *rule == Rule::TransitUnchanged,
+        Role::Switch if rule.is_of_a_fabric() => families.contains(rule.family()),
+        Role::Switch => has_sinc || *rule == Rule::TransitUnchanged,
         _ => true,
     };
     conclusion.report.scope = scope.into_iter().filter(is_relevant).collect();

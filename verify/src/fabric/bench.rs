@@ -5,7 +5,7 @@ use crate::edges::Edges;
 use crate::finding::Detail;
 use crate::ledger::{Charge, Ledger};
 use crate::{Limit, Options, Rule};
-use sinckit_wire::{FieldTable, Profile, Role, Setup};
+use sinckit_wire::{CongestionMode, FieldTable, Profile, Role, Setup};
 
 /// So many different remarks of a kind are kept.
 const MOST_REMARKS: usize = 32;
@@ -48,6 +48,11 @@ impl<'a> Bench<'a> {
     pub fn covers(&self, rule: Rule) -> bool {
         let role = self.options.role;
         rule.applies_to(role) || role == Role::Switch && rule.is_of_a_fabric()
+    }
+
+    /// In a fabric without tags, plain forwarding is all that there is to judge.
+    pub fn is_baseline(&self) -> bool {
+        self.map.has_links() && self.setup.congestion.mode != CongestionMode::Coordinated
     }
 
     /// A tester breaks rules on purpose, so around one device only that can be at fault.

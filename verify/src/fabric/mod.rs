@@ -28,9 +28,7 @@ use crate::{Counts, Evidence, Finding, Options, Report, Rule, Side, conclusion};
 use sinckit_wire::cache::{prefetch, prefetch_all};
 use sinckit_wire::text::count;
 use sinckit_wire::units::SECOND;
-use sinckit_wire::{
-    CongestionMode, Frame, LayerKind, Nanos, Packet, Port, Profile, Role, Setup, Topology,
-};
+use sinckit_wire::{Frame, LayerKind, Nanos, Packet, Port, Profile, Role, Setup, Topology};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use stream::Stream;
@@ -146,11 +144,8 @@ impl<'a> Fabric<'a> {
         self.stream.end();
         self.account_for_points(evidence);
         let Stream { mut bench, mut observed, sinc, .. } = self.stream;
-        // In a baseline without tags, plain forwarding is all that there is to judge.
-        let has_subject = self.is_awake
-            || sinc.seen > 0
-            || crate::int::was_tested(&bench)
-            || bench.map.has_links() && bench.setup.congestion.mode != CongestionMode::Coordinated;
+        let has_subject =
+            self.is_awake || sinc.seen > 0 || crate::int::was_tested(&bench) || bench.is_baseline();
         let mut evidence = evidence.clone();
         evidence.limits.extend(bench.limits.iter().filter(|limit| limit.is_gap()).cloned());
         let drops = observed.drops.iter().fold(self.counts.drops, |a, &b| a.saturating_add(b));

@@ -175,15 +175,24 @@ impl<'a> Intake<'a> {
         Ok(next)
     }
 
+    /// How far a frame lies before `latest`. `None` if that is too far to allow for.
+    #[inline]
+    pub fn check_order(&mut self, frame: &Frame<'_>, latest: Nanos) -> Option<Nanos> {
+        let step = latest.saturating_sub(frame.time);
+        if step > self.profile.sinc.slack.0 / 2 {
+            self.observed.disorder.get_or_insert((frame.origin, step));
+            return None;
+        }
+        Some(step)
+    }
+
     /// `latest` is the side's latest time so far.
     #[inline]
     pub fn admit(&mut self, side: Side, frame: &Frame<'_>, latest: &mut Nanos) {
-        match latest.saturating_sub(frame.time) {
-            ..=0 => *latest = frame.time,
-            step if step <= self.profile.sinc.slack.0 / 2 => {
-                self.parcel.events.push(Event::SteppedBack(step))
-            }
-            step => _ = self.observed.disorder.get_or_insert((frame.origin, step)),
+        match self.check_order(frame, *latest) {
+            Some(..=0) => *latest = frame.time,
+            Some(step) => self.parcel.events.push(Event::SteppedBack(step)),
+            None => {}
         }
         self.observed.frames[side as usize] += 1;
         if self.push(side, frame, true).is_none() {

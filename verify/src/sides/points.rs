@@ -3,6 +3,7 @@
 use crate::Side;
 use foldhash::HashMap;
 use sinckit_wire::{CaptureSetup, Direction, Port, View};
+use std::collections::BTreeSet;
 use wildmatch::WildMatch;
 
 /// Beyond this many, ERSPAN sessions and the interfaces of a cooked capture are not told apart.
@@ -175,7 +176,9 @@ impl<'a> Points<'a> {
             Some((port, name.as_str(), <[&str; 2]>::from(name.split_once('-')?)))
         });
         let mut degrees: HashMap<&str, usize> = HashMap::default();
-        links.clone().flat_map(|link| link.2).for_each(|end| *degrees.entry(end).or_default() += 1);
+        // Each section of a pcapng names the links again.
+        let distinct: BTreeSet<[&str; 2]> = links.clone().map(|link| link.2).collect();
+        distinct.into_iter().flatten().for_each(|end| *degrees.entry(end).or_default() += 1);
         let is_trunk = |&(port, _, ends): &(Port, &str, [&str; 2])| {
             let shows = |flag: Direction| self.index.contains_key(&(port, Tap::Plain, flag as u8));
             ends.iter().all(|end| degrees[end] > 1) && shows(Direction::In) && shows(Direction::Out)

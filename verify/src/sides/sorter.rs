@@ -32,6 +32,8 @@ pub(super) struct Sorter<'a> {
     /// The frames in the hold.
     frames: VecDeque<FrameBuf>,
     now: Nanos,
+    /// Of the frames alone, without ticks.
+    latest: Nanos,
     /// The whole capture is known, and has none.
     lacks_sinc: bool,
     /// Nobody has said whether the interfaces are ports, and the traffic did not show it.
@@ -89,6 +91,7 @@ impl<'a> Sorter<'a> {
             hold: Hold::new(horizon),
             frames: VecDeque::new(),
             now: start,
+            latest: Nanos::MIN,
             lacks_sinc: is_last && first_sinc.is_none(),
             doubts_ports: !ignores_ports && !options.same_ports && points.may_be_ports(),
             far_offset,
@@ -104,6 +107,9 @@ impl<'a> Sorter<'a> {
 
     #[inline]
     pub fn add(&mut self, frame: &Frame<'_>, glimpse: &Glimpse, points: &mut Points<'_>) {
+        // Each side may be in order, as when a file of outputs was appended to one of inputs.
+        self.feed.intake.check_order(frame, self.latest);
+        self.latest = self.latest.max(frame.time);
         self.now = self.now.max(frame.time);
         self.release(self.now, points);
         let mut kept = self.feed.spare.pop().unwrap_or_default();

@@ -3,6 +3,7 @@
 use super::bench::*;
 use crate::ccm_lab::*;
 use sinckit_verify::Rule::*;
+use sinckit_wire::Outage;
 use sinckit_wire::units::{MICROSECOND, Span};
 
 const MOVED: &str = "is CC traffic, but moved from port 2 (to spine1) to port 3 (to spine2)";
@@ -39,6 +40,16 @@ fn a_move_that_was_decided_for_cc_0_may_take_react_and_twice_the_latency() {
 fn any_move_is_legal_until_slack_after_an_outage() {
     turns(CcmCcStays, MOVED, [SLACK, SLACK + 1], |later| {
         moved(1000 + later, 1100 + later).mended(SECOND_PATH, 1000)
+    });
+}
+
+#[test]
+fn a_time_that_was_rounded_down_may_lie_just_before_its_outage() {
+    turns(CcmCcStays, MOVED, [999, 1000], |nanos| {
+        let mut run = moved(0, 100);
+        let outage = Outage::new(Span(100 * MICROSECOND + nanos), None);
+        run.setup.topology.links[SECOND_PATH - 1].down.push(outage);
+        run
     });
 }
 

@@ -42,6 +42,19 @@ fn sinc_that_no_node_serves_is_judged_as_other_traffic() {
 }
 
 #[test]
+fn forwarding_alone_passes_no_role_but_that_of_a_switch() {
+    for role in [Role::CcmSwitch, Role::IntSource, Role::IntTransit, Role::IntSink] {
+        let mut net = Net::line("");
+        net.lab.options.role = role;
+        let report = net.sinc("a s t z", &fetch_add(0, 1, 1, 5)).report();
+        report.is_inconclusive(&format!("no packet put a rule of the role {}", role.name()));
+    }
+    let mut baseline = Net::line(BASELINE);
+    baseline.lab.options.role = Role::CcmSwitch;
+    baseline.send(0, "a s t z", &packet(1)).report().passes();
+}
+
+#[test]
 fn a_violation_is_a_test_even_if_it_is_waived() {
     let mut net = Net::line(BASELINE);
     let report = net.send(0, "t z", &packet(1)).report();
