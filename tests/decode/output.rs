@@ -163,3 +163,18 @@ fn bad_usage_prints_no_frames() {
         assert_has(&printed.err, &[said]);
     }
 }
+
+#[test]
+fn a_filter_finds_nan_as_the_plugin_does() {
+    let capture =
+        Capture::of_packets(&["type: f32, values: [1, nan]", "type: f32, values: [1, 2]"]);
+    for (filter, numbers) in
+        [("sinc.value == \"NaN\"", "1\n"), ("sinc.value != nan", "2\n"), ("sinc.value > nan", "")]
+    {
+        assert_eq!(
+            decode(&capture, &["-Y", filter, "-e", "frame.number"]).out,
+            numbers,
+            "{filter}"
+        );
+    }
+}

@@ -95,6 +95,24 @@ fn what_no_field_names_is_compared_too() {
 }
 
 #[test]
+fn an_ignored_tag_takes_its_lengths_and_its_type_along_and_nothing_else() {
+    for (ip, edit, ignored) in [
+        (4, "--enet-vlan add --enet-vlan-tag 5", "-I vlan"),
+        (4, "--add-tag ethernet", "-I ccm"),
+        (4, "--add-tag ipv4-option", "-I ccm"),
+        (6, "--add-tag ipv6-option", "-I ccm"),
+    ] {
+        let packet = |values| Capture::of_packets(&[&format!("ip: {ip}, values: {values}")]);
+        let (plain, tagged) = (packet("[1]"), rewritten(&packet("[1]"), edit));
+        assert_eq!(differing(&plain, &tagged, ignored), "", "{edit}");
+        assert_eq!(differing(&tagged, &plain, ignored), "", "{edit}");
+        assert_ne!(differing(&plain, &tagged, "-I udp"), "", "{edit}");
+        let longer = differing(&packet("[1, 2]"), &tagged, ignored);
+        assert_has(&longer, &[if ip == 4 { "ip.len" } else { "ipv6.plen" }, "udp.length"]);
+    }
+}
+
+#[test]
 fn a_cut_frame_is_compared_as_far_as_it_goes() {
     let packet = |values| {
         Capture::of_packets(&[&format!("headers: [ip, udp, bth], type: f32, values: [{values}]")])

@@ -1,6 +1,7 @@
 //! Compares one pair of frames: first every field, then every bit that is left.
 
 use super::align::align;
+use super::extras::Extras;
 use super::ignored;
 use super::report::Change;
 use super::sheet::{self, Cell, Context, Role, Sheet};
@@ -13,6 +14,7 @@ pub struct Comparison<'a> {
     pub sheets: &'a mut [Sheet; 2],
     pub context: &'a Context,
     pub tally: &'a mut Tally,
+    extras: Extras,
 }
 
 impl<'a> Comparison<'a> {
@@ -29,13 +31,16 @@ impl<'a> Comparison<'a> {
             bytes: kept.and_then(|kept| frame.bytes.get(..kept)).unwrap_or(frame.bytes),
             ..frame
         });
-        let mut this = Self { frames, sheets, context, tally };
+        let mut this = Self { frames, sheets, context, tally, extras: Extras::default() };
         this.compare_facts();
         if frames[0].bytes == frames[1].bytes {
             return;
         }
         Sheet::load_pair(this.sheets, &frames, context);
         let pairs = align(this.sheets[0].packet.layers(), this.sheets[1].packet.layers());
+        if context.ignored.has_patterns() {
+            this.extras = Extras::find(this.sheets, &pairs, context);
+        }
         pairs.iter().for_each(|&layers| this.compare_fields(layers));
         this.compare_checksums(&pairs);
         (0..2).for_each(|side| this.note_lone_layers(side, &pairs));
@@ -129,6 +134,7 @@ impl<'a> Comparison<'a> {
         let (element, bits) = (cells[0].slot.element, values.map(|value| value as u64));
         let standing = match element {
             _ if (values[0] ^ values[1]) & !(taken[0] | taken[1]) == 0 => Standing::Ignored,
+            _ if self.extras.explain(cells, self.sheets) => Standing::Ignored,
             Some(element) if self.context.tolerance.allows(element, bits) => Standing::Tolerated,
             _ => Standing::Differs,
         };
@@ -143,7 +149,7 @@ impl<'a> Comparison<'a> {
 
     fn note_cells(&mut self, cells: [Option<Cell>; 2], standing: Standing, gap: Option<Gap>) {
         let Some(cell) = cells[0].or(cells[1]) else { return };
-        let Self { frames, sheets, context, tally } = self;
+        let Self { frames, sheets, context, tally, .. } = self;
         tally.note(cell.name, standing, gap, || {
             let is_indexed = cell.slot.element.is_some()
                 || sheets.iter().any(|sheet| sheet.is_repeated(cell.name));
@@ -165,11 +171,8 @@ impl<'a> Comparison<'a> {
             if is_past_the_cut || pairs.iter().any(|pair| pair[side] == index) {
                 continue;
             }
-            let cells = &self.sheets[side].cells[self.sheets[side].cells_of(index)];
             let name = layer.kind.protocol();
-            let is_ignored = self.context.ignored.has(name)
-                || !cells.is_empty() && cells.iter().all(|cell| cell.is_ignored);
-            let standing = Standing::unless_ignored(is_ignored);
+            let standing = Standing::unless_ignored(self.extras.has(side, index));
             let values = || [0, 1].map(|of| (of == side).then(|| layer.kind.title().into()));
             self.tally.note(name, standing, None, || Change::new(name.into(), values()));
             self.sheets[side].take_bytes(layer.start()..layer.payload());

@@ -3,6 +3,7 @@
 mod align;
 mod checksums;
 mod compare;
+mod extras;
 mod identity;
 mod ignored;
 mod pairing;

@@ -32,6 +32,7 @@ pub struct Cell {
     pub layer: usize,
     pub slot: Slot,
     pub role: Role,
+    pub is_length: bool,
     pub is_ignored: bool,
 }
 
@@ -133,7 +134,8 @@ impl Sheet {
                 if is_ignored {
                     take(taken, &slot);
                 }
-                cells.push(Cell { name, nth, layer, slot, role: Role::of(field), is_ignored });
+                let (role, is_length) = (Role::of(field), field.derived == Some(Derived::Length));
+                cells.push(Cell { name, nth, layer, slot, role, is_length, is_ignored });
             });
         }
     }
@@ -164,6 +166,12 @@ impl Sheet {
     pub fn cells_of(&self, layer: usize) -> Range<usize> {
         let before = |end: usize| self.cells.partition_point(|cell| cell.layer < end);
         before(layer)..before(layer + 1)
+    }
+
+    pub fn is_layer_ignored(&self, layer: usize, context: &Context) -> bool {
+        let cells = &self.cells[self.cells_of(layer)];
+        context.ignored.has(self.packet.layers()[layer].kind.protocol())
+            || !cells.is_empty() && cells.iter().all(|cell| cell.is_ignored)
     }
 
     pub fn is_repeated(&self, name: &str) -> bool {

@@ -49,6 +49,10 @@ impl Constant {
     pub fn place_of(&self, value: Value<'_>) -> Option<Ordering> {
         match (self, value) {
             (&Self::Integer(integer), _) => value.order(Value::Integer(integer)),
+            // The plugin shows an element as text, in which `NaN` equals itself.
+            (&Self::Real(real), _) if real.is_nan() => {
+                value.order(value).is_none().then_some(Ordering::Equal)
+            }
             // 0.1 is to equal the nearest value of the field's own type.
             (&Self::Real(real), Value::Single(single)) => single.partial_cmp(&(real as f32)),
             (&Self::Real(real), _) => value.order(Value::Double(real)),

@@ -140,7 +140,7 @@ impl Node {
 }
 
 impl Relation {
-    /// A NaN has no order, and is unequal to everything.
+    /// What has no order, as a NaN and a number, is unequal.
     #[inline]
     fn holds(self, order: Option<Ordering>) -> bool {
         let Some(order) = order else { return self == Self::Unequal };
