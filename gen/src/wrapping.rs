@@ -6,7 +6,8 @@ use sinckit_wire::craft::{Header, Payload};
 use sinckit_wire::sinc::HEADER_LEN;
 use sinckit_wire::yaml::Path;
 use sinckit_wire::{
-    BuildError, Carrier, Endpoints, Envelope, FieldTable, Frame, Mac, Packet, Profile, TunnelSetup,
+    BuildError, Carrier, Endpoints, Envelope, FieldTable, Frame, Mac, Packet, Profile, TunnelKind,
+    TunnelSetup,
 };
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -20,6 +21,7 @@ const MOST_VLANS: usize = 8;
 const ETHERNET_LEN: usize = 14;
 const VLAN_LEN: usize = 4;
 const IPV6_LEN: usize = 40;
+const TCP: u8 = 6;
 
 /// The sender's addresses are those of Source ID 0.
 #[derive(Clone)]
@@ -133,14 +135,47 @@ impl<'a> Wrapping<'a> {
                     }
                     _ => self.envelope.build_with(&Header::of_carrier(*carrier), payload, table),
                 };
+                let from_host = from_host.at(path)?;
+                self.check_reading(&from_host, payload, (*carrier, None), path)?;
                 match tunnel {
-                    None => from_host.at(path)?,
-                    Some(tunnel) => encapsulate(&from_host.at(path)?, tunnel, profile).at(path)?,
+                    None => from_host,
+                    Some(tunnel) => {
+                        let frame = encapsulate(&from_host, tunnel, profile).at(path)?;
+                        self.check_reading(&frame, payload, (*carrier, Some(tunnel.kind)), path)?;
+                        frame
+                    }
                 }
             }
         };
         frame.extend(&self.trailer);
         Ok(frame)
+    }
+
+    /// Where code points clash, a frame may be read as something else than it was built as.
+    fn check_reading(
+        &self,
+        frame: &[u8],
+        payload: Payload<'_>,
+        (carrier, tunnel): (Carrier, Option<TunnelKind>),
+        path: &Path,
+    ) -> Result<()> {
+        let clashes = self.profile.clashes("");
+        let is_whole = matches!(payload, Payload::Sinc(message) if message.len() >= HEADER_LEN);
+        if clashes.is_empty() || !is_whole {
+            return Ok(());
+        }
+        let packet = Packet::walk(&Frame::ethernet(0, frame), self.profile);
+        // Whoever mends checksums would find one in the SINC data.
+        let passes_for_tcp = carrier == Carrier::Ip && self.profile.sinc.ip_protocol == TCP;
+        if (packet.carrier(), packet.tunnel_kind()) == (Some(carrier), tunnel) && !passes_for_tcp {
+            return Ok(());
+        }
+        let what = match tunnel {
+            Some(tunnel) => format!("`{tunnel}` tunnel"),
+            None => format!("`{}` carrier", carrier.name()),
+        };
+        let message = format!("the {what} cannot be used, since {}", clashes.join(", and "));
+        Err(Problem::unsupported(path, message))
     }
 }
 

@@ -77,11 +77,15 @@ impl Runner<'_> {
             }
         }
         let profile = self.profile.in_lab(&setup);
+        let is_ccm = matches!(case.role(), Role::CcmSwitch | Role::CcmHost);
+        if let Some(clash) = profile.clashes(if is_ccm { "ccm" } else { "int" }).pop() {
+            return Err(unsupported(clash));
+        }
         if let Some(int) = setup.int.as_ref().filter(|_| case.role() == Role::IntSource) {
             int.check_profile(&profile).map_err(unsupported)?;
         }
         let mut frames = self.craft(case, &setup)?;
-        if matches!(case.role(), Role::CcmSwitch | Role::CcmHost) {
+        if is_ccm {
             fit::check_flows(&frames, &profile).map_err(unsupported)?;
         }
         match (fitting.wiring, setup.topology.nodes.is_empty()) {

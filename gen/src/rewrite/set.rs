@@ -62,6 +62,10 @@ impl Setting {
         let signed = signs.iter().find_map(|&(sign, op)| Some((name.strip_suffix(sign)?, op)));
         let (name, operator) = signed.unwrap_or((name, Operator::Assign));
         let indexed = name.trim().strip_suffix(']').and_then(|rest| rest.split_once('['));
+        if name.trim().starts_with("frame.") {
+            let others = "--snaplen and --time-shift change a frame's length and its time";
+            return Err(format!("a `frame` field has no bits to set; {others}"));
+        }
         let field = table.get(indexed.map_or(name.trim(), |(plain, _)| plain))?.clone();
         if field.is_computed() {
             return Err(format!("`{}` is worked out, and has no bits to set", field.name));

@@ -1,6 +1,7 @@
 //! A profile binds what the draft leaves open: the port, the codes, the arithmetic, the timers.
 
 mod ccm;
+mod clashes;
 mod formats;
 mod limits;
 mod notification;
