@@ -4,6 +4,7 @@ mod commands;
 mod dialects;
 mod files;
 mod progress;
+mod reel;
 mod shard;
 mod terminal;
 mod watch;

@@ -1,6 +1,6 @@
 //! The verifier beside a monitor. It is a value of its own, so it can run on another thread.
 
-use sinckit_verify::{CapturePort, Evidence, Finding, Judges, Options, Report};
+use sinckit_verify::{CapturePort, Evidence, Finding, Judges, Limit, Options, Report};
 use sinckit_wire::{Frame, Nanos, Port, Profile, Setup, View};
 
 /// What a capture is judged under.
@@ -10,6 +10,10 @@ pub struct Terms {
     pub complete: bool,
     /// Its directions are the switch's.
     pub switch_directions: bool,
+    /// A sentence for each place where frames are missing, such as a file of a rotated set.
+    pub gaps: Vec<String>,
+    /// The time that all cover, if the frames are merged from several captures.
+    pub overlap: Option<[Nanos; 2]>,
     profile: Profile,
     setup: Setup,
     options: [Options; 2],
@@ -22,7 +26,8 @@ impl Terms {
         options.files = files;
         let (profile, setup, options) =
             (profile.clone(), setup.clone(), [options.clone(), options]);
-        Self { complete: false, switch_directions: false, profile, setup, options }
+        let (complete, switch_directions, gaps, overlap) = Default::default();
+        Self { complete, switch_directions, gaps, overlap, profile, setup, options }
     }
 }
 
@@ -31,12 +36,13 @@ pub struct Judge<'a> {
     judges: Judges<'a>,
     setup: &'a Setup,
     view: Option<View>,
+    gaps: &'a [String],
     is_complete: bool,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(terms: &'a mut Terms) -> Self {
-        let Terms { complete, switch_directions, profile, setup, options } = terms;
+        let Terms { complete, switch_directions, gaps, overlap, profile, setup, options } = terms;
         for options in options.iter_mut() {
             (options.complete, options.one_clock) = (*complete, true);
         }
@@ -45,8 +51,11 @@ impl<'a> Judge<'a> {
             setup.capture.view = setup.capture.view.or(view);
         }
         let [options, copy] = options;
-        let judges = Judges::new(profile, setup, options, copy);
-        Self { judges, setup, view, is_complete: *complete }
+        let mut judges = Judges::new(profile, setup, options, copy);
+        if let Some((sinc, [from, to])) = judges.sinc.as_mut().zip(*overlap) {
+            sinc.narrow(from, to);
+        }
+        Self { judges, setup, view, gaps, is_complete: *complete }
     }
 
     /// Call it before the port's first frame.
@@ -73,14 +82,15 @@ impl<'a> Judge<'a> {
         self.judges.tick(time);
     }
 
-    /// The findings that have become certain since the last call.
+    /// The findings that have become certain since the last call. With gaps, none does before the end.
     pub fn confirm(&mut self) -> Vec<Finding> {
-        self.judges.confirm()
+        if self.gaps.is_empty() { self.judges.confirm() } else { Vec::new() }
     }
 
     pub fn finish(self) -> Report {
         let mut evidence = Evidence::default();
         (evidence.inputs_whole, evidence.outputs_whole) = (self.is_complete, self.is_complete);
+        evidence.limits.extend(self.gaps.iter().map(|gap| Limit::gap(true, true, gap.clone())));
         self.judges.finish(&evidence)
     }
 }

@@ -24,12 +24,14 @@ pub struct Config {
     /// For the latency controller.
     pub cluster: Cluster,
     pub model: Model,
+    /// What the `file` of each frame's origin is called. Sentences name it if there are several.
+    pub files: Vec<String>,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        let (cluster, model) = Default::default();
-        Self { capacity: 1 << 16, rows: 256, events: false, cluster, model }
+        let (cluster, model, files) = Default::default();
+        Self { capacity: 1 << 16, rows: 256, events: false, cluster, model, files }
     }
 }
 
@@ -57,7 +59,12 @@ impl Monitor {
 
     /// Names a port of the capture. A name that is a link's gives flows their paths.
     pub fn describe(&mut self, port: Port, name: &str) {
-        self.state.scene.names.describe(port, name);
+        self.describe_in_file(port, name, Some(port));
+    }
+
+    /// The same, for a port that has another `frame.interface_id` in its file, or none.
+    pub fn describe_in_file(&mut self, port: Port, name: &str, interface: Option<u32>) {
+        self.state.scene.names.describe(port, name, interface);
     }
 
     /// Frames come in order of time, or nearly so.
@@ -84,10 +91,15 @@ impl Monitor {
     pub fn drops(&mut self, count: u64) {
         let State { scene, totals, .. } = &mut self.state;
         if count > 0 {
-            (totals.drops, scene.last_drop) =
-                (totals.drops.saturating_add(count), Some(scene.clock.now));
+            totals.drops = totals.drops.saturating_add(count);
+            scene.last_drop = scene.last_drop.max(Some(scene.clock.now));
             scene.tell(|_| EventKind::Drops { count });
         }
+    }
+
+    /// The capture lacks an unknown number of frames from now `until` then.
+    pub fn gap(&mut self, until: Nanos) {
+        self.state.scene.last_drop = self.state.scene.last_drop.max(Some(until));
     }
 
     /// The capture was running at `time`, and has given every frame before it.
@@ -159,13 +171,14 @@ impl Monitor {
         let is_empty = [groups.total, signals, fabric.nodes.total].map(|rows| rows == 0);
         Snapshot {
             schema: SCHEMA,
+            files: scene.config.files.clone(),
             start: clock.start,
             now: clock.now,
             step: clock.step(),
             totals: Totals { rate, history, disorder, ..totals.clone() },
             evicted: self.state.evicted(),
             groups,
-            stalls: self.state.groups.stalls(),
+            stalls: self.state.groups.stalls(scene),
             congestion,
             fabric,
             findings: Findings {

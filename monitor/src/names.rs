@@ -1,6 +1,6 @@
 //! What ports, nodes and addresses are called, and which link a port of the capture lies on.
 
-use crate::PortKey;
+use crate::{PortKey, Selector};
 use foldhash::HashMap;
 use sinckit_wire::{Direction, Frame, Graph, Mac, Port, Setup, text};
 use std::collections::BTreeMap;
@@ -15,6 +15,8 @@ pub(crate) struct Names {
     /// The ends of the setup's links.
     known: HashMap<String, [String; 2]>,
     ports: BTreeMap<Port, String>,
+    /// By port, its `frame.interface_id`.
+    interfaces: HashMap<Port, Option<u32>>,
     links: HashMap<Port, [Node; 2]>,
     /// Each with the number of its links.
     nodes: Vec<(String, usize)>,
@@ -24,13 +26,14 @@ pub(crate) struct Names {
 impl Names {
     pub fn new(setup: &Setup) -> Self {
         let known = setup.topology.links.iter().map(|link| (link.name(), link.ends.clone()));
-        let (ports, links, nodes) = Default::default();
+        let (ports, interfaces, links, nodes) = Default::default();
         let graph = Graph::new(&setup.topology);
-        Self { graph, known: known.collect(), ports, links, nodes, is_stale: false }
+        Self { graph, known: known.collect(), ports, interfaces, links, nodes, is_stale: false }
     }
 
-    pub fn describe(&mut self, port: Port, name: &str) {
+    pub fn describe(&mut self, port: Port, name: &str, interface: Option<u32>) {
         self.ports.insert(port, name.into());
+        self.interfaces.insert(port, interface);
         self.is_stale = true;
     }
 
@@ -98,8 +101,15 @@ impl Names {
         name.map_or_else(|| format!("interface {port}"), |name| text::printable(name))
     }
 
-    pub fn port_count(&self) -> usize {
-        self.ports.len()
+    /// The frames of one port that pass `filter`.
+    pub fn select_on(&self, port: Port, filter: &str) -> Selector {
+        match self.ports.len() {
+            0..=1 if port == 0 => Selector::new(filter),
+            _ => {
+                let interface = self.interfaces.get(&port).copied().unwrap_or(Some(port));
+                Selector::new(filter).on_port(port, interface)
+            }
+        }
     }
 
     pub fn address(&self, address: IpAddr) -> String {

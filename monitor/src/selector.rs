@@ -3,7 +3,7 @@
 use crate::{FlowKey, PortKey};
 use serde::{Serialize, Serializer};
 use sinckit_dissector::decode::{Decoder, Options, Record};
-use sinckit_wire::{Frame, Origin, Profile};
+use sinckit_wire::{Frame, Origin, Port, Profile};
 use std::fmt;
 use std::net::IpAddr;
 
@@ -17,11 +17,17 @@ pub struct Selector {
     expression: String,
     /// Frames that it selects besides. A filter cannot tell their files apart, but a sieve can.
     frames: Vec<Origin>,
+    /// The only port that the expression applies to, and its `frame.interface_id` in its file.
+    port: Option<(Port, Option<u32>)>,
 }
 
 impl Selector {
     pub(crate) fn new(expression: impl Into<String>) -> Self {
-        Self { expression: expression.into(), frames: Vec::new() }
+        Self { expression: expression.into(), ..Self::default() }
+    }
+
+    pub(crate) fn on_port(self, port: Port, interface: Option<u32>) -> Self {
+        Self { port: Some((port, interface)), ..self }
     }
 
     pub(crate) fn of_frames(frames: impl IntoIterator<Item = Origin>) -> Self {
@@ -47,11 +53,15 @@ impl Selector {
     pub fn filter(&self) -> String {
         let numbers: Vec<String> = self.frames.iter().map(|at| at.number.to_string()).collect();
         let frames = format!("frame.number in {{{}}}", numbers.join(", "));
-        match (self.expression.is_empty(), numbers.is_empty()) {
+        let expression = match self.port {
+            Some((_, Some(id))) => format!("frame.interface_id == {id} && ({})", self.expression),
+            _ => self.expression.clone(),
+        };
+        match (expression.is_empty(), numbers.is_empty()) {
             (true, true) => "frame.number".into(),
             (true, false) => frames,
-            (false, true) => self.expression.clone(),
-            (false, false) => format!("({}) || {frames}", self.expression),
+            (false, true) => expression,
+            (false, false) => format!("({expression}) || {frames}"),
         }
     }
 }
@@ -119,6 +129,7 @@ impl<'a> Sieve<'a> {
         frames.binary_search(&frame.origin).is_ok()
             || match &mut self.decoder {
                 None => frames.is_empty(),
+                Some(_) if self.selector.port.is_some_and(|(port, _)| port != frame.port) => false,
                 Some(decoder) => {
                     let mut record = Record::from(*frame);
                     record.interface = Some(frame.port);

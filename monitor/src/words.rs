@@ -1,6 +1,6 @@
 //! Numbers and lists in sentences.
 
-use crate::HotSpotKind;
+use crate::{HotSpotKind, Sighting};
 use sinckit_verify::Finding;
 use sinckit_wire::{Nanos, text};
 use std::fmt::Display;
@@ -27,6 +27,13 @@ pub fn span(nanos: Nanos) -> String {
     let value = nanos / scale;
     let shift = [100.0, 10.0, 1.0][usize::from(value >= 10.0) + usize::from(value >= 100.0)];
     format!("{} {unit}", (value * shift).round() / shift)
+}
+
+/// "frame 1,200", or where there are several `files` "frame 1,200 of b.pcap".
+pub fn frame(at: Sighting, files: &[String]) -> String {
+    let file = files.get(at.file as usize).filter(|_| files.len() > 1);
+    let of = file.map_or(String::new(), |file| format!(" of {}", text::printable(file)));
+    format!("frame {}{of}", number(at.frame))
 }
 
 /// "a, b and c", or the first few and a count.

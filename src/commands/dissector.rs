@@ -2,7 +2,7 @@
 
 use crate::dialects::read_profile;
 use crate::{Lab, Status, files, tell};
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use sinckit_dissector::lua;
 use sinckit_wire::{Profile, text};
 use std::fs::File;
@@ -21,7 +21,7 @@ Examples:
   sinckit dissector install --profile acme.yaml --dir plugins";
 
 #[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Where the plugin goes
     #[arg(short, long, value_name = "FILE", default_value = "-")]
@@ -101,6 +101,11 @@ impl Profiles {
 }
 
 pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
+    let is_plain = files::is_standard(&args.output) && args.profiles.also.is_empty();
+    ensure!(
+        is_plain || args.action.is_none(),
+        "-o and --also cannot come before a subcommand; `install` takes --dir and --also after it"
+    );
     match args.action {
         None => {
             files::write_text(&args.output, &args.profiles.plugin(lab, &[&args.output])?.source)?

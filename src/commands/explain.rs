@@ -1,12 +1,13 @@
 //! `sinckit explain`
 
 use super::outputs;
-use crate::dialects::Interpreted;
+use crate::reel::{Reel, Set};
 use crate::{Lab, Status, files, tell};
 use anyhow::{Context, anyhow, bail};
 use sinckit_monitor::{Explainer, Explanation, Sieve, Trouble};
-use sinckit_replay::{Marks, Unfinished, Writer};
-use sinckit_wire::{Item, Port, Source, text};
+use sinckit_replay::{Marks, Reader, Unfinished, Writer};
+use sinckit_wire::{Frame, Item, Port, Source, text};
+use std::collections::HashSet;
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -94,44 +95,70 @@ fn spool(stream: &Path) -> anyhow::Result<(NamedTempFile, Unfinished)> {
 
 /// The verifier reads along on another thread, exactly as `verify FILE` would.
 fn explain(path: &Path, verifies: bool, lab: &Lab) -> anyhow::Result<Explanation> {
-    let mut reader = Interpreted::open(path, 0, &lab.dialects)?;
+    let mut reel = Reel::open(Set::lone(path, 0), &lab.dialects)?;
     std::thread::scope(|scope| {
         let verifier = verifies.then(|| scope.spawn(|| super::verify::report_of(path, lab)));
-        let (mut explainer, mut described) = (Explainer::new(&lab.profile, &lab.setup), 0);
-        while reader.advance()? {
-            for name in &reader.summary().interfaces[described..] {
-                explainer.describe(described as Port, name);
-                described += 1;
-            }
-            match reader.item() {
-                Item::Frame(frame) => explainer.frame(&frame),
+        let (mut explainer, mut ports) =
+            (Explainer::new(&lab.profile, &lab.setup), Ports::default());
+        while reel.advance()? {
+            match reel.item() {
+                Item::Frame(frame) => {
+                    ports.describe(frame.port, reel.reader(), &mut explainer);
+                    explainer.frame(&frame);
+                }
                 Item::Drops { count, .. } => explainer.drops(count),
             }
         }
         let joined = verifier
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        let (report, summary) = (joined.transpose()?, reader.summary());
+        let (report, summary) = (joined.transpose()?, reel.reader().summary());
         let mut explanation = explainer.finish(summary.marks.complete, report.as_ref());
         explanation.notes.extend(summary.cut.iter().map(|cut| format!("Warning: {cut}.")));
         Ok(explanation)
     })
 }
 
-/// Each frame's comment gives its number in the capture.
+/// Those that the explainer knows.
+#[derive(Default)]
+struct Ports {
+    /// How many come before the first frame. A later section mostly names them again.
+    first: Option<Port>,
+    later: HashSet<Port>,
+}
+
+impl Ports {
+    /// For each frame.
+    #[inline]
+    fn describe(&mut self, port: Port, reader: &Reader, explainer: &mut Explainer) {
+        let names = &reader.summary().interfaces;
+        let first = *self.first.get_or_insert_with(|| {
+            names.iter().zip(0..).for_each(|(name, port)| explainer.describe(port, name));
+            names.len() as Port
+        });
+        if let Some(name) = names.get(port as usize).filter(|_| port >= first)
+            && self.later.insert(port)
+        {
+            explainer.describe_in_file(port, name, reader.details().interface);
+        }
+    }
+}
+
+/// Each frame is saved as it was captured, in its port's dialect, with its number as a comment.
 fn save(
     trouble: &Trouble,
     path: &Path,
     output: &Path,
     lab: &Lab,
 ) -> Result<(), sinckit_replay::Error> {
-    let (mut reader, mut writer) =
-        (Interpreted::open(path, 0, &lab.dialects)?, Writer::create(output)?);
+    let (mut reel, mut writer) =
+        (Reel::open(Set::lone(path, 0), &lab.dialects)?, Writer::create(output)?);
     let (mut sieve, mut saved) = (Sieve::new(&trouble.selector, &lab.profile), 0);
-    while reader.advance()? {
-        if let Item::Frame(frame) = reader.item()
-            && sieve.matches(&frame)
+    while reel.advance()? {
+        if let (Item::Frame(read), Item::Frame(captured)) = (reel.item(), reel.reader().item())
+            && sieve.matches(&read)
         {
-            let names = reader.summary().interfaces.iter();
+            let frame = Frame { port: read.port, ..captured };
+            let names = reel.reader().summary().interfaces.iter();
             writer.describe_ports(names.map(|name| (name.as_str(), frame.link)));
             writer.write_commented(&frame, &format!("frame {}", frame.origin.number))?;
             saved += 1;

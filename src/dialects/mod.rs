@@ -8,7 +8,7 @@ mod target;
 pub use gate::Gate;
 pub use inbound::{Inbound, Interpreted};
 pub use ports::{Dialects, find_port};
-pub use target::{Target, read_profile};
+pub use target::{Target, is_built_in, read_profile};
 
 use crate::tell;
 use sinckit_dialect::{Account, Affects, Comparison, Remark};

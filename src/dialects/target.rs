@@ -20,12 +20,20 @@ pub struct Target {
     pub lossy: bool,
 }
 
-/// `default` is the built-in profile, unless a file has that name.
 pub fn read_profile(path: &Path) -> anyhow::Result<Profile> {
-    if path == Path::new("default") && !path.is_file() {
+    if is_built_in(path) {
         return Ok(Profile::default());
     }
-    files::read_yaml(path, Profile::parse)
+    let (profile, name) = (files::read_yaml(path, Profile::parse)?, files::name(path));
+    for clash in profile.clashes("") {
+        tell(format_args!("warning: {name}: {clash}; such a frame is read as only one of them"));
+    }
+    Ok(profile)
+}
+
+/// `default` is the built-in profile, unless a file has that name.
+pub fn is_built_in(path: &Path) -> bool {
+    path == Path::new("default") && !path.is_file()
 }
 
 impl Target {

@@ -7,13 +7,30 @@ use std::ops::Range;
 const BYTES: usize = 96 << 10;
 const FRAMES: usize = 1024;
 
+/// Where some frames come from.
+#[derive(Clone)]
+pub struct Inlet {
+    pub port: Port,
+    pub name: String,
+    /// Its `frame.interface_id`, which a pcap lacks.
+    pub interface: Option<u32>,
+}
+
+impl Inlet {
+    pub fn named(port: Port, name: &str) -> Self {
+        Self { port, name: name.into(), interface: Some(port) }
+    }
+}
+
 #[derive(Default)]
 pub struct Batch {
     /// How many frames came before it.
     pub first: u64,
     /// Ports that are new, and frames that were missed, before its frames.
-    pub ports: Vec<(Port, String)>,
+    pub ports: Vec<Inlet>,
     pub drops: u64,
+    /// A missing file may have had frames up to this time.
+    pub gap: Option<Nanos>,
     /// A live capture has given every frame before this time.
     pub until: Option<Nanos>,
     bytes: Vec<u8>,

@@ -1,8 +1,8 @@
 //! A thread that reads frames, and the way from it.
 
-use super::Batch;
+use super::batch::{Batch, Inlet};
 use anyhow::anyhow;
-use sinckit_wire::{Frame, Nanos, Origin, Port};
+use sinckit_wire::{Frame, Nanos, Origin};
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
 use std::thread;
@@ -91,8 +91,15 @@ impl Outlet {
         let _ = self.sender.send(Message::Opened);
     }
 
-    pub fn describe(&mut self, port: Port, name: &str) {
-        self.batch.ports.push((port, name.into()));
+    pub fn describe(&mut self, inlet: Inlet) {
+        self.batch.ports.push(inlet);
+    }
+
+    /// A file is missing from now `until` then.
+    pub fn gap(&mut self, until: Nanos) {
+        // The next frame finds out if nobody listens.
+        let _ = self.flush(None);
+        self.batch.gap = Some(until);
     }
 
     #[inline]
@@ -150,7 +157,7 @@ mod tests {
                 let _ = outlet.new_frame(&Frame::ethernet(time as Nanos, &[0; 60]));
                 let _ = outlet.flush(None);
             }
-            outlet.describe(0, "late");
+            outlet.describe(Inlet::named(0, "late"));
             let _ = outlet.flush(None);
             Ok(done.send(()).map(|()| Ending::default())?)
         });

@@ -2,7 +2,7 @@
 
 use super::Plan;
 use super::supply::Supply;
-use crate::{Lab, files};
+use crate::{Lab, files, reel};
 use sinckit_latency::{Cluster, Model};
 use sinckit_monitor::Config;
 use sinckit_sim::Scenario;
@@ -75,8 +75,8 @@ impl Inputs {
         }
         let (names, supply) = self.supply(lab)?;
         let title = text::printable(&names.join(", "));
+        config.files = if self.files.is_empty() { vec![title.clone()] } else { names };
         Ok(Plan {
-            files: if self.files.is_empty() { vec![title.clone()] } else { names },
             title,
             supply,
             profile: lab.profile.clone(),
@@ -105,7 +105,7 @@ impl Inputs {
             ),
             _ => {
                 let names = self.files.iter().map(|path| files::name(path)).collect();
-                (names, Supply::Files(self.files.clone(), lab.dialects.clone()))
+                (names, Supply::Files(reel::sets(&self.files, 0)?, lab.dialects.clone()))
             }
         })
     }

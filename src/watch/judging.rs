@@ -1,9 +1,9 @@
 //! The verifier, on a thread of its own.
 
-use super::Batch;
+use super::batch::{Batch, Inlet};
 use sinckit_monitor::{Judge, Monitor, Terms};
 use sinckit_verify::{Finding, Report};
-use sinckit_wire::{Nanos, Port};
+use sinckit_wire::Nanos;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
@@ -17,7 +17,7 @@ const ROUND: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 struct Work {
-    ports: Vec<(Port, String)>,
+    ports: Vec<Inlet>,
     drops: u64,
     frames: Option<(Arc<Batch>, Range<usize>)>,
     until: Option<Nanos>,
@@ -57,7 +57,7 @@ impl Judging {
         Ok(Self { sender, findings, thread, owed: Work::default(), is_live, unjudged: 0 })
     }
 
-    pub fn describe(&mut self, ports: &[(Port, String)]) {
+    pub fn describe(&mut self, ports: &[Inlet]) {
         self.owed.ports.extend_from_slice(ports);
     }
 
@@ -95,7 +95,7 @@ impl Judging {
 }
 
 fn take(judge: &mut Judge<'_>, work: Work) {
-    work.ports.iter().for_each(|(port, name)| judge.describe(*port, name));
+    work.ports.iter().for_each(|inlet| judge.describe(inlet.port, &inlet.name));
     if work.drops > 0 {
         judge.drops(work.drops);
     }

@@ -7,6 +7,7 @@ mod batch;
 mod feed;
 mod inputs;
 mod judging;
+mod recording;
 mod session;
 mod supply;
 

@@ -1,5 +1,6 @@
 //! One pass of a monitor over a supply of frames.
 
+use super::batch::Inlet;
 use super::feed::Fed;
 use super::judging::Judging;
 use super::supply::Supply;
@@ -18,8 +19,6 @@ const PATIENCE: Duration = Duration::from_millis(20);
 pub struct Plan {
     pub title: String,
     pub supply: Supply,
-    /// What each `file` of a frame's origin is called.
-    pub files: Vec<String>,
     pub profile: Profile,
     pub setup: Setup,
     pub config: Config,
@@ -70,8 +69,10 @@ impl Session {
         let setup = survey.and_then(|survey| survey.setup.as_ref()).unwrap_or(&plan.setup);
         let marks = survey.map(|survey| survey.marks).unwrap_or_default();
         let monitor = Monitor::new(&plan.profile, setup, plan.config.clone());
-        let mut terms = Terms::new(&plan.profile, setup, plan.files.clone());
+        let mut terms = Terms::new(&plan.profile, setup, plan.config.files.clone());
         (terms.complete, terms.switch_directions) = (marks.complete, marks.switch_directions);
+        terms.gaps = plan.supply.gaps().into_iter().map(|gap| gap.text).collect();
+        terms.overlap = survey.and_then(|survey| survey.overlap);
         let is_live = plan.supply.is_live();
         let mut judging = plan.verifies.then(|| Judging::start(terms, is_live)).transpose()?;
         if let Some((judging, survey)) = judging.as_mut().zip(survey) {
@@ -166,12 +167,14 @@ impl Session {
     }
 
     fn begin(&mut self, batch: Batch) {
-        for (port, name) in batch.ports.iter().filter(|(port, _)| *port <= u16::MAX.into()) {
-            self.monitor.describe(*port, name);
+        let inlets = batch.ports.iter().filter(|inlet| inlet.port <= u16::MAX.into());
+        for Inlet { port, name, interface } in inlets {
+            self.monitor.describe_in_file(*port, name, *interface);
             self.ports.resize(self.ports.len().max(*port as usize + 1), String::new());
             self.ports[*port as usize].clone_from(name);
         }
         self.monitor.drops(batch.drops);
+        batch.gap.into_iter().for_each(|until| self.monitor.gap(until));
         if let Some(judging) = &mut self.judging {
             judging.describe(&batch.ports);
             judging.drops(if self.knows_drops { 0 } else { batch.drops });

@@ -1,18 +1,18 @@
 //! Where frames come from: files, the simulator, interfaces, or a collector of reports.
 
+use super::batch::Inlet;
 use super::feed::{Ending, Feed, Outlet};
+use super::recording::{gaps, is_piped, marks_of, open_all, read};
 use crate::commands::find_interfaces;
-use crate::dialects::{Dialects, Inbound, Interpreted};
-use crate::files;
+use crate::dialects::{Dialects, Inbound};
+use crate::reel::{Gap, Set};
 use anyhow::anyhow;
 use sinckit_replay::{Collector, Interrupt, Listener, Listening, Marks, now};
 use sinckit_sim::{Options, Scenario, Simulation};
 use sinckit_wire::units::MILLISECOND;
-use sinckit_wire::{Frame, Item, Merge, Nanos, Port, Setup, Source};
-use std::collections::HashMap;
+use sinckit_wire::{Frame, Item, Nanos, Port, Setup, Source};
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// How often a live capture hands on what it has.
@@ -22,7 +22,7 @@ const DELIVERY: Nanos = 20 * MILLISECOND;
 
 #[derive(Clone)]
 pub enum Supply {
-    Files(Vec<PathBuf>, Dialects),
+    Files(Vec<Set>, Dialects),
     Simulation(Arc<Scenario>),
     Interfaces(Vec<String>, Dialects),
     /// With the port that its frames are addressed to.
@@ -38,6 +38,8 @@ pub struct Survey {
     /// A pcapng may admit to them only at its end.
     pub drops: u64,
     pub marks: Marks,
+    /// The time that all cover, if there are several captures.
+    pub overlap: Option<[Nanos; 2]>,
     /// A simulation's own.
     pub setup: Option<Setup>,
 }
@@ -57,15 +59,20 @@ impl Supply {
     /// Whether it can be read again.
     pub fn is_recorded(&self) -> bool {
         match self {
-            Self::Files(paths, _) => !paths.iter().any(|path| files::is_stream(path)),
+            Self::Files(sets, _) => !is_piped(sets),
             _ => !self.is_live(),
         }
+    }
+
+    /// Where rotated files are missing.
+    pub fn gaps(&self) -> Vec<Gap> {
+        if let Self::Files(sets, _) = self { gaps(sets) } else { Vec::new() }
     }
 
     pub fn open(&self) -> anyhow::Result<Feed> {
         let supply = self.clone();
         Feed::start(self.is_live(), move |outlet| match supply {
-            Self::Files(paths, dialects) => read(&paths, &dialects, outlet),
+            Self::Files(sets, dialects) => read(&sets, &dialects, outlet),
             Self::Simulation(scenario) => simulate(&scenario, outlet).map(|()| Ending::default()),
             Self::Interfaces(names, dialects) => {
                 listen(&names, &dialects, outlet).map(|()| Ending::default())
@@ -80,18 +87,25 @@ impl Supply {
     pub fn survey(&self, interrupt: &Interrupt) -> anyhow::Result<Option<Survey>> {
         let mut survey = Survey::default();
         match self {
-            Self::Files(paths, dialects) if self.is_recorded() => {
-                let mut merged = open_all(paths, dialects)?;
+            Self::Files(sets, dialects) if self.is_recorded() => {
+                let mut merged = open_all(sets, dialects)?;
+                let mut spans: Vec<Option<[Nanos; 2]>> = vec![None; sets.len()];
                 // The frames before a damaged place are still shown, and then the error.
                 while !interrupt.is_raised() && merged.advance().unwrap_or(false) {
                     match merged.item() {
-                        Item::Frame(frame) => survey.count(&frame),
+                        Item::Frame(frame) => {
+                            survey.count(&frame);
+                            spans[merged.lane()].get_or_insert([frame.time; 2])[1] = frame.time;
+                        }
                         Item::Drops { count, .. } => {
                             survey.drops = survey.drops.saturating_add(count)
                         }
                     }
                 }
                 survey.marks = marks_of(&merged);
+                let both = |a: [Nanos; 2], b: [Nanos; 2]| [a[0].max(b[0]), a[1].min(b[1])];
+                survey.overlap =
+                    spans.into_iter().flatten().reduce(both).filter(|_| sets.len() > 1);
             }
             Self::Simulation(scenario) => {
                 let outcome = simulation(scenario)?.run(&mut |frame| {
@@ -111,60 +125,6 @@ impl Supply {
     }
 }
 
-fn open_all(paths: &[PathBuf], dialects: &Dialects) -> anyhow::Result<Merge<Interpreted>> {
-    let readers =
-        paths.iter().zip(0..).map(|(path, index)| Interpreted::open(path, index, dialects));
-    Ok(Merge::new(readers.collect::<Result<_, _>>()?))
-}
-
-/// Each interface of each file becomes a port.
-fn read(paths: &[PathBuf], dialects: &Dialects, outlet: &mut Outlet) -> anyhow::Result<Ending> {
-    let mut merged = open_all(paths, dialects)?;
-    outlet.opened();
-    let mut ports: HashMap<(usize, Port), Port> = HashMap::new();
-    let mut latest = None;
-    let is_piped = paths.iter().any(|path| files::is_stream(path));
-    while merged.advance()? {
-        let (lane, reader) = (merged.lane(), &merged.lanes()[merged.lane()]);
-        let mut flow = match merged.item() {
-            Item::Drops { count, .. } => outlet.drops(count),
-            Item::Frame(frame) => {
-                let (place, next) = ((lane, frame.port), ports.len() as Port);
-                let known = latest.filter(|(known, _)| *known == place).map(|(_, port)| port);
-                let port = known.unwrap_or_else(|| {
-                    *ports.entry(place).or_insert_with(|| {
-                        let port = if paths.len() == 1 { frame.port } else { next };
-                        let name = reader.summary().interfaces.get(frame.port as usize);
-                        let name = name.filter(|name| !name.is_empty()).cloned();
-                        outlet.describe(port, &name.unwrap_or_else(|| files::name(&paths[lane])));
-                        port
-                    })
-                });
-                latest = Some((place, port));
-                outlet.frame(&Frame { port, ..frame })
-            }
-        };
-        if is_piped && flow.is_continue() && reader.may_wait() {
-            flow = outlet.flush(None);
-        }
-        if flow.is_break() {
-            break;
-        }
-    }
-    let warnings = merged.lanes().iter().filter_map(|reader| reader.summary().cut.clone());
-    Ok(Ending { warnings: warnings.collect(), is_complete: marks_of(&merged).complete })
-}
-
-/// Of files that have been read to their end.
-fn marks_of(merged: &Merge<Interpreted>) -> Marks {
-    let all = |has: fn(Marks) -> bool| merged.lanes().iter().all(|it| has(it.summary().marks));
-    Marks {
-        complete: all(|marks| marks.complete),
-        switch_directions: all(|marks| marks.switch_directions),
-        excerpt: !all(|marks| !marks.excerpt),
-    }
-}
-
 fn simulation(scenario: &Scenario) -> anyhow::Result<Simulation> {
     Simulation::new(scenario, &Options::default()).map_err(|why| anyhow!(why))
 }
@@ -172,7 +132,11 @@ fn simulation(scenario: &Scenario) -> anyhow::Result<Simulation> {
 fn simulate(scenario: &Scenario, outlet: &mut Outlet) -> anyhow::Result<()> {
     let simulation = simulation(scenario)?;
     outlet.opened();
-    simulation.interfaces().iter().zip(0..).for_each(|(name, port)| outlet.describe(port, name));
+    simulation
+        .interfaces()
+        .iter()
+        .zip(0..)
+        .for_each(|(name, port)| outlet.describe(Inlet::named(port, name)));
     simulation.run(&mut |frame| outlet.new_frame(frame));
     Ok(())
 }
@@ -181,7 +145,7 @@ fn listen(names: &[String], dialects: &Dialects, outlet: &mut Outlet) -> anyhow:
     let interfaces = find_interfaces(&names.iter().collect::<Vec<_>>())?;
     let mut listener = Listener::open(&interfaces, &Listening::default())?;
     outlet.opened();
-    names.iter().zip(0..).for_each(|(name, port)| outlet.describe(port, name));
+    names.iter().zip(0..).for_each(|(name, port)| outlet.describe(Inlet::named(port, name)));
     let (mut inbound, mut dropped) = (Inbound::new(dialects, "".as_ref()), 0);
     in_rounds(outlet, |until, outlet| {
         let mut reached = until;
@@ -200,7 +164,7 @@ fn listen(names: &[String], dialects: &Dialects, outlet: &mut Outlet) -> anyhow:
 fn collect(address: SocketAddr, port: u16, outlet: &mut Outlet) -> anyhow::Result<()> {
     let mut collector = Collector::bind(address, port)?;
     outlet.opened();
-    outlet.describe(0, &format!("udp {}", collector.address()));
+    outlet.describe(Inlet::named(0, &format!("udp {}", collector.address())));
     in_rounds(outlet, |until, outlet| {
         while let Some(frame) = collector.next(until)?
             && outlet.new_frame(&frame).is_continue()

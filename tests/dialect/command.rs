@@ -116,3 +116,50 @@ fn runs_of_another_implementation_keep_their_verdicts_and_their_bytes() {
     }
     assert!(verdicts.contains(&0) && verdicts.contains(&1), "{verdicts:?}");
 }
+
+#[test]
+fn an_edit_that_hides_a_frame_from_the_translation_is_refused_or_counted() {
+    let folder = folder();
+    let command = "rewrite in.pcapng -o new.pcapng --to-profile small.yaml --portmap";
+    let refused = folder.run(&format!("{command} 62000:9000"), 2).err;
+    assert_has(&refused, &["frame 1: the edits move it off the code points", "--lossy"]);
+    let counted = folder.run(&format!("{command} 62000:9000 --lossy"), 0).err;
+    assert_has(&counted, &["20 frames not translated"]);
+    assert_has(&folder.run(&format!("{command} 50000:9000"), 0).err, &["20 of 20 frames changed"]);
+}
+
+#[test]
+fn clashing_code_points_are_named_and_their_cases_are_unsupported() {
+    let erasure = "traffic: [erasure: {task: write, sources: 2, parities: 1, tunnel: nsh}]";
+    let folder = Folder::with(&[("job.yaml", JOB), ("erasure.yaml", erasure)]);
+    let clash =
+        |keys: &str| std::fs::write(folder.path("p.yaml"), format!("sinc: {{{keys}}}")).unwrap();
+    clash("udp_port: 4790");
+    let warning = "warning: p.yaml: the profile's `sinc.udp_port` is also VXLAN-GPE's port";
+    assert_has(&folder.run("gen job.yaml -o a.pcap --profile p.yaml", 0).err, &[warning]);
+    let refused = folder.run("gen erasure.yaml -o a.pcap --profile p.yaml", 2).err;
+    assert_has(&refused, &["erasure.yaml:1", "the `nsh` tunnel cannot be used"]);
+    for keys in ["udp_port: 4790", "udp_port: 4791", "ip_protocol: 6", "ether_type: 0x894f"] {
+        clash(keys);
+        let printed = folder.run("test --profile p.yaml --case tunnel-*", 0);
+        assert_has(&printed.out, &["cannot be used, since the profile's"]);
+    }
+    clash("udp_port: 62001");
+    let printed = folder.run("test --profile p.yaml --role ccm-switch", 3);
+    assert_has(&printed.out, &["unsupported", "is also `ccm.notify_port`"]);
+}
+
+#[test]
+fn profiles_without_a_name_go_by_their_files() {
+    let folder = Folder::with(&[("a.yaml", "sinc: {udp_port: 1}"), ("b.yaml", "name: acme")]);
+    assert_has(&folder.run("profile diff a.yaml b.yaml", 0).out, &["a: a.yaml\nb: acme\n"]);
+    assert_has(&folder.run("profile diff a.yaml", 0).out, &["a: default\nb: a.yaml\n"]);
+}
+
+#[test]
+fn a_guess_takes_the_built_in_profile_by_its_name() {
+    let folder = folder();
+    let [plain, named] = ["", " --profile default"]
+        .map(|flag| folder.run(&format!("profile guess in.pcapng{flag}"), 0).out);
+    assert_eq!(plain, named);
+}

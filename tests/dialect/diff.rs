@@ -72,7 +72,7 @@ fn operations_are_compared_by_what_they_do() {
 #[test]
 fn the_command_prints_yaml_and_fails_only_when_asked() {
     let folder = Folder::with(&[("small.yaml", SMALL), ("port.yaml", "sinc: {udp_port: 9}")]);
-    let expected = "a: default\nb: default\nverdict: spelling\ndifferences:\n\
+    let expected = "a: default\nb: port.yaml\nverdict: spelling\ndifferences:\n\
                     - key: sinc.udp_port\n  kind: spelling\n  a: 62000\n  b: 9\n";
     assert_eq!(folder.run("profile diff default port.yaml --fail-on meaning", 0).out, expected);
     assert_eq!(folder.run("profile diff port.yaml --fail-on spelling", 1).out, expected);

@@ -126,3 +126,28 @@ fn no_command_passes_over_a_ports_profile_in_silence() {
         assert_has(&folder.run("verify both.pcapng --setup lab/bad.yaml", 2).err, &[problem]);
     }
 }
+
+#[test]
+fn rewrite_counts_what_a_ports_profile_changed_and_copies_the_rest_as_it_was() {
+    let folder = folder("");
+    let command = "rewrite hosts.pcapng -o new.pcapng --setup lab/files.yaml --to-profile default";
+    let said = folder.run(&format!("{command} --where sinc.seq==0"), 0).err;
+    assert_has(&said, &["the ports' own profiles: 2 frames changed"]);
+    let [hosts, common, new] = ["hosts", "in", "new"].map(|name| {
+        frames(&folder.path(&format!("{name}.pcapng")))
+            .into_iter()
+            .map(|it| it.bytes)
+            .collect::<Vec<_>>()
+    });
+    assert_eq!((&new[..2], &new[2..]), (&common[..2], &hosts[2..]));
+}
+
+#[test]
+fn explain_saves_frames_as_they_were_captured() {
+    let folder = folder("--fault last-element");
+    folder.run("explain both.pcapng --setup lab/named.yaml -o saved.pcapng", 0);
+    let (captured, saved) =
+        (frames(&folder.path("both.pcapng")), frames(&folder.path("saved.pcapng")));
+    assert!(saved.iter().any(|frame| frame.port == 0));
+    assert!(saved.iter().all(|frame| captured.iter().any(|it| it.bytes == frame.bytes)));
+}

@@ -80,3 +80,50 @@ fn sinc_and_tags_in_one_capture_are_both_judged() {
     run.save("both.pcap", &[], run.frames.iter().cloned().chain(tagged).map(|frame| bare(&frame)));
     run.verify("both.pcap", 1).has("FAIL: ccm.format").has("atomic.order");
 }
+
+#[test]
+fn clones_and_reports_in_flight_at_the_start_are_no_finding() {
+    let run = simulated("");
+    run.write("int.yaml", include_str!("../../examples/sim/int.yaml"));
+    run.sinckit("sim int.yaml -o run.pcapng", 0, None);
+    for first in [100, 294, 472, 1000, 1416, 2361] {
+        run.sinckit(&format!("rewrite run.pcapng -o late.pcapng -Y frame.number>{first}"), 0, None);
+        run.verify(&format!("late.pcapng {SETUP}"), 0);
+    }
+}
+
+/// Its hot spots, each with its place and its filter.
+fn hot_spots(run: &Run, files: &str) -> Vec<[String; 2]> {
+    let state = run.sinckit(&format!("monitor --json - {files}"), 0, None).report;
+    let rows = state["congestion"]["hot_spots"]["rows"].as_array().unwrap().iter();
+    let mut spots: Vec<_> =
+        rows.map(|row| ["place", "selector"].map(|key| row[key].to_string())).collect();
+    spots.sort();
+    spots
+}
+
+#[test]
+fn rotated_files_and_sections_show_the_hot_spots_of_one_file() {
+    let run = simulated("");
+    let scenario = include_str!("../../examples/sim/in-network.yaml");
+    run.write("marked.yaml", scenario);
+    run.sinckit("sim marked.yaml -o run.pcapng --mode cc", 0, None);
+    let whole = hot_spots(&run, "run.pcapng");
+    assert!(whole.iter().any(|[_, filter]| filter.contains("frame.interface_id")), "{whole:?}");
+    let (names, half) = (
+        ["a_00001_20260101120000.pcapng", "a_00002_20260101120001.pcapng"],
+        run.read("run.pcapng").len() / 2,
+    );
+    for (name, test) in names.iter().zip(["<", ">="]) {
+        run.sinckit(&format!("rewrite run.pcapng -o {name} -Y frame.number{test}{half}"), 0, None);
+    }
+    assert_eq!(hot_spots(&run, &names.join(" ")), whole);
+    let sections = names.map(|name| std::fs::read(run.path(name)).unwrap()).concat();
+    std::fs::write(run.path("sections.pcapng"), sections).unwrap();
+    assert_eq!(hot_spots(&run, "sections.pcapng"), whole);
+    let troubles = |file: &str| {
+        let told = run.sinckit(&format!("explain --no-verify --json - {file}"), 0, None);
+        told.report["troubles"].clone()
+    };
+    assert_eq!(troubles("sections.pcapng"), troubles("run.pcapng"));
+}

@@ -50,3 +50,37 @@ fn numbered_files_that_ran_side_by_side_are_ports() {
     let said = run.verify("--in sent.pcapng --out out.pcap0 out.pcap1 out.pcap2", 0);
     assert!(!said.text.contains("rotated"), "{}", said.text);
 }
+
+fn monitored(run: &Run, files: &[String]) -> serde_json::Value {
+    run.sinckit(&format!("monitor --json - {}", files.join(" ")), 0, None).report
+}
+
+#[test]
+fn the_monitor_blames_nobody_for_a_missing_file() {
+    let run = Run::new(TRAFFIC, "");
+    let names = rotate(&run, run.frames.clone(), SCHEMES[0]);
+    assert_eq!(monitored(&run, &names)["findings"]["verdict"], "pass");
+    let state = monitored(&run, &names[1..]);
+    assert_eq!(state["findings"]["verdict"], "inconclusive");
+    assert_eq!([&state["findings"]["total"], &state["stalls"]["total"]], [0, 0]);
+    assert!(state["warnings"][0].as_str().unwrap().starts_with("1 file is missing"));
+}
+
+#[test]
+fn the_monitor_blames_nobody_for_a_file_that_ends_early() {
+    let run = Run::new(TRAFFIC, "");
+    let middle = run.frames[run.frames.len() / 2].time;
+    run.save_where("a.pcap", is_input);
+    run.save_where("b.pcap", |frame| !is_input(frame) && frame.time < middle);
+    let state = monitored(&run, &["a.pcap".into(), "b.pcap".into()]);
+    assert_eq!(state["findings"]["verdict"], "inconclusive");
+    assert_eq!(state["files"], serde_json::json!(["a.pcap", "b.pcap"]));
+}
+
+#[test]
+fn outputs_that_were_appended_to_their_inputs_are_out_of_order() {
+    let run = Run::new(TRAFFIC, "");
+    let (inputs, outputs): (Vec<_>, Vec<_>) = run.frames.iter().cloned().partition(is_input);
+    run.save("appended.pcapng", &[], inputs.into_iter().chain(outputs));
+    run.verify("appended.pcapng --view switch", 3).has("steps back");
+}

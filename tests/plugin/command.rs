@@ -67,3 +67,12 @@ fn the_coloring_rules_load_and_tell_packets_apart() {
     let expected: Vec<_> = names.split(',').map(|name| format!("sinckit: {name}")).collect();
     assert_eq!(tshark.rows(&capture, &["--color"], "frame.coloring_rule.name"), expected);
 }
+
+#[test]
+fn the_profile_may_come_before_install_but_an_output_may_not() {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("acme.yaml"), "name: acme").unwrap();
+    let told = dissector(home.path(), &["--profile", "acme.yaml", "install", "--dir", "a"], 0).err;
+    assert_has(&told, &["profile acme"]);
+    assert_has(&dissector(home.path(), &["-o", "b.lua", "install"], 2).err, &["--dir"]);
+}

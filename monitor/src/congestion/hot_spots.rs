@@ -135,24 +135,24 @@ impl HotSpots {
 impl Spot {
     fn row(&self, place: Place, scene: &Scene) -> HotSpot {
         let names = &scene.names;
-        let (place, filter) = match place {
+        let (place, selector) = match place {
             Place::Host(host) => {
                 let six = if host.is_ipv4() { "" } else { "6" };
                 let to_host = selector::address("dst", host);
                 let filter =
                     format!("({to_host} && ({MARKED} || p4int)) || ccm.notify.dst{six} == {host}");
-                (format!("towards {}", names.address(host)), filter)
+                (format!("towards {}", names.address(host)), Selector::new(filter))
             }
             Place::Switch(switch) => {
                 let filter =
                     format!("{} && ccm.notify.type == 3", selector::address("src", switch));
-                (format!("at {}", names.address(switch)), filter)
+                (format!("at {}", names.address(switch)), Selector::new(filter))
             }
             Place::Link([from, to], port) => {
-                let filter = format!("frame.interface_id == {port} && {MARKED}");
-                (format!("{} → {}", names.node(from), names.node(to)), filter)
+                let selector = names.select_on(port, MARKED.trim_matches(['(', ')']));
+                (format!("{} → {}", names.node(from), names.node(to)), selector)
             }
-            Place::Port(key) => (names.port_of_switch(key), selector::port(key)),
+            Place::Port(key) => (names.port_of_switch(key), Selector::new(selector::port(key))),
         };
         let (kind, evidence) = self.sign.meaning();
         HotSpot {
@@ -165,7 +165,7 @@ impl Spot {
             first: self.first,
             last: self.last,
             duration: self.last.time - self.first.time,
-            selector: Selector::new(filter),
+            selector,
         }
     }
 }

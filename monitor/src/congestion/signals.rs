@@ -181,11 +181,8 @@ impl Signals {
             scene.config.rows,
             |it| it.row.last.time,
             |&port, it| {
-                let signals = format!("{MARKED} || {CNP} || {PAUSE}");
-                let selector = Selector::new(match scene.names.port_count() {
-                    0..=1 if port == 0 => signals,
-                    _ => format!("frame.interface_id == {port} && ({signals})"),
-                });
+                let selector =
+                    scene.names.select_on(port, &format!("{MARKED} || {CNP} || {PAUSE}"));
                 SignalRow { port, name: scene.names.port(port), selector, ..it.row.clone() }
             },
         )

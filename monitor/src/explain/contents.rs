@@ -67,7 +67,9 @@ fn group(row: &GroupRow) -> String {
     };
     let endings = Some(list(endings)).filter(|text| !text.is_empty());
     let endings = endings.unwrap_or_else(|| format!("no {unit}"));
-    let mut text = format!("Group {} ({}, {sources}): {endings}", row.group, row.operation);
+    let (group, operation) = (row.group, &row.operation);
+    let others = if row.other_operations { " and other operations" } else { "" };
+    let mut text = format!("Group {group} ({operation}{others}, {sources}): {endings}");
     if timed_out > 0 && fallen_back > 0 {
         text += &format!("; the switch passed on {} uncomputed", number(fallen_back));
     }
@@ -147,7 +149,7 @@ pub(super) fn notes(snapshot: &Snapshot) -> Vec<String> {
     let notes = [
         (snapshot.findings.inconclusive.first())
             .filter(|_| snapshot.findings.verdict == Some(Verdict::Inconclusive))
-            .map(|doubt| format!("The verifier lacks evidence: {doubt}.")),
+            .map(|doubt| format!("`sinckit verify` lacks evidence: {doubt}.")),
         (snapshot.stalls.total > 0 && totals.disorder > MUCH_DISORDER).then(|| {
             let disorder = span(totals.disorder);
             format!("Frames are up to {disorder} out of order, which can look like a stall; `reordercap` sorts them.")

@@ -83,6 +83,11 @@ impl Explainer {
         self.monitor.describe(port, name);
     }
 
+    /// As [`Monitor::describe_in_file`].
+    pub fn describe_in_file(&mut self, port: Port, name: &str, interface: Option<u32>) {
+        self.monitor.describe_in_file(port, name, interface);
+    }
+
     #[inline]
     pub fn frame(&mut self, frame: &Frame<'_>) {
         self.monitor.frame(frame);

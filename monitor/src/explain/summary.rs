@@ -26,7 +26,7 @@ impl fmt::Display for Snapshot {
         }
         let mut spots: Vec<_> = congestion.hot_spots.rows.iter().collect();
         spots.sort_by_key(|spot| Reverse(spot.signals));
-        let spots = spots.into_iter().map(|spot| troubles::hot_spot(spot).text);
+        let spots = spots.into_iter().map(|spot| troubles::hot_spot(spot, &self.files).text);
         section(f, congestion.hot_spots.total, "hot spot", spots)?;
         if findings.verdict.is_some() || findings.table.total > 0 {
             let texts =

@@ -65,7 +65,14 @@ impl Firsts {
         let mut troubles: Vec<Trouble> = (snapshot.stalls.rows.iter().map(stall))
             .chain(findings)
             .chain(snapshot.groups.rows.iter().filter_map(missing_sources))
-            .chain(snapshot.congestion.hot_spots.rows.iter().map(hot_spot))
+            .chain(
+                snapshot
+                    .congestion
+                    .hot_spots
+                    .rows
+                    .iter()
+                    .map(|spot| hot_spot(spot, &snapshot.files)),
+            )
             .chain(self.0.into_iter().flatten())
             .collect();
         troubles
@@ -134,11 +141,11 @@ pub(super) fn missing_sources(row: &GroupRow) -> Option<Trouble> {
     Some(Trouble::new(TroubleKind::MissingSources, None, text, row.selector.clone()))
 }
 
-pub(super) fn hot_spot(spot: &HotSpot) -> Trouble {
-    let (senders, frame) = (count(spot.senders.into(), "sender"), number(spot.first.frame));
+pub(super) fn hot_spot(spot: &HotSpot, files: &[String]) -> Trouble {
+    let (senders, frame) = (count(spot.senders.into(), "sender"), words::frame(spot.first, files));
     let when = match spot.duration {
-        0 => format!("in frame {frame}"),
-        length => format!("over {} from frame {frame}", span(length)),
+        0 => format!("in {frame}"),
+        length => format!("over {} from {frame}", span(length)),
     };
     let what = match spot.kind {
         // A lone sender that outruns the last link is no incast.

@@ -62,6 +62,10 @@ impl Sinc<'_> {
             Some(_) => GroupKind::Batch,
         };
         if kind != GroupKind::Other || group.kind == GroupKind::Other {
+            // A lock is taken with one operation, and may be read with another.
+            group.is_mixed |= group.kind != GroupKind::Other
+                && group.op != self.header.op
+                && (kind != GroupKind::Lock || group.kind == GroupKind::Batch);
             (group.kind, group.op, group.expected) = (kind, self.header.op, self.header.sources);
         }
         (group.last, group.last_seq) = (self.seen.at, self.header.seq);

@@ -24,6 +24,8 @@ pub(super) struct Group {
     pub ends: u32,
     pub kind: GroupKind,
     pub op: u16,
+    /// It has had another operation before.
+    pub is_mixed: bool,
     pub expected: u16,
     pub requests: u64,
     pub repeats: u64,

@@ -14,8 +14,8 @@ use sinckit_wire::Nanos;
 const LAGGING: Nanos = 4;
 
 impl Groups {
-    pub fn stalls(&self) -> Table<Stall> {
-        self.stalls.table()
+    pub fn stalls(&self, scene: &Scene) -> Table<Stall> {
+        self.stalls.table(scene)
     }
 
     pub fn count_evicted(&self, evicted: &mut Evicted) {
@@ -53,6 +53,7 @@ impl Groups {
             group: id,
             kind: group.kind,
             operation: operation.map_or(format!("code {:#06x}", group.op), |it| it.to_string()),
+            other_operations: group.is_mixed,
             expected_sources: group.expected,
             requests: group.requests,
             repeats: group.repeats,

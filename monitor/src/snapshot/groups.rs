@@ -28,6 +28,8 @@ pub struct GroupRow {
     pub kind: GroupKind,
     /// The last one, such as `sum i32`.
     pub operation: String,
+    /// It has had others before, besides `start` and `end`.
+    pub other_operations: bool,
     /// The Number of Data Sources that its packets give.
     pub expected_sources: u16,
     /// The sources' contributions and requests, without repeats and a tree's partials.

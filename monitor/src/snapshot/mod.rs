@@ -26,6 +26,8 @@ pub const HISTORY: usize = 32;
 #[non_exhaustive]
 pub struct Snapshot {
     pub schema: u32,
+    /// What the `file` of each [`Sighting`] stands for.
+    pub files: Vec<String>,
     /// The first frame or tick.
     pub start: Option<Nanos>,
     pub now: Nanos,

@@ -124,3 +124,19 @@ fn an_empty_view_says_what_was_seen_instead() {
     assert!(why.starts_with("No SINC in 20 frames") && why.contains("port 5000"), "{why}");
     assert_eq!(watch(&generate("traffic: [reduce: {}]")).why_empty.groups, None);
 }
+
+#[test]
+fn a_group_says_whether_it_had_other_operations() {
+    let snapshot = watch(&capture(
+        &generate(
+            "traffic:
+  - reduce: {group: 1, op: sum, rounds: 2, control: [start, end]}
+  - reduce: {group: 2, op: sum, rounds: 2}
+  - reduce: {group: 2, op: max, rounds: 2, seq: 9, start: 1ms}
+  - lock: {group: 3, requests: 8}",
+        ),
+        Tap::Ports,
+    ));
+    assert_eq!([1, 2, 3].map(|id| group(&snapshot, id).other_operations), [false, true, false]);
+    assert!(snapshot.to_string().contains("Group 2 (max f32 and other operations, "));
+}

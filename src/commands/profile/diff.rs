@@ -3,6 +3,7 @@
 use crate::dialects::read_profile;
 use crate::{Lab, Status, files};
 use sinckit_dialect::{Comparison, Kind};
+use sinckit_wire::Profile;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
@@ -38,10 +39,11 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
     let paths: Vec<&Path> =
         [&args.first].into_iter().chain(&args.second).map(AsRef::as_ref).collect();
     files::check_distinct(lab, &paths, &[])?;
-    let first = read_profile(&args.first)?;
+    let read = |path: &Path| read_profile(path).map(|profile| named(profile, Some(path)));
+    let first = read(&args.first)?;
     let comparison = match &args.second {
-        Some(second) => Comparison::of(&first, &read_profile(second)?),
-        None => Comparison::of(&lab.profile, &first),
+        Some(second) => Comparison::of(&first, &read(second)?),
+        None => Comparison::of(&named(lab.profile.clone(), lab.profile_file.as_deref()), &first),
     };
     files::print(&comparison.to_yaml())?;
     let fails = match args.fail_on {
@@ -50,4 +52,12 @@ pub fn run(args: Args, lab: &Lab) -> anyhow::Result<Status> {
         None => false,
     };
     Ok(if fails { Status::Failed } else { Status::Done })
+}
+
+/// One without a `name` goes by its file.
+fn named(mut profile: Profile, file: Option<&Path>) -> Profile {
+    if let Some(file) = file.filter(|_| profile.name == Profile::default().name) {
+        profile.name = files::name(file);
+    }
+    profile
 }

@@ -1,6 +1,7 @@
 //! `sinckit profile guess`
 
 use crate::commands::outputs;
+use crate::dialects::is_built_in;
 use crate::progress::Progress;
 use crate::{Lab, Status, files, tell};
 use anyhow::ensure;
@@ -81,7 +82,8 @@ pub fn run(args: &Args, lab: &Lab) -> anyhow::Result<Status> {
 }
 
 fn known(lab: &Lab) -> anyhow::Result<Known> {
-    let Some(path) = &lab.profile_file else { return Ok(Known::default()) };
+    let given = lab.profile_file.as_ref().filter(|path| !is_built_in(path));
+    let Some(path) = given else { return Ok(Known::default()) };
     // The text is read again, because it also says which defaults are meant.
     ensure!(!files::is_stream(path), "`profile guess` needs --profile in a file, not a pipe");
     files::read_yaml(path, Known::parse)

@@ -187,6 +187,10 @@ impl Edits {
         Ok(rewriter)
     }
 
+    pub fn decapsulates(&self) -> bool {
+        self.decap.is_some()
+    }
+
     /// The link type that all frames are to have.
     pub fn link(&self) -> Option<LinkType> {
         self.dlt.is_some().then_some(LinkType::ETHERNET)

@@ -3,6 +3,7 @@
 mod edits;
 mod output;
 mod summary;
+mod translation;
 
 use super::filter::Filter;
 use crate::dialects::{Dialects, Interpreted, LOSSY_FLAG, Target, way_out};
@@ -10,12 +11,12 @@ use crate::progress::Progress;
 use crate::{Lab, Status, files};
 use anyhow::bail;
 use output::Output;
-use sinckit_dialect::Translator;
 use sinckit_gen::rewrite::{Cut, Cutter, Moment, Numbers, Rewriter};
 use sinckit_replay::Reader;
 use sinckit_wire::{Frame, Item, Merge, Source, sinc};
 use std::path::{Path, PathBuf};
 use summary::Counts;
+use translation::Translation;
 
 const CUTTING: &str = "Cutting, which keeps batches whole";
 
@@ -102,7 +103,7 @@ fn rewrite(args: &Args, lab: &Lab) -> anyhow::Result<()> {
         paths.iter().copied().chain(args.target.to_profile.as_deref()).collect();
     files::check_distinct(lab, &inputs, &[&args.output])?;
     let target = args.target.profile(lab)?;
-    let translator = target.as_ref().map(|to| Translator::new(&lab.profile, to, args.target.lossy));
+    let translation = target.as_ref().map(|to| Translation::new(lab, to, args));
     // Without a translation every port keeps its dialect.
     let dialects = if target.is_some() { lab.dialects.clone() } else { Dialects::default() };
     let rewriter = args.edits.rewriter(&lab.profile)?;
@@ -115,7 +116,7 @@ fn rewrite(args: &Args, lab: &Lab) -> anyhow::Result<()> {
         (files::name(paths[own]), Output::create(&args.output, args.edits.link())?);
     let counts = Counts::default();
     let mut run =
-        Run { args, name, rewriter, translator, cutter, condition, filter, output, counts };
+        Run { args, name, rewriter, translation, cutter, condition, filter, output, counts };
 
     let progress = Progress::start("rewriting", input.lanes().iter().map(|lane| lane.gauge()));
     while input.advance()? {
@@ -141,10 +142,7 @@ fn rewrite(args: &Args, lab: &Lab) -> anyhow::Result<()> {
     let losses = run.output.finish(read, is_whole)?;
     let cut_short = input.lanes().iter().filter_map(|reader| reader.summary().cut.clone());
     run.counts.read = read.frames;
-    if let Some((translator, to)) = run.translator.zip(target) {
-        let fate = if args.target.lossy { "changed in meaning" } else { "left out" };
-        Target::tell(translator.account(), [&lab.profile, &to], fate);
-    }
+    run.translation.iter().for_each(Translation::tell);
     summary::tell_all(args, &run.counts, run.cutter.as_ref(), &account, cut_short.chain(losses));
     Ok(())
 }
@@ -171,7 +169,7 @@ struct Run<'a> {
     name: String,
     rewriter: Rewriter,
     /// It comes after every edit.
-    translator: Option<Translator>,
+    translation: Option<Translation<'a>>,
     cutter: Option<Cutter>,
     condition: Filter,
     filter: Filter,
@@ -192,14 +190,17 @@ impl Run<'_> {
             return Ok(());
         }
         self.counts.chosen += u64::from(is_to_edit);
+        // `frame` is in the dialect of --profile, whatever its port's.
+        let captured = if let Item::Frame(captured) = reader.item() { captured } else { frame };
         if !is_to_edit {
             self.counts.written += 1;
-            return self.output.write(&frame, reader);
+            return self.output.write(&captured, reader);
         }
         match self.rewriter.rewrite(&frame) {
             Ok(made) => made.iter().try_for_each(|made| {
                 let made = made.frame();
-                match self.translator.as_mut().map_or(Ok(made), |it| it.translate(&made)) {
+                let translation = self.translation.as_mut();
+                match translation.map_or(Ok(made), |it| it.translate([&captured, &frame, &made])) {
                     Ok(made) => {
                         self.counts.written += 1;
                         self.output.write(&made, reader)

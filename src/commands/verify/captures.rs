@@ -2,10 +2,10 @@
 
 use super::ports::Ports;
 use super::tape::{self, Tape};
-use super::{Args, Terms, rotation, single};
+use super::{Args, Terms, single};
 use crate::dialects::Dialects;
 use crate::progress::Progress;
-use crate::{Lab, files, tell};
+use crate::{Lab, files, reel, tell};
 use anyhow::{bail, ensure};
 use sinckit_verify::{Evidence, Fabric, Limit, Report, Verifier};
 use sinckit_wire::Role;
@@ -80,7 +80,7 @@ impl Captures {
         files: Range<usize>,
         ports: &'p RefCell<Ports>,
     ) -> anyhow::Result<Vec<Tape<'p>>> {
-        let sets = rotation::sets(&self.paths[files.clone()], files.start as u32)?;
+        let sets = reel::sets(&self.paths[files.clone()], files.start as u32)?;
         sets.into_iter().map(|set| Ok(Tape::open(set, ports, &self.dialects)?)).collect()
     }
 }
@@ -92,11 +92,11 @@ fn conclude(
 ) -> Report {
     let mut evidence = tape::evidence(inputs, outputs);
     for (tapes, is_input) in [(inputs, true), (outputs, false)] {
-        let gaps = tapes.iter().flat_map(|tape| tape.set.gap.clone());
+        let gaps = tapes.iter().flat_map(|tape| tape.set().gap());
         evidence.limits.extend(gaps.map(|gap| Limit::gap(is_input, !is_input, gap)));
     }
     let mut report = finish(&evidence);
-    report.notes.extend(inputs.iter().chain(outputs).filter_map(|tape| tape.set.note()));
+    report.notes.extend(inputs.iter().chain(outputs).filter_map(|tape| tape.set().note()));
     report
 }
 

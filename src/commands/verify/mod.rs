@@ -8,7 +8,6 @@ mod judging;
 mod live;
 mod ports;
 mod record;
-mod rotation;
 mod single;
 mod tape;
 

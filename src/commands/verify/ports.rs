@@ -96,7 +96,7 @@ impl Ports {
         if self.is_apart { point as Port } else { number }
     }
 
-    /// For one capture a side, with so many lanes each. Gives a note if names had to decide.
+    /// For one capture a side, with so many lanes each. Gives a note if names had to decide, or could not.
     pub fn pair(
         &mut self,
         terms: &mut Terms<'_>,
@@ -130,7 +130,13 @@ impl Ports {
                 );
                 Pairing::ByName
             }
-            None => Pairing::Never,
+            None => {
+                let sent = self.points.iter().filter(|point| point.lane < lanes[0]).count();
+                note = (lanes[0] == lanes[1] && sent > 1 && 2 * sent == self.points.len()).then_some(
+                    "ports are not judged; if both sides have the same ones, say so with --same-ports",
+                );
+                Pairing::Never
+            }
         };
         self.settle(terms, self.pairing != Pairing::Never);
         Ok(note.map(Into::into))

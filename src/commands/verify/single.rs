@@ -55,10 +55,10 @@ pub fn judge(
     let mut evidence = tape::evidence(tapes, &[]);
     evidence.outputs_whole = evidence.inputs_whole;
     evidence.excerpt = is_fabric && marks.iter().any(|marks| marks.excerpt);
-    let gaps = tapes.iter().flat_map(|tape| tape.set.gap.clone());
+    let gaps = tapes.iter().flat_map(|tape| tape.set().gap());
     evidence.limits.extend(gaps.map(|gap| Limit::gap(true, true, gap)));
     let mut report = capture.finish(&evidence);
-    report.notes.extend(tapes.iter().filter_map(|tape| tape.set.note()));
+    report.notes.extend(tapes.iter().filter_map(|tape| tape.set().note()));
     Ok(report)
 }
 

@@ -1,9 +1,9 @@
-//! One capture as one source, however many files it was rotated into.
+//! One capture of a run: read ahead for its marks, and with the run's numbers for its ports.
 
 use super::ports::Ports;
-use super::rotation::Set;
-use crate::dialects::{Dialects, Inbound};
-use sinckit_replay::{Error, Gauge, Marks, Reader, Summary};
+use crate::dialects::Dialects;
+use crate::reel::{Reel, Set};
+use sinckit_replay::{Error, Gauge, Marks};
 use sinckit_verify::Evidence;
 use sinckit_wire::{Direction, Frame, FrameBuf, Item, Nanos, Port, Source};
 use std::cell::RefCell;
@@ -18,13 +18,9 @@ enum Held {
 }
 
 pub struct Tape<'p> {
-    pub set: Set,
+    reel: Reel,
     ports: &'p RefCell<Ports>,
     lane: usize,
-    reader: Reader,
-    inbound: Inbound,
-    /// Those of the files before the reader's.
-    summaries: Vec<Summary>,
     /// By the port in the reader's file, its number in the run, once that has been asked for.
     numbers: Vec<Option<Port>>,
     /// That of the reader's frame.
@@ -40,12 +36,9 @@ impl<'p> Tape<'p> {
     pub fn open(set: Set, ports: &'p RefCell<Ports>, dialects: &Dialects) -> Result<Self, Error> {
         let lane = ports.borrow_mut().add_lane(&set.files[0].0);
         let mut tape = Self {
-            reader: Reader::open(&set.files[0].0, set.files[0].1)?,
-            inbound: Inbound::new(dialects, &set.files[0].0),
-            set,
+            reel: Reel::open(set, dialects)?,
             ports,
             lane,
-            summaries: Vec::new(),
             numbers: Vec::new(),
             number: 0,
             ahead: VecDeque::new(),
@@ -58,9 +51,13 @@ impl<'p> Tape<'p> {
         Ok(tape)
     }
 
+    pub fn set(&self) -> &Set {
+        &self.reel.set
+    }
+
     /// `None` for rotated files, whose size is not that of one.
     pub fn gauge(&self) -> Option<Gauge> {
-        (self.set.files.len() == 1).then(|| self.reader.gauge())
+        (self.set().files.len() == 1).then(|| self.reel.reader().gauge())
     }
 
     /// The time of the first frame, before any `advance`.
@@ -78,15 +75,16 @@ impl<'p> Tape<'p> {
         let mut bytes = 0;
         // An excerpt may be large, but has directions.
         let is_directed = self.frames_ahead().all(|frame| frame.direction != Direction::Unknown);
-        let is_small = self.reader.gauge().total().is_none_or(|size| size <= MOST_PEEKED as u64);
-        while self.set.files.len() == 1 && (is_small || is_directed) && bytes <= MOST_PEEKED {
+        let is_small =
+            self.reel.reader().gauge().total().is_none_or(|size| size <= MOST_PEEKED as u64);
+        while self.set().files.len() == 1 && (is_small || is_directed) && bytes <= MOST_PEEKED {
             match self.read_ahead()? {
                 Some(len) => bytes += len + size_of::<Held>(),
                 None => break,
             }
         }
         self.announce();
-        Ok(self.reader.summary().marks)
+        Ok(self.reel.marks())
     }
 
     pub fn peeked(&self) -> Vec<FrameBuf> {
@@ -99,21 +97,18 @@ impl<'p> Tape<'p> {
             .filter_map(|held| if let Held::Frame(frame) = held { Some(frame) } else { None })
     }
 
-    fn summaries(&self) -> impl Iterator<Item = &Summary> {
-        self.summaries.iter().chain([self.reader.summary()])
-    }
-
     fn announce(&self) {
-        let (mut ports, names) = (self.ports.borrow_mut(), &self.reader.summary().interfaces);
+        let (mut ports, names) =
+            (self.ports.borrow_mut(), &self.reel.reader().summary().interfaces);
         (0..names.len().max(1)).for_each(|port| _ = ports.point(self.lane, port as Port, names));
     }
 
     /// Gives the length of what it read.
     fn read_ahead(&mut self) -> Result<Option<usize>, Error> {
-        if !self.step()? {
+        if !self.reel.advance()? {
             return Ok(None);
         }
-        let (held, len) = match self.inbound.item(&self.reader) {
+        let (held, len) = match self.reel.item() {
             Item::Frame(frame) => (Held::Frame((&frame).into()), frame.bytes.len()),
             Item::Drops { count, .. } => (Held::Drops(count), 0),
         };
@@ -121,30 +116,9 @@ impl<'p> Tape<'p> {
         Ok(Some(len))
     }
 
-    #[inline(always)]
-    fn step(&mut self) -> Result<bool, Error> {
-        while !self.reader.advance()? {
-            if !self.open_next()? {
-                return Ok(false);
-            }
-        }
-        self.inbound.follow(&self.reader)?;
-        Ok(true)
-    }
-
-    #[cold]
-    fn open_next(&mut self) -> Result<bool, Error> {
-        let Some((path, file)) = self.set.files.get(self.summaries.len() + 1) else {
-            return Ok(false);
-        };
-        self.summaries.push(self.reader.summary().clone());
-        self.reader = Reader::open(path, *file)?;
-        Ok(true)
-    }
-
     #[cold]
     fn find_number(&mut self, port: Port) -> Port {
-        let names = &self.reader.summary().interfaces;
+        let names = &self.reel.reader().summary().interfaces;
         let number = self.ports.borrow_mut().number(self.lane, port, names);
         self.numbers.resize(self.numbers.len().max(port as usize + 1), None);
         *self.numbers[port as usize].insert(number)
@@ -159,7 +133,7 @@ impl Source for Tape<'_> {
         if self.current.is_some() || !self.ahead.is_empty() {
             self.current = self.ahead.pop_front();
         }
-        if self.current.is_none() && !self.step()? {
+        if self.current.is_none() && !self.reel.advance()? {
             self.has_ended = true;
             return Ok(false);
         }
@@ -184,7 +158,7 @@ impl Tape<'_> {
     #[inline(always)]
     fn unnumbered(&self) -> Item<'_> {
         match &self.current {
-            None => self.inbound.item(&self.reader),
+            None => self.reel.item(),
             Some(Held::Frame(frame)) => Item::Frame(frame.frame()),
             Some(Held::Drops(count)) => Item::Drops { port: 0, count: *count },
         }
@@ -193,11 +167,8 @@ impl Tape<'_> {
 
 /// What the files say of themselves, once they are read.
 pub fn evidence(inputs: &[Tape<'_>], outputs: &[Tape<'_>]) -> Evidence {
-    let summaries = || inputs.iter().chain(outputs).flat_map(Tape::summaries);
-    // Runs that are each whole may have had others between them.
-    let is_whole = |side: &[Tape<'_>]| {
-        side.iter().all(|tape| tape.summaries.is_empty() && tape.reader.summary().marks.complete)
-    };
+    let summaries = || inputs.iter().chain(outputs).flat_map(|tape| tape.reel.summaries());
+    let is_whole = |side: &[Tape<'_>]| side.iter().all(|tape| tape.reel.marks().complete);
     let mut evidence = Evidence::default();
     (evidence.inputs_whole, evidence.outputs_whole) = (is_whole(inputs), is_whole(outputs));
     evidence.cut = summaries().filter_map(|summary| summary.cut.clone()).collect();

@@ -111,8 +111,9 @@ fn notifications(scene: Scene<'_>) -> Pane {
         ];
         let about = flow.map(|flow| format!(", about {flow}")).unwrap_or_default();
         let (frame, from, to) = (notice.at.frame, &notice.from, &notice.to);
+        let place = words::frame(notice.at, &scene.snapshot.files).replacen('f', "F", 1);
         Row::new(format!("{kind} in frame {frame}"), &notice.selector, cells)
-            .detail(format!("Frame {frame}: {} from {from} to {to}{about}.", notice.kind))
+            .detail(format!("{place}: {} from {from} to {to}{about}.", notice.kind))
     });
     pane.following().or_else("No notification, CNP or pause was seen.")
 }

@@ -69,9 +69,9 @@ fn ports(scene: Scene<'_>) -> Pane {
         ];
         cells.extend((0..thresholds.len()).map(|at| Cell::maybe(port.predicted.get(at), chance)));
         let detail = format!(
-            "The queue and latency of {} are from frame {}, {} ago.",
+            "The queue and latency of {} are from {}, {} ago.",
             port.name,
-            words::number(port.last.frame),
+            words::frame(port.last, &scene.snapshot.files),
             words::span(age)
         );
         Row::new(format!("port {}", port.name), &port.selector, cells)

@@ -31,7 +31,8 @@ pub fn pane(scene: Scene<'_>) -> Pane {
         (None, _) => "The verifier is off, because of --no-verify.".into(),
         (_, Some(Verdict::Pass)) => "The verifier has finished, and no rule was broken.".into(),
         (_, Some(_)) => format!(
-            "The verifier has finished without a finding, and lacks the evidence for a pass: {}.",
+            "The verifier has finished without a finding. `sinckit verify` lacks the evidence for \
+             a pass: {}.",
             findings.inconclusive.join("; ")
         ),
         (Some(0), None) => "No rule has been broken so far. A finding shows once the switch can \

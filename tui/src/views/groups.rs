@@ -59,7 +59,7 @@ fn groups(scene: Scene<'_>) -> Pane {
         let cells = vec![
             Cell::exact(group.group),
             Cell::text(state).style(style).ranked(rank),
-            Cell::text(&group.operation),
+            Cell::text(group.operation.clone() + if group.other_operations { " +" } else { "" }),
             Cell::count(group.sources.total),
             Cell::amount(group.rate),
             Cell::sparkline(&group.history, 16, highest(&group.history)),
@@ -108,10 +108,10 @@ fn sources(scene: Scene<'_>, group: &GroupRow) -> Pane {
         ];
         let detail = match source.last.zip(source.address) {
             Some((last, address)) => format!(
-                "Source {}, at {address}, sent {}: the last in frame {}, {} ago.",
+                "Source {}, at {address}, sent {}: the last in {}, {} ago.",
                 source.source,
                 words::count(source.requests, "request"),
-                words::number(last.frame),
+                words::frame(last, &scene.snapshot.files),
                 words::span(scene.snapshot.now - last.time)
             ),
             None => String::new(),

@@ -65,8 +65,8 @@ impl Stalls {
         Self { log: Log::new(rows), doubted: Vec::new(), rows }
     }
 
-    pub fn table(&self) -> Table<Stall> {
-        self.log.table(Record::row)
+    pub fn table(&self, scene: &Scene) -> Table<Stall> {
+        self.log.table(|record| record.row(&scene.config.files))
     }
 
     pub fn add(
@@ -111,7 +111,7 @@ impl Stalls {
         group.stalls += 1;
         record.stall.id = self.log.next_id();
         let id = record.stall.id;
-        scene.tell(|_| EventKind::Stall(Box::new(record.row())));
+        scene.tell(|scene| EventKind::Stall(Box::new(record.row(&scene.config.files))));
         self.log.push(record);
         id
     }
@@ -167,7 +167,7 @@ impl Stalls {
     pub fn end(&mut self, id: u64, seq: u32, at: Sighting, scene: &mut Scene) {
         if let Some(record) = self.log.get_mut(id) {
             record.stall.end = StallEnd::Resumed { seq, at };
-            scene.tell(|_| EventKind::Resumed(Box::new(record.row())));
+            scene.tell(|scene| EventKind::Resumed(Box::new(record.row(&scene.config.files))));
         }
     }
 

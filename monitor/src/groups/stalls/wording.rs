@@ -2,11 +2,11 @@
 
 use super::{Ending, Record};
 use crate::groups::rounds::Part;
-use crate::words::{self, count, number, span};
+use crate::words::{self, count, span};
 use crate::{NotificationKind, Selector, Sighting, Stall, StallCause, StallEnd, Suspect};
 
 impl Record {
-    pub(super) fn row(&self) -> Stall {
+    pub(super) fn row(&self, files: &[String]) -> Stall {
         let Stall { group, seq, suspects, .. } = &self.stall;
         let filter = match (self.lock, suspects.first().filter(|_| !self.is_batch)) {
             (Some(key), _) => format!("sinc.group == {group} && sinc.key == {key}"),
@@ -20,13 +20,13 @@ impl Record {
             [suspect.last, then, suspect.signal.as_ref().map(|signal| signal.at)]
         });
         let selector = Selector::new(filter).with_frames(witnesses.flatten().map(|at| at.origin()));
-        Stall { text: self.sentence(), selector, ..self.stall.clone() }
+        Stall { text: self.sentence(files), selector, ..self.stall.clone() }
     }
 
-    fn sentence(&self) -> String {
+    fn sentence(&self, files: &[String]) -> String {
         let Stall { group, seq, batches, end, .. } = self.stall;
         let place = self.lock.map_or(format!("at SeqNum {seq}"), |key| format!("on lock {key}"));
-        let mut text = format!("group {group} stalled {place}: {}.", self.reason());
+        let mut text = format!("group {group} stalled {place}: {}.", self.reason(files));
         text += &match self.ending {
             Ending::Unknown => String::new(),
             Ending::Done => " The batch was done in the end.".into(),
@@ -44,12 +44,12 @@ impl Record {
                 Some(_) => "The lock was released".into(),
                 None => format!("The group went on at SeqNum {seq}"),
             };
-            text += &format!(" {what}, in frame {}.", number(at.frame));
+            text += &format!(" {what}, in {}.", words::frame(at, files));
         }
         text
     }
 
-    fn reason(&self) -> String {
+    fn reason(&self, files: &[String]) -> String {
         let Stall { cause, ref suspects, unnamed, began, .. } = self.stall;
         let unseen = count(unnamed.into(), "source");
         let Some((first, others)) = suspects.split_first() else {
@@ -64,10 +64,10 @@ impl Record {
                 ),
             };
         };
-        let frame = |at: Option<Sighting>| format!("frame {}", number(at.map_or(0, |at| at.frame)));
+        let frame = |at: Option<Sighting>| words::frame(at.unwrap_or_default(), files);
         let (who, last, then) =
             (format!("source {}", first.source), frame(first.last), frame(first.then));
-        let signal = self.signal(first);
+        let signal = self.signal(first, files);
         let mut text = match cause {
             StallCause::Silent if first.last.is_none() => format!("{who} was never seen"),
             StallCause::Silent => format!("{who} was last seen in {last}{signal}"),
@@ -105,7 +105,7 @@ impl Record {
     }
 
     /// ", 40 µs after a PFC pause on its port"
-    fn signal(&self, suspect: &Suspect) -> String {
+    fn signal(&self, suspect: &Suspect, files: &[String]) -> String {
         let Some((signal, last)) = suspect.signal.as_ref().zip(suspect.last) else {
             return String::new();
         };
@@ -116,6 +116,6 @@ impl Record {
         };
         let order = if signal.at.time <= last.time { "after" } else { "before" };
         let gap = span(last.time - signal.at.time);
-        format!(", {gap} {order} a {} {place} (frame {})", signal.kind, number(signal.at.frame))
+        format!(", {gap} {order} a {} {place} ({})", signal.kind, words::frame(signal.at, files))
     }
 }

@@ -13,14 +13,31 @@ const COUNTER_DIGITS: usize = 5;
 const DUMPCAP_STAMP_DIGITS: usize = 14;
 
 /// The files of one capture.
+#[derive(Clone)]
 pub struct Set {
     /// In order of time, each with its index among the run's files.
     pub files: Vec<(PathBuf, u32)>,
-    /// Says where frames are missing in the middle.
-    pub gap: Option<String>,
+    pub gaps: Vec<Gap>,
+}
+
+/// Frames are missing in the middle of a set.
+#[derive(Clone)]
+pub struct Gap {
+    pub text: String,
+    /// The times of the frames around it.
+    pub span: [Nanos; 2],
 }
 
 impl Set {
+    pub fn lone(path: &Path, index: u32) -> Self {
+        Self { files: vec![(path.into(), index)], gaps: Vec::new() }
+    }
+
+    /// Says where the first is.
+    pub fn gap(&self) -> Option<String> {
+        self.gaps.first().map(|gap| gap.text.clone())
+    }
+
     pub fn note(&self) -> Option<String> {
         let [(first, _), .., (last, _)] = &self.files[..] else { return None };
         let (files, first, last) = (self.files.len(), first.display(), last.display());
@@ -61,10 +78,11 @@ pub fn sets(paths: &[PathBuf], first: u32) -> Result<Vec<Set>, Error> {
         let timed: Vec<&Piece> = pieces.iter().filter(|piece| piece.span.is_some()).collect();
         if timed.windows(2).any(|pair| pair[0].overlaps(pair[1])) {
             pieces.sort_by_key(|piece| piece.file.1);
-            sets.extend(pieces.into_iter().map(|piece| Set { files: vec![piece.file], gap: None }));
+            sets.extend(pieces.iter().map(|piece| Set::lone(&piece.file.0, piece.file.1)));
         } else {
-            let gap = timed.windows(2).find_map(|pair| pair[0].gap_before(pair[1], &pieces));
-            sets.push(Set { files: pieces.into_iter().map(|piece| piece.file).collect(), gap });
+            let gaps = timed.windows(2).filter_map(|pair| pair[0].gap_before(pair[1], &pieces));
+            let gaps = gaps.collect();
+            sets.push(Set { files: pieces.into_iter().map(|piece| piece.file).collect(), gaps });
         }
     }
     Ok(sets)
@@ -73,7 +91,8 @@ pub fn sets(paths: &[PathBuf], first: u32) -> Result<Vec<Set>, Error> {
 impl Piece {
     fn measure(&mut self) -> Result<(), Error> {
         let mut reader = Reader::open(&self.file.0, self.file.1)?;
-        while reader.advance()? {
+        // A damaged place is reported when the reading gets there.
+        while reader.advance().unwrap_or(false) {
             if let Item::Frame(frame) = reader.item() {
                 let [first, last] = self.span.unwrap_or([frame.time; 2]);
                 self.span = Some([first, last.max(frame.time)]);
@@ -96,7 +115,7 @@ impl Piece {
         -self.pause_before(next) > self.length().min(next.length()) / 2
     }
 
-    fn gap_before(&self, next: &Self, all: &[Self]) -> Option<String> {
+    fn gap_before(&self, next: &Self, all: &[Self]) -> Option<Gap> {
         let (earlier, later) = (self.file.0.display(), next.file.0.display());
         let counters = self.counter.zip(next.counter).filter(|(from, to)| from < to);
         let what = match counters {
@@ -117,7 +136,8 @@ impl Piece {
             }
             None => return None,
         };
-        Some(format!("{what} missing between {earlier} and {later}"))
+        let text = format!("{what} missing between {earlier} and {later}");
+        Some(Gap { text, span: [self.span?[1], next.span?[0]] })
     }
 }
 
