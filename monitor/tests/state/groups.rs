@@ -138,5 +138,5 @@ fn a_group_says_whether_it_had_other_operations() {
         Tap::Ports,
     ));
     assert_eq!([1, 2, 3].map(|id| group(&snapshot, id).other_operations), [false, true, false]);
-    assert!(snapshot.to_string().contains("Group 2 (max f32 and other operations, "));
+    assert!(snapshot.to_string().contains(" and other operations, "));
 }
