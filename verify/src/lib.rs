@@ -31,6 +31,7 @@ mod roles;
 mod rule;
 mod shard;
 mod sides;
+mod slots;
 mod survey;
 mod tally;
 mod transit;

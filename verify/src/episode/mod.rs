@@ -4,7 +4,7 @@ mod index;
 mod name;
 mod seen;
 
-pub(crate) use name::{Name, Spread, fingerprint, spread};
+pub(crate) use name::{Name, fingerprint, spread};
 pub(crate) use seen::{Follows, Seen};
 
 use crate::memory::{Memory, Record};

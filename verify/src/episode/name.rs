@@ -39,7 +39,7 @@ pub(crate) fn spread(stream: u64, seq: u32) -> u64 {
 
 /// Leaves a name's hash as it is.
 #[derive(Debug, Default)]
-pub(crate) struct Spread(u64);
+pub(super) struct Spread(u64);
 
 impl Hasher for Spread {
     fn finish(&self) -> u64 {

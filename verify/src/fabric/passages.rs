@@ -1,6 +1,7 @@
 //! Matches what leaves a node with what went into it.
 
 use super::{Crossing, NodeId};
+use crate::slots::{Slot, Slots};
 use foldhash::HashMap;
 use sinckit_wire::cache::prefetch;
 use sinckit_wire::{LayerKind, Nanos};
@@ -66,8 +67,8 @@ pub(super) struct Match {
 
 #[derive(Debug, Default)]
 pub(super) struct Matcher {
-    lines: HashMap<Key, VecDeque<Waiting>>,
-    by_serial: BTreeMap<u64, (Nanos, Key)>,
+    lines: Slots<Key, VecDeque<Waiting>>,
+    by_serial: BTreeMap<u64, (Nanos, Slot)>,
     bytes: usize,
     expired: usize,
     recent: HashMap<Key, Waiting>,
@@ -78,9 +79,12 @@ impl Matcher {
     pub fn enter(&mut self, node: Option<NodeId>, waiting: Waiting) {
         let (crossing, key) = (&waiting.crossing, (node, waiting.crossing.identity));
         self.bytes += weight(crossing);
-        self.by_serial.insert(crossing.serial, (crossing.time(), key));
+        let slot = self.lines.find_or_add(key);
+        self.by_serial.insert(crossing.serial, (crossing.time(), slot));
+        let line = &mut self.lines[slot];
         // Few packets have a twin, and a `VecDeque` would make room for four.
-        self.lines.entry(key).or_insert_with(|| VecDeque::with_capacity(1)).push_back(waiting);
+        line.reserve_exact(usize::from(line.is_empty()));
+        line.push_back(waiting);
     }
 
     /// `may_differ` admits an input with another payload, since no input can have been missed.
@@ -91,20 +95,23 @@ impl Matcher {
         may_differ: bool,
     ) -> Option<Match> {
         let key = (node, output.identity);
-        let best = self.lines.get(&key).and_then(|line| choose(line, output, node.is_none()));
+        let slot = self.lines.find(key);
+        let best = slot.and_then(|slot| choose(&self.lines[slot], output, node.is_none()));
         if best.is_none_or(|(_, agrees, _)| !agrees)
             && let Some(input) = self.recent.get(&key).filter(|it| it.crossing.agrees_with(output))
         {
             return Some(Match { input: input.clone(), is_copy: true, is_ambiguous: false });
         }
         let (at, agrees, has_rival) = best.filter(|&(_, agrees, _)| agrees || may_differ)?;
-        if has_rival && let Some(line) = self.lines.get_mut(&key) {
-            line.iter_mut()
+        let slot = slot?;
+        if has_rival {
+            self.lines[slot]
+                .iter_mut()
                 .rev()
                 .take_while(|it| !it.is_rivalled)
                 .for_each(|it| it.is_rivalled = true);
         }
-        let input = self.remove(key, at)?;
+        let input = self.remove(slot, at)?;
         let is_ambiguous = input.is_rivalled || !agrees && node.is_none();
         if node.is_some() {
             self.remember(key, input.clone());
@@ -114,18 +121,18 @@ impl Matcher {
 
     /// The oldest input, if it went in before `time`.
     pub fn expire(&mut self, time: Nanos) -> Option<(Option<NodeId>, Rc<Crossing>)> {
-        let (_, &(_, key)) = self.by_serial.first_key_value().filter(|(_, at)| at.0 < time)?;
+        let (_, &(_, slot)) = self.by_serial.first_key_value().filter(|(_, at)| at.0 < time)?;
         if self.expired.is_multiple_of(WARMED) {
             self.warm();
         }
         self.expired += 1;
-        Some((key.0, self.remove(key, 0)?.crossing))
+        Some((self.lines.key(slot)?.0, self.remove(slot, 0)?.crossing))
     }
 
     /// The oldest have long left the cache, and in a tight loop many come back at once.
     fn warm(&self) {
         let oldest = self.by_serial.values().take(WARMED);
-        for first in oldest.filter_map(|(_, key)| self.lines.get(key)?.front()) {
+        for first in oldest.filter_map(|&(_, slot)| self.lines[slot].front()) {
             prefetch(Rc::as_ptr(&first.crossing));
         }
     }
@@ -134,11 +141,12 @@ impl Matcher {
         self.bytes > MOST_BYTES
     }
 
-    fn remove(&mut self, key: Key, at: usize) -> Option<Waiting> {
-        let line = self.lines.get_mut(&key)?;
+    fn remove(&mut self, slot: Slot, at: usize) -> Option<Waiting> {
+        let line = &mut self.lines[slot];
         let waiting = line.remove(at)?;
         if line.is_empty() {
-            self.lines.remove(&key);
+            line.shrink_to(1);
+            self.lines.remove(slot);
         }
         self.by_serial.remove(&waiting.crossing.serial);
         self.bytes -= weight(&waiting.crossing);

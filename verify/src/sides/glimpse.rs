@@ -3,7 +3,7 @@
 use super::points::{Points, Tap};
 use super::tree::TreeLens;
 use crate::Side;
-use crate::episode::{Name, fingerprint, spread};
+use crate::episode::{Name, fingerprint};
 use crate::mirror::Mirrors;
 use crate::placement::{Located, bits};
 use crate::transit::Datagram;
@@ -13,32 +13,20 @@ use sinckit_wire::{
     CaptureSetup, Carrier, Direction, Frame, LayerKind, LinkType, Mac, Nanos, Packet, Profile,
     Role, Setup,
 };
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::net::{IpAddr, Ipv4Addr};
 
 /// `PACKET_OUTGOING`, as a Linux cooked header has it.
 const SENT_BY_US: u8 = 4;
 
 /// What the frames share that explain each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Sinc(Name),
     /// With the IP ID, which few switches change.
     Transit(u64, u16),
     /// No rule reads it.
     None,
-}
-
-/// One word, which is a hash already.
-impl Hash for Key {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        match *self {
-            Self::Sinc(name) => name.hash(state),
-            Self::Transit(print, ip_id) => state.write_u64(spread(print, ip_id.into())),
-            Self::None => {}
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -3,11 +3,10 @@
 use super::glimpse::{Glimpse, Key};
 use super::reading::Member;
 use crate::Side;
-use crate::episode::Spread;
+use crate::slots::{Slot, Slots};
 use sinckit_wire::Nanos;
 use sinckit_wire::cache::{prefetch, prefetch_all};
-use std::collections::{HashMap, VecDeque};
-use std::hash::BuildHasherDefault;
+use std::collections::VecDeque;
 
 /// A key that never falls quiet holds up all behind it, so it is read in parts of this many
 /// horizons, or when so many frames wait.
@@ -22,7 +21,7 @@ pub(super) const WARMED_AHEAD: usize = 16;
 #[derive(Debug)]
 enum State {
     /// In the cluster of this slot.
-    Open(usize),
+    Open(Slot),
     /// `None` for a mirror's duplicate.
     Read(Option<(Side, Nanos)>),
 }
@@ -37,11 +36,7 @@ struct Cluster {
 #[derive(Debug, Default)]
 pub(super) struct Hold {
     horizon: Nanos,
-    by_key: HashMap<Key, usize, BuildHasherDefault<Spread>>,
-    slots: Vec<Cluster>,
-    free: Vec<usize>,
-    /// The slot of the frame before, which the next one often shares.
-    latest: usize,
+    clusters: Slots<Key, Cluster>,
     /// With the length of each frame.
     queue: VecDeque<(State, usize)>,
     released: u64,
@@ -62,12 +57,15 @@ impl Hold {
     /// `now` never runs backwards, although the times of frames may.
     #[inline]
     pub fn add(&mut self, now: Nanos, glimpse: &Glimpse, len: usize) {
-        let latest = self.slots.get(self.latest).and_then(|cluster| cluster.members.last());
-        if latest.is_none_or(|member| member.glimpse.key != glimpse.key) {
-            self.latest = self.slot_of(glimpse.key, now);
+        let slot = match self.queue.back() {
+            // A frame often shares the key of the one before.
+            Some(&(State::Open(slot), _)) if self.clusters.key(slot) == Some(glimpse.key) => slot,
+            _ => self.clusters.find_or_add(glimpse.key),
+        };
+        let cluster = &mut self.clusters[slot];
+        if cluster.members.is_empty() {
+            cluster.opened = now;
         }
-        let slot = self.latest;
-        let cluster = &mut self.slots[slot];
         cluster.last = now;
         // Most clusters have two members, and a `Vec` would make room for four.
         if cluster.members.capacity() == 0 {
@@ -76,18 +74,6 @@ impl Hold {
         cluster.members.push(Member::new(*glimpse, self.released + self.queue.len() as u64));
         self.bytes += len;
         self.queue.push_back((State::Open(slot), len));
-    }
-
-    #[inline]
-    fn slot_of(&mut self, key: Key, now: Nanos) -> usize {
-        *self.by_key.entry(key).or_insert_with(|| {
-            let slot = self.free.pop().unwrap_or_else(|| {
-                self.slots.push(Cluster::default());
-                self.slots.len() - 1
-            });
-            self.slots[slot].opened = now;
-            slot
-        })
     }
 
     /// The side and time of the oldest frame, if they are known by `now`. `read` gets each cluster
@@ -100,19 +86,18 @@ impl Hold {
     ) -> Option<Option<(Side, Nanos)>> {
         if let (State::Open(slot), _) = *self.queue.front()? {
             let is_full = self.queue.len() > MOST_FRAMES || self.bytes > MOST_BYTES;
-            let cluster = &mut self.slots[slot];
+            let cluster = &mut self.clusters[slot];
             let is_quiet = cluster.last + self.horizon < now;
             if !is_quiet && !is_full && now - cluster.opened < LONGEST_LIFE * self.horizon {
                 return None;
             }
-            self.by_key.remove(&cluster.members[0].glimpse.key);
             read(&mut cluster.members, !is_quiet);
             for member in cluster.members.drain(..) {
                 let outcome = member.part.side().map(|side| (side, member.glimpse.time));
                 self.queue[(member.serial - self.released) as usize].0 = State::Read(outcome);
             }
             cluster.members.shrink_to(SPARE_MEMBERS);
-            self.free.push(slot);
+            self.clusters.remove(slot);
             self.warm();
         }
         let (State::Read(outcome), len) = self.queue.pop_front()? else { return None };
@@ -125,7 +110,7 @@ impl Hold {
     #[inline]
     fn warm(&self) {
         let ahead = |count| match self.queue.get(count)?.0 {
-            State::Open(slot) => Some(&self.slots[slot]),
+            State::Open(slot) => Some(&self.clusters[slot]),
             State::Read(_) => None,
         };
         ahead(2 * WARMED_AHEAD).inspect(|&cluster| prefetch(cluster));

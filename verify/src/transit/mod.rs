@@ -7,6 +7,7 @@ pub(crate) use datagram::Datagram;
 use crate::edges::{Doubt, Edges};
 use crate::finding::{Detail, Mismatch};
 use crate::ledger::{Charge, Ledger};
+use crate::slots::{Slot, Slots};
 use crate::{Rule, Side};
 use foldhash::{HashMap, HashSet};
 use sinckit_wire::{Endpoints, Integrity, Nanos, Origin, text};
@@ -34,8 +35,9 @@ struct Copies {
 
 #[derive(Debug, Default)]
 pub(crate) struct Transit {
-    waiting: VecDeque<Datagram>,
-    copies: HashMap<u64, Copies>,
+    waiting: VecDeque<(Datagram, Slot)>,
+    /// By print.
+    copies: Slots<u64, Copies>,
     /// Outputs that equal no input: the switch's own, or altered.
     unmatched: VecDeque<Datagram>,
     sinc_hosts: HashSet<Hosts>,
@@ -53,15 +55,17 @@ impl Transit {
 
     pub fn add(&mut self, side: Side, datagram: Datagram, ledger: &mut Ledger<'_>) {
         if side == Side::In {
-            let copies = self.copies.entry(datagram.print).or_default();
+            let slot = self.copies.find_or_add(datagram.print);
+            let copies = &mut self.copies[slot];
             copies.is_sound =
                 (copies.sent == 0 || copies.is_sound) && !datagram.integrity.is_damaged();
             copies.sent += 1;
-            return self.waiting.push_back(datagram);
+            return self.waiting.push_back((datagram, slot));
         }
-        let Some(copies) = self.copies.get_mut(&datagram.print) else {
+        let Some(slot) = self.copies.find(datagram.print) else {
             return self.unmatched.push_back(datagram);
         };
+        let copies = &mut self.copies[slot];
         copies.matched = copies.sent.min(copies.matched + 1);
         ledger.check(&[Rule::TransitUnchanged], 1);
         if let (Integrity::Damaged(damage), true) = (datagram.integrity, copies.is_sound) {
@@ -71,22 +75,21 @@ impl Transit {
                     damage.format(damage.expected),
                     damage.format(damage.actual),
                 );
-                let input = self.waiting.iter().rfind(|input| input.print == datagram.print);
+                let input = self.waiting.iter().rfind(|input| input.1 == slot);
                 Detail::of(format!("{datagram} came out damaged"), mismatch)
                     .frames([(Side::Out, datagram.origin)])
-                    .frames(input.map(|input| (Side::In, input.origin)))
+                    .frames(input.map(|(input, _)| (Side::In, input.origin)))
             });
         }
     }
 
     #[inline]
     pub fn expire(&mut self, now: Nanos, edges: &Edges, ledger: &mut Ledger<'_>) {
-        while let Some(input) =
-            self.waiting.front().filter(|input| input.time + edges.horizon < now)
+        while let Some(&(input, slot)) =
+            self.waiting.front().filter(|(input, _)| input.time + edges.horizon < now)
         {
-            let input = *input;
             self.waiting.pop_front();
-            self.judge(&input, edges, ledger);
+            self.judge(&input, slot, edges, ledger);
         }
         self.forget_unmatched(now - edges.horizon);
     }
@@ -97,8 +100,8 @@ impl Transit {
         }
     }
 
-    fn judge(&mut self, input: &Datagram, edges: &Edges, ledger: &mut Ledger<'_>) {
-        let copies = self.copies.entry(input.print).or_default();
+    fn judge(&mut self, input: &Datagram, slot: Slot, edges: &Edges, ledger: &mut Ledger<'_>) {
+        let copies = &mut self.copies[slot];
         copies.expired += 1;
         let came_out = copies.matched >= copies.expired;
         copies.matched = copies.matched.max(copies.expired);
@@ -113,7 +116,8 @@ impl Transit {
             (copies.at_edge, lost) = (copies.at_edge - 1, lost | Doubt::OUTPUT_EDGE);
         }
         if copies.expired >= copies.sent {
-            self.copies.remove(&input.print);
+            *copies = Copies::default();
+            self.copies.remove(slot);
         }
         let pair = hosts(&input.ends);
         let is_tracked = self.sent.len() < MOST_PAIRS || self.sinc_hosts.contains(&pair);
