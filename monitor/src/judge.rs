@@ -44,7 +44,7 @@ impl<'a> Judge<'a> {
     pub fn new(terms: &'a mut Terms) -> Self {
         let Terms { complete, switch_directions, gaps, overlap, profile, setup, options } = terms;
         for options in options.iter_mut() {
-            (options.complete, options.one_clock) = (*complete, true);
+            (options.complete, options.one_clock) = (*complete, overlap.is_none());
         }
         let view = switch_directions.then_some(View::Switch);
         if sinckit_verify::Fabric::is_called_for(setup, options[0].role, false) {
@@ -52,9 +52,7 @@ impl<'a> Judge<'a> {
         }
         let [options, copy] = options;
         let mut judges = Judges::new(profile, setup, options, copy);
-        if let Some((sinc, [from, to])) = judges.sinc.as_mut().zip(*overlap) {
-            sinc.narrow(from, to);
-        }
+        overlap.iter().for_each(|&[from, to]| judges.narrow(from, to));
         Self { judges, setup, view, gaps, is_complete: *complete }
     }
 

@@ -51,6 +51,7 @@ impl Simulation {
             faults.extend(scenario::place_fault(&names, nodes, name)?);
         }
         let mut behaviours = vec![Behaviour { seed, ..Behaviour::default() }; names.graph().len()];
+        let idle = scenario::idle_faults(&faults, scenario.sinc.is_some(), &setup);
         for (node, fault) in faults {
             behaviours[node].faults.push(fault);
         }
@@ -61,7 +62,7 @@ impl Simulation {
         };
         let snap = options.snap.or(scenario.snap).map(scenario::check_snap).transpose()?;
         let mut summary = Summary::new(&scenario.name, seed, &setup);
-        summary.notes.clone_from(&scenario.notes);
+        summary.notes = [&scenario.notes[..], &idle].concat();
         let interfaces = recorded.iter().map(|&link| setup.topology.links[link].name()).collect();
         let limit = setup.topology.epoch + scenario.limit.0;
         let network = Network::new(&scenario.profile, setup, seed, behaviours, &recorded)?;

@@ -127,3 +127,125 @@ fn rotated_files_and_sections_show_the_hot_spots_of_one_file() {
     };
     assert_eq!(troubles("sections.pcapng"), troubles("run.pcapng"));
 }
+
+const LINKS: [&str; 4] = ["h1-leaf1", "h2-leaf2", "leaf1-spine1", "leaf2-spine1"];
+
+/// A file for each link of a line, over 400 ms. `change` makes that of one link anew.
+fn by_link(flags: &str, (changed, change): (&str, &str)) -> (Run, String) {
+    let run = simulated("");
+    let fabric = "fabric: {leaf_spine: {leaves: 2, spines: 1, hosts: 1}, rate: 100Mbps}";
+    run.write("line.yaml", &format!("{fabric}\ntraffic: [{FLOW}]"));
+    for link in LINKS {
+        let name = if link == changed { "whole" } else { link };
+        let output = format!("-o {name}.pcapng --link {link} --setup-out run.setup.yaml");
+        run.sinckit(&format!("sim line.yaml {output} {flags}"), 0, None);
+    }
+    run.sinckit(&format!("rewrite whole.pcapng -o {changed}.pcapng {change}"), 0, None);
+    (run, format!("{}.pcapng {SETUP}", LINKS.join(".pcapng ")))
+}
+
+const FLOW: &str = "flow: {from: h1, to: h2, bytes: 1MB, rate: 20Mbps}";
+
+#[test]
+fn a_link_whose_file_starts_late_or_ends_early_blames_no_node() {
+    for part in [">", "<"] {
+        let (run, files) = by_link("", ("h1-leaf1", &format!("-Y frame.number{part}600")));
+        run.verify(&files, 3).has("starts later or ends earlier");
+        let state = run.sinckit(&format!("monitor --json - {files}"), 0, None).report;
+        assert_eq!(state["findings"]["total"], 0);
+    }
+    let (run, files) = by_link("--fault spine1=tag-stripped", ("h1-leaf1", "-Y frame.number>600"));
+    run.verify(&files, 1).has("ccm.tag-kept at spine1");
+}
+
+#[test]
+fn a_port_whose_inputs_start_late_blames_no_device() {
+    let run = simulated("");
+    run.write("ccm.yaml", include_str!("../../examples/ccm.yaml"));
+    run.sinckit("gen ccm.yaml -o in.pcapng", 0, None);
+    run.sinckit("switch --role ccm-switch --in in.pcapng -o out.pcapng", 0, None);
+    let inputs = run.read("in.pcapng");
+    for (skipped, status) in [(0, 0), (120, 3)] {
+        for port in 0..3 {
+            let own = inputs.iter().filter(|frame| frame.port == port);
+            run.save(
+                &format!("in-{port}.pcap"),
+                &[],
+                own.skip(if port == 0 { skipped } else { 0 }).map(bare),
+            );
+        }
+        run.verify("--role ccm-switch --in in-0.pcap in-1.pcap in-2.pcap --out out.pcapng", status);
+    }
+}
+
+#[test]
+fn a_link_on_another_clock_is_named_and_blames_no_node() {
+    let (run, files) = by_link("", ("leaf1-spine1", "-t 200us"));
+    run.verify(&files, 3).has("packets left leaf1 up to 192us before").has("clocks that differ");
+    let (run, files) = by_link("", ("leaf1-spine1", "-t 0us"));
+    run.verify(&files, 0);
+}
+
+#[test]
+fn registers_allow_for_a_short_file_and_for_a_little_skew_between_files() {
+    let run = simulated("");
+    let star = "fabric: {graph: {switches: [s], hosts: [a, b, c], links: [[a, s], [b, s], [c, s]]}}
+traffic: [sequencer: {from: [a, b], to: c, requests: 100}]";
+    run.write("star.yaml", star);
+    for link in ["a-s", "b-s", "c-s"] {
+        let line =
+            format!("sim star.yaml -o {link}.pcapng --link {link} --setup-out run.setup.yaml");
+        run.sinckit(&line, 0, None);
+    }
+    run.sinckit("rewrite a-s.pcapng -o late.pcapng -t 20us", 0, None);
+    let files = format!("late.pcapng b-s.pcapng c-s.pcapng {SETUP}");
+    run.verify(&files, 0);
+    run.verify(&format!("{files} --one-clock"), 1).has("atomic.order");
+    for part in [">", "<"] {
+        run.sinckit(
+            &format!("rewrite a-s.pcapng -o late.pcapng -Y frame.number{part}100"),
+            0,
+            None,
+        );
+        run.verify(&files, 3);
+    }
+}
+
+#[test]
+fn a_snap_length_blames_no_int_node_and_is_said_to_hide_payloads() {
+    let run = simulated("");
+    run.write("int.yaml", include_str!("../../examples/int.yaml"));
+    run.sinckit("gen int.yaml -o in.pcapng", 0, None);
+    for role in ["int-source", "int-transit", "int-sink"] {
+        run.sinckit(&format!("switch --role {role} --in in.pcapng -o out.pcapng"), 0, None);
+        for snap in [64, 80, 96, 112] {
+            for side in ["in", "out"] {
+                run.sinckit(
+                    &format!("rewrite {side}.pcapng -o {side}2.pcapng --snaplen {snap}"),
+                    0,
+                    None,
+                );
+            }
+            for outputs in ["out", "out2"] {
+                run.verify(&format!("--role {role} --in in2.pcapng --out {outputs}.pcapng"), 3);
+            }
+        }
+    }
+    assert!(
+        simulated("--snap 128")
+            .verify(&format!("run.pcapng {SETUP}"), 0)
+            .not_judged("transit.unchanged")
+    );
+    assert!(
+        !simulated("").verify(&format!("run.pcapng {SETUP}"), 0).not_judged("transit.unchanged")
+    );
+}
+
+#[test]
+fn a_fault_of_a_role_that_nobody_plays_is_said_to_change_nothing() {
+    let run = simulated("");
+    for (fault, is_idle) in [("stale-slot", true), ("e-not-set", true), ("tag-stripped", false)] {
+        let said = run.sinckit(&format!("sim fabric.yaml --json - --fault leaf1={fault}"), 0, None);
+        assert_eq!(said.text.contains("changes nothing"), is_idle, "{}", said.text);
+    }
+}

@@ -168,3 +168,15 @@ fn lost_packets_that_look_alike_are_not_passed_in_silence() {
         assert_eq!(run.verify("mirror.pcap", code).not_judged("transit.lost"), is_open);
     }
 }
+
+#[test]
+fn the_one_source_of_start_and_end_leaves_no_register_in_doubt() {
+    let traffic = "traffic:
+  - reduce: {group: 17, rounds: 5, control: [start, end], rate: 10kpps}
+  - sequencer: {group: 20, requests: 30, rate: 10kpps}";
+    for (fault, status) in [("", 0), ("--fault added-twice", 1)] {
+        let run = Run::new(traffic, fault);
+        run.save_where("mirror.pcap", |_| true);
+        assert!(!run.verify("mirror.pcap", status).not_judged("atomic.order"));
+    }
+}

@@ -35,6 +35,18 @@ fn received(host: &Host, count: usize, command: impl FnOnce()) -> Vec<String> {
 }
 
 #[test]
+fn a_verifier_that_waits_for_the_start_time_is_known_to_a_sender() {
+    let Some(lab) = Lab::new() else { return };
+    let host = lab.host();
+    lab.cable((&host, "near"), (&host, "far"), 1500);
+    lab.write("job.yaml", JOB);
+    let verifier = host.start("sinckit verify -i near --start-at 2200-01-01T00:00:00Z");
+    let _waiting = verifier.wait_for("for the start time");
+    let said = host.start("sinckit gen job.yaml -i near").finish(0);
+    assert!(said.contains("a capture is open there"), "{said}");
+}
+
+#[test]
 fn ranks_of_mpirun_in_four_namespaces_complete_their_batches_on_one_switch() {
     let Some(lab) = Lab::new() else { return };
     let (middle, launcher, destination) = (lab.host(), lab.host(), lab.host());

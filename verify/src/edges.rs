@@ -51,6 +51,7 @@ impl Doubt {
 
     pub const GAPS: Self = Self(Self::INPUT_GAP.0 | Self::OUTPUT_GAP.0);
     pub const EDGES: Self = Self(Self::INPUT_EDGE.0 | Self::OUTPUT_EDGE.0);
+    pub const FILES: Self = Self(Self::INPUT_FILE.0 | Self::OUTPUT_FILE.0);
 
     pub fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }

@@ -37,6 +37,12 @@ impl<'a> Judges<'a> {
         self.fabric.iter_mut().for_each(|fabric| fabric.frame(frame));
     }
 
+    /// As [`OneCapture::narrow`].
+    pub fn narrow(&mut self, from: Nanos, to: Nanos) {
+        self.sinc.iter_mut().for_each(|sinc| sinc.narrow(from, to));
+        self.fabric.iter_mut().for_each(|fabric| fabric.narrow(from, to));
+    }
+
     pub fn drops(&mut self, count: u64) {
         self.sinc.iter_mut().for_each(|sinc| sinc.drops(count));
         self.fabric.iter_mut().for_each(|fabric| fabric.drops(count));

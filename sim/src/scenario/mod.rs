@@ -1,6 +1,7 @@
 //! A scenario, checked and bound to a profile.
 
 mod fabric;
+mod faults;
 mod hpc;
 mod int;
 mod names;
@@ -11,6 +12,8 @@ mod traffic;
 
 pub(crate) use names::{Globs, Names};
 
+pub(crate) use faults::{idle_faults, place_fault};
+
 use crate::control::Brief;
 use crate::traffic::Work;
 use fabric::{Fabric, Failure};
@@ -19,7 +22,7 @@ use serde::Deserialize;
 use sinckit_model::Fault;
 use sinckit_wire::units::{SECOND, Span};
 use sinckit_wire::yaml::{self, Document, Path, Version};
-use sinckit_wire::{Profile, Role, Setup};
+use sinckit_wire::{Profile, Setup};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use traffic::Entry;
@@ -172,30 +175,6 @@ pub(crate) fn check_snap(snap: u32) -> Result<u32, String> {
         ..LEAST_SNAP => Err(format!("a snap length is at least {LEAST_SNAP}")),
         _ => Ok(snap),
     }
-}
-
-/// Gives a fault to each of `nodes` that can have it, and there must be one.
-pub(crate) fn place_fault(
-    names: &Names,
-    nodes: &str,
-    name: &str,
-) -> Result<Vec<(usize, &'static Fault)>, String> {
-    const OF_SWITCHES: &[Role] =
-        &[Role::CcmSwitch, Role::Switch, Role::IntSource, Role::IntTransit, Role::IntSink];
-    const OF_HOSTS: &[Role] = &[Role::CcmHost];
-    let fault = Fault::named(name)?;
-    let fits = |roles: &[Role]| roles.iter().any(|&role| fault.applies_to(role));
-    let mut chosen = names.nodes(&[nodes.into()])?;
-    chosen.retain(|&node| fits(if names.graph().is_host(node) { OF_HOSTS } else { OF_SWITCHES }));
-    let whose = match (fits(OF_SWITCHES), fits(OF_HOSTS)) {
-        _ if !chosen.is_empty() => {
-            return Ok(chosen.into_iter().map(|node| (node, fault)).collect());
-        }
-        (true, _) => "a switch",
-        (_, true) => "a host",
-        _ => "a role that no node of a fabric plays",
-    };
-    Err(format!("`{nodes}` cannot have the fault `{}`, which is for {whose}", fault.name))
 }
 
 /// A key of the file, to blame.

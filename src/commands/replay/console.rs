@@ -46,6 +46,10 @@ impl Audience for Console {
             tell(format_args!("next: {next}. Enter sends it, a number sends that many, q ends"));
             match self.read_line().as_deref().map(str::trim) {
                 Some("") => return 1,
+                None if !self.interrupt.is_raised() => {
+                    tell("warning: standard input has ended, so the rest is not sent");
+                    return 0;
+                }
                 None | Some("q") => return 0,
                 Some(answer) => {
                     if let Ok(count @ 1..) = answer.parse() {

@@ -35,9 +35,13 @@ pub fn judge(
     }
     let interfaces =
         names.iter().map(|name| Interface::find(name)).collect::<Result<Vec<_>, _>>()?;
+    // A sender that starts meanwhile then chooses a path that a capture sees.
+    let listen = || Listener::open(&interfaces, &Listening::default());
+    let placeholder = start_at.map(|_| listen()).transpose()?;
     start_at.inspect(|start| start.wait(LEAD));
     let interrupt = Interrupt::catch();
-    let listener = Listener::open(&interfaces, &Listening::default())?;
+    let listener = listen()?;
+    drop(placeholder);
 
     let mut ports = Ports::new(&terms.setup);
     let lane = ports.add_lane(Path::new(""));

@@ -34,16 +34,15 @@ pub fn judge(
     }
     let options = terms.options.clone();
     let mut capture = Judging::new(&mut terms, &options);
-    if let ([_, _, ..], Some(sinc)) = (&tapes[..], &mut capture.sinc) {
-        sinc.narrow(tapes.iter().filter_map(Tape::first).max().unwrap_or(0), Nanos::MAX);
+    if tapes.len() > 1 {
+        capture.narrow(tapes.iter().filter_map(Tape::first).max().unwrap_or(0), Nanos::MAX);
     }
     let (mut merged, mut last_lane) = (Merge::new(tapes), None);
     while merged.advance()? {
         // Only the lane of the previous item can have ended.
         if let Some(end) = last_lane.replace(merged.lane()).and_then(|at| merged.lanes()[at].end())
-            && let Some(sinc) = &mut capture.sinc
         {
-            sinc.narrow(Nanos::MIN, end);
+            capture.narrow(Nanos::MIN, end);
         }
         capture.describe(&ports.borrow(), &views);
         match merged.item() {

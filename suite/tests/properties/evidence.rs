@@ -44,7 +44,7 @@ fn does_not_fail(seed: u64, ways: &[Way]) {
 
 #[test]
 fn rare_runs_fail_no_legal_switch() {
-    for seed in [631, 960, 1076, 1819, 2948, 3488, 5274, 9068, 9286, 11581] {
+    for seed in [631, 960, 1076, 1819, 2948, 3488, 4147, 5274, 9068, 9286, 11581] {
         does_not_fail(seed, &Way::OF_ONE);
     }
     for seed in [1262, 1846, 2568, 3220, 3578, 6400, 6518, 7275, 10565, 11038] {

@@ -180,6 +180,9 @@ fn steps_limits_and_several_files() {
     let (said, seen) = pair.witness("sinckit replay --intf1 near -o a.pcap b.pcapng < keys", 0, 4);
     assert_says(&said, &["next: frame 2 of a.pcap", "next: frame 3 of b.pcapng, 60 bytes on near"]);
     assert_eq!(seen, frames[..4]);
+    pair.lab.write("one", "\n");
+    let (said, _) = pair.witness("sinckit replay -i near --step a.pcap < one", 0, 1);
+    assert_says(&said, &["standard input has ended, so the rest is not sent"]);
     let (said, seen) =
         pair.witness("sinckit replay -q -i near -M 10 -l 0 -L 8 a.pcap b.pcapng", 0, 8);
     assert_eq!((said.as_str(), seen), ("", [&frames[..], &frames[..2]].concat()));

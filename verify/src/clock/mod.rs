@@ -90,9 +90,9 @@ impl Clock {
         Self { offset: Some(least), shift, blur, ..Self::default() }
     }
 
-    /// One clock, with outputs that a queue may hold up for so long.
-    pub fn blurred(blur: Nanos) -> Self {
-        Self { blur, ..Self::default() }
+    /// With outputs that a queue may hold up for `wait`, on clocks that may differ by `skew`.
+    pub fn blurred(wait: Nanos, skew: Nanos) -> Self {
+        Self { shift: skew, blur: wait + 2 * skew, ..Self::default() }
     }
 
     pub fn offset(&self) -> Option<Nanos> {

@@ -5,7 +5,7 @@ use crate::edges::Edges;
 use crate::finding::Detail;
 use crate::ledger::{Charge, Ledger};
 use crate::{Limit, Options, Rule};
-use sinckit_wire::{CongestionMode, FieldTable, Profile, Role, Setup};
+use sinckit_wire::{CongestionMode, FieldTable, Nanos, Profile, Role, Setup};
 
 /// So many different remarks of a kind are kept.
 const MOST_REMARKS: usize = 32;
@@ -18,6 +18,8 @@ pub(crate) struct Bench<'a> {
     pub map: Map,
     pub queues: Queues,
     pub edges: Edges,
+    /// By how much the clocks of two links may differ.
+    pub skew: Nanos,
     pub ledger: Ledger<'a>,
     pub fields: FieldTable,
     pub limits: Vec<Limit>,
@@ -37,6 +39,7 @@ impl<'a> Bench<'a> {
             queues: Queues::new(map.graph.len(), profile.ccm.low.0, setup.congestion.queue.0),
             map,
             edges: Edges::new(sinc.timeout.0 + sinc.slack.0, sinc.retain.0),
+            skew: 0,
             ledger: Ledger::new(options),
             fields: FieldTable::compile(profile),
             limits: Vec::new(),

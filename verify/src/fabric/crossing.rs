@@ -3,7 +3,9 @@
 use super::{End, NodeId};
 use crate::Side;
 use crate::placement::bits;
-use sinckit_wire::{CTag, Frame, FrameBuf, Layer, LayerKind, Nanos, Origin, Packet, Profile};
+use sinckit_wire::{
+    CTag, Cause, Frame, FrameBuf, Layer, LayerKind, Nanos, Origin, Packet, Profile, Stop,
+};
 use std::fmt;
 use std::hash::BuildHasher;
 use std::net::{IpAddr, SocketAddr};
@@ -167,6 +169,19 @@ impl Crossing {
     /// The snap length hides some of what the identity is made of.
     pub(super) fn is_blurred(&self) -> bool {
         self.body.end.min(self.body.start + HEAD) > self.bytes().len()
+    }
+
+    /// Why its own headers could not be read to their end, if the capture is to blame.
+    pub(super) fn unread(&self) -> Option<Stop> {
+        self.packet.stop.filter(|stop| match stop.cause {
+            Cause::Cut { .. } => !self.packet.layers().last().is_some_and(Layer::is_quoted),
+            cause => matches!(cause, Cause::UnknownLink(_)),
+        })
+    }
+
+    /// It may have been taken for another packet.
+    pub fn is_indistinct(&self) -> bool {
+        self.is_blurred() || self.unread().is_some()
     }
 
     /// For two of one identity: whether the payloads agree as far as both go.

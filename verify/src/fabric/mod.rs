@@ -5,6 +5,7 @@
 
 mod bench;
 mod crossing;
+mod forerunners;
 mod judges;
 mod map;
 mod passages;
@@ -24,7 +25,7 @@ pub(crate) use queues::Queues;
 pub(crate) use sinc::serves as serves_sinc;
 
 use crate::edges::Doubt;
-use crate::{Counts, Evidence, Finding, Options, Report, Rule, Side, conclusion};
+use crate::{Counts, Evidence, Finding, Limit, Options, Report, Rule, Side, conclusion};
 use sinckit_wire::cache::{prefetch, prefetch_all};
 use sinckit_wire::text::count;
 use sinckit_wire::units::SECOND;
@@ -111,6 +112,17 @@ impl<'a> Fabric<'a> {
         self.hold(frame, None);
     }
 
+    /// As [`crate::OneCapture::narrow`]. Unless the options say that they have one clock, the files'
+    /// times may differ by the setup's `jitter`.
+    pub fn narrow(&mut self, from: Nanos, to: Nanos) {
+        let bench = &mut self.stream.bench;
+        bench.edges.overlap =
+            bench.edges.overlap.map(|[first, last]| [first.max(from), last.min(to)]);
+        if !bench.options.one_clock {
+            bench.skew = crate::sides::jitter(bench.setup);
+        }
+    }
+
     /// The capture missed `count` more frames.
     pub fn drops(&mut self, count: u64) {
         self.counts.drops = self.counts.drops.saturating_add(count);
@@ -128,7 +140,8 @@ impl<'a> Fabric<'a> {
         let Stream { bench, observed, sinc, now, is_cut, points, .. } = &mut self.stream;
         let has_gaps =
             self.counts.drops > 0 || *is_cut || observed.disorder.is_some() || points.strays > 0;
-        let holds = Doubt::GAPS.when(has_gaps) | Doubt::EDGES.when(!bench.options.complete);
+        let holds = Doubt::GAPS.when(has_gaps)
+            | (Doubt::EDGES | Doubt::FILES).when(!bench.options.complete);
         let mut news = bench.ledger.confirm(holds, &bench.limits, &mut self.told);
         news.extend(sinc.confirm(bench, *now, has_gaps));
         news
@@ -207,6 +220,11 @@ impl<'a> Fabric<'a> {
         if evidence.excerpt {
             stream.note_gap("the frames were picked from a longer run");
         }
+        if let Some(reason) = stream.forerunners.reason(&stream.bench.map) {
+            let limit = Limit::fatal(reason);
+            stream.bench.limits.push(limit);
+        }
+        stream.tell_of_cuts();
         if stream.points.strays > 0 {
             let frames = count(stream.points.strays, "frame");
             let reason = format!(

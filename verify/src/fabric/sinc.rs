@@ -3,6 +3,7 @@
 use super::{Bench, Crossing, End, NodeId};
 use crate::clock::Clock;
 use crate::edges::Doubt;
+use crate::lanes::Overlap;
 use crate::placement::bits;
 use crate::sides::Feed;
 use crate::{Evidence, Finding, Report, Rule, Side};
@@ -32,6 +33,8 @@ struct Node<'a> {
     told_until: Nanos,
     /// Since the links last changed, whether some host is out of reach.
     is_cut_off: Option<bool>,
+    /// The time that all files cover, as the feed knows it.
+    overlap: [Nanos; 2],
 }
 
 pub(crate) fn serves(bench: &Bench<'_>, node: NodeId) -> bool {
@@ -70,7 +73,7 @@ impl<'a> SincNodes<'a> {
             let frame = FrameBuf { port, ..bare(crossing) };
             node.land(crossing.time());
             if side == Side::Out {
-                node.feed.add(side, frame.time, frame);
+                node.feed.add(side, frame.time + bench.skew, frame);
             } else {
                 let at = node.in_flight.partition_point(|other| other.time <= crossing.arrives);
                 node.in_flight.insert(at, FrameBuf { time: crossing.arrives, ..frame });
@@ -126,17 +129,29 @@ impl<'a> Node<'a> {
         let rates = map.graph.ports(node).iter().filter_map(|to| map.topology.links[to.link].rate);
         let drain = rates.min().map_or(0, |rate| rate.time_for(congestion.queue.0 as usize));
         let wait = drain.saturating_mul(if congestion.pfc.is_some() { PAUSED } else { 2 });
-        let clock = Clock::blurred(wait.min(super::PATIENCE));
+        let clock = Clock::blurred(wait.min(super::PATIENCE), bench.skew);
         let lab = (bench.profile, bench.setup, bench.options);
         let name = bench.setup.topology.nodes.keys().nth(node).map_or("", String::as_str);
         let start = bench.edges.first[0].min(bench.edges.first[1]);
         let feed = Feed::new(lab, clock, start).at_node(name);
         let told_until = start.saturating_sub(bench.profile.sinc.slack.0);
-        Self { feed, in_flight: VecDeque::new(), told_until, is_cut_off: None }
+        Self {
+            feed,
+            in_flight: VecDeque::new(),
+            told_until,
+            is_cut_off: None,
+            overlap: Overlap::ALL,
+        }
     }
 
-    /// Tells the feed when, up to `now`, the fabric may have taken the node's outputs.
+    /// Tells the feed when, up to `now`, the fabric may have taken the node's outputs, or a file
+    /// have missed its frames.
     fn tell_of_drops(&mut self, bench: &mut Bench<'_>, id: NodeId, now: Nanos) {
+        let [inputs, outputs] = bench.edges.overlap;
+        let overlap = [inputs[0].max(outputs[0]), inputs[1].min(outputs[1])];
+        if std::mem::replace(&mut self.overlap, overlap) != overlap {
+            self.feed.cover(overlap);
+        }
         let (load, map) = (bench.queues.load(id), &mut bench.map);
         let (since, now) = (self.told_until, now.max(self.told_until));
         let (changes, slack) = (map.changes_within(since..=now), bench.profile.sinc.slack.0);

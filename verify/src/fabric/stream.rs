@@ -1,13 +1,15 @@
 //! Turns frames, in order of time, into crossings and passages for the judges.
 
+use super::forerunners::Forerunners;
 use super::passages::{Matcher, Waiting, point_bit};
 use super::points::Points;
 use super::sinc::SincNodes;
 use super::{Bench, Crossing, Judge, NodeId, PATIENCE, Passage, judges};
 use crate::survey::Observations;
-use crate::{Limit, Side};
+use crate::{Limit, Rule, Side};
+use sinckit_wire::Nanos;
+use sinckit_wire::text::count;
 use sinckit_wire::units::MICROSECOND;
-use sinckit_wire::{Cause, Nanos, Stop};
 use std::rc::Rc;
 
 const TICK: Nanos = 100 * MICROSECOND;
@@ -18,6 +20,7 @@ pub(super) struct Stream<'a> {
     pub points: Points<'a>,
     pub observed: Observations,
     pub sinc: SincNodes<'a>,
+    pub forerunners: Forerunners,
     judges: Vec<Box<dyn Judge>>,
     matcher: Matcher,
     serial: u64,
@@ -29,6 +32,8 @@ pub(super) struct Stream<'a> {
     covered: [Option<Nanos>; 2],
     /// Some frame could not be read, and may have been of either side.
     pub is_cut: bool,
+    /// The frames that a snap length cut, and whether one had INT.
+    snapped: (u64, bool),
 }
 
 impl<'a> Stream<'a> {
@@ -37,6 +42,7 @@ impl<'a> Stream<'a> {
             points: Points::new(&bench.map, &bench.setup.capture, bench.options.same_ports),
             observed: Observations::default(),
             sinc: SincNodes::default(),
+            forerunners: Forerunners::default(),
             judges: judges::all(&bench),
             matcher: Matcher::default(),
             serial: 0,
@@ -45,6 +51,7 @@ impl<'a> Stream<'a> {
             next_tick: 0,
             covered: [None; 2],
             is_cut: false,
+            snapped: (0, false),
             bench,
         }
     }
@@ -108,11 +115,10 @@ impl<'a> Stream<'a> {
         let side = usize::from(device.is_some() && crossing.sender() == device);
         self.observed.frames[side] += 1;
         self.observed.sinc[side] += u64::from(crossing.has_sinc());
-        let is_unread = |stop: &Stop| match stop.cause {
-            Cause::Cut { .. } => !crossing.packet.layers().last().is_some_and(|it| it.is_quoted()),
-            cause => matches!(cause, Cause::UnknownLink(_)),
-        };
-        if let Some(stop) = crossing.packet.stop.filter(is_unread) {
+        if crossing.frame.frame().is_cut() {
+            self.snapped = (self.snapped.0 + 1, self.snapped.1 || crossing.has_int());
+        }
+        if let Some(stop) = crossing.unread() {
             self.observed.unreadable[side] += 1;
             self.is_cut = true;
             self.observed
@@ -125,6 +131,18 @@ impl<'a> Stream<'a> {
             self.note_gap(reason);
             self.observed.has_cut_header = true;
         }
+    }
+
+    /// Frames that cannot be read at all have a remark of their own.
+    pub fn tell_of_cuts(&mut self) {
+        let ((frames @ 1.., has_int), false) = (self.snapped, self.is_cut) else { return };
+        let rules =
+            [Rule::TransitUnchanged, Rule::IntChecksum, Rule::IntUnchanged, Rule::IntSinkRestores];
+        let frames = count(frames, "frame");
+        let reason = format!(
+            "a snap length cut {frames}, whose last bytes and checksums cannot be compared"
+        );
+        self.bench.not_judged(&rules[..if has_int { rules.len() } else { 1 }], reason);
     }
 
     pub fn note_gap(&mut self, reason: &str) {
@@ -210,6 +228,12 @@ impl<'a> Stream<'a> {
     }
 
     fn pass(&mut self, passage: &Passage<'_>) {
+        let switch = passage.node.filter(|&node| !self.bench.map.is_host(node));
+        match (switch, passage.input, passage.output) {
+            (Some(node), None, Some(output)) => self.forerunners.appear(&self.bench, node, output),
+            (Some(node), Some(input), None) => self.forerunners.vanish(node, input),
+            _ => {}
+        }
         self.judges.iter_mut().for_each(|judge| judge.passage(&mut self.bench, passage));
     }
 

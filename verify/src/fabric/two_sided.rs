@@ -3,10 +3,11 @@
 use super::{Crossing, Fabric, Map, PATIENCE};
 use crate::clock::Preview;
 use crate::finding::about;
+use crate::lanes::{self, Overlap};
 use crate::{Options, Side};
 use foldhash::HashMap;
 use sinckit_wire::units::MICROSECOND;
-use sinckit_wire::{Frame, Graph, Item, Merge, Nanos, Port, Profile, Setup, Source, Topology};
+use sinckit_wire::{Frame, Graph, Item, Nanos, Port, Profile, Setup, Source, Topology};
 
 impl<'a> Fabric<'a> {
     /// Reads a device's two sides in one pass. Each source is one capture, in order of time.
@@ -18,8 +19,9 @@ impl<'a> Fabric<'a> {
         setup: &'a Setup,
         options: &'a Options,
     ) -> Result<Self, S::Error> {
-        let inputs = Preview::read(Merge::new(inputs), true)?;
-        let outputs = Preview::read(Merge::new(outputs), true)?;
+        let [(inputs, input_overlap), (outputs, output_overlap)] =
+            [inputs, outputs].map(lanes::merge);
+        let (inputs, outputs) = (Preview::read(inputs, true)?, Preview::read(outputs, true)?);
         let mut map = match (&setup.topology.device, Topology::around(options.role)) {
             (Some(_), _) => Map::new(setup.topology.clone()),
             (None, Some(usual)) if is_played(&usual, outputs.frames()) => Map::new(usual),
@@ -46,16 +48,24 @@ impl<'a> Fabric<'a> {
                 if offset < 0 { "behind" } else { "ahead of" },
             )
         });
-        fabric.merge([inputs, outputs], [0, rounding - offset.unwrap_or(0)])?;
+        let shifts = [0, rounding - offset.unwrap_or(0)];
+        fabric.merge([inputs, outputs], [input_overlap, output_overlap], shifts)?;
         Ok(fabric)
     }
 
-    fn merge<S: Source>(&mut self, mut sides: [S; 2], shifts: [Nanos; 2]) -> Result<(), S::Error> {
+    fn merge<S: Source>(
+        &mut self,
+        mut sides: [S; 2],
+        overlaps: [Overlap; 2],
+        shifts: [Nanos; 2],
+    ) -> Result<(), S::Error> {
         let mut next = [None; 2];
         for side in [0, 1] {
             next[side] = self.next_time(&mut sides[side], side, shifts[side])?;
         }
         while let Some((time, side)) = (0..2).filter_map(|side| Some((next[side]?, side))).min() {
+            self.stream.bench.edges.overlap =
+                [0, 1].map(|side| overlaps[side].get().map(|it| it.saturating_add(shifts[side])));
             if let Item::Frame(frame) = sides[side].item() {
                 self.hold(&Frame { time, ..frame }, Some([Side::In, Side::Out][side]));
             }

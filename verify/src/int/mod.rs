@@ -10,6 +10,7 @@ mod losses;
 mod original;
 mod passage;
 mod post;
+mod recognition;
 mod reports;
 mod sheet;
 mod sink;
@@ -23,12 +24,13 @@ use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, Judge, NodeId, PATIENCE, Passage};
 use crate::recent::Recent;
 use checksums::Sums;
-use header::{Form, Header, Shim, Signal};
 use losses::Losses;
+pub(crate) use recognition::is_evident;
+use recognition::{counts, headers};
 use reports::Reports;
 use sheet::{Rules, Sheet};
 use sinckit_wire::text::count;
-use sinckit_wire::{IntMode, Nanos, Packet, Setup};
+use sinckit_wire::{IntMode, Nanos};
 use source::Sources;
 use std::rc::Rc;
 
@@ -91,31 +93,6 @@ impl Nodes {
     }
 }
 
-/// Where the setup describes the domain, INT is what the profile's code points announce.
-fn counts(setup: &Setup, shim: &Shim<'_>) -> bool {
-    setup.int.is_none() || shim.signal() != Signal::Structure
-}
-
-/// Whether a packet has INT or a report beyond doubt. Any traffic may have their ports or DSCP.
-pub(crate) fn is_evident(packet: &Packet, bytes: &[u8]) -> bool {
-    let is_likely = |header: Header<'_>| {
-        let (form, bitmap, shim) = (header.form, header.bitmap(), header.shim);
-        let signs = [
-            (header.fixed_size()..=shim.room()).contains(&shim.size()),
-            shim.reserved() == 0,
-            header.reserved() == 0,
-            bitmap & form.reserved_instructions() == 0,
-            form == Form::Mx || header.hop_words() == form.words(bitmap),
-        ];
-        bitmap != 0 && signs.into_iter().filter(|&sign| !sign).count() <= 1
-    };
-    let is_sure = |shim: Shim<'_>| {
-        !matches!(shim.signal(), Signal::Port | Signal::Dscp)
-            || shim.header().is_some_and(is_likely)
-    };
-    Shim::all(packet.layers(), bytes).any(is_sure) || reports::is_evident(packet)
-}
-
 /// Whether the run has put one of these rules to the test, be it only by a lack of INT.
 pub(crate) fn was_tested(bench: &Bench<'_>) -> bool {
     bench.ledger.checked[Rule::IntType as usize..=Rule::ReportMissing as usize]
@@ -131,10 +108,6 @@ fn examine(bench: &mut Bench<'_>, crossing: &Crossing) -> Sheet {
         format::judge(&mut sheet, bench, (layers, bytes), crossing.packet.stop);
     }
     sheet
-}
-
-fn headers<'c>(setup: &Setup, crossing: &'c Crossing) -> Vec<Header<'c>> {
-    Header::all(crossing).filter(|header| counts(setup, &header.shim)).collect()
 }
 
 fn subject(crossing: &Crossing) -> impl std::fmt::Display {

@@ -7,6 +7,7 @@ use super::step::{self, Step};
 use super::transit::{self, Deed};
 use super::{Int, examine, headers, original, post, sink, subject};
 use crate::Rule;
+use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, Passage};
 use sinckit_wire::{IntMode, Integrity};
 
@@ -79,7 +80,8 @@ impl Int {
             (None, Some(header)) => header.is_copy() && step.duty.is_some_and(|it| !it.source),
             _ => false,
         };
-        let doubt = bench.edges.of_missing_input(output.time()).when(may_be_twin);
+        let doubt = bench.edges.of_missing_input(output.time()).when(may_be_twin)
+            | Doubt::INPUT_GAP.when(frames.into_iter().any(Crossing::is_indistinct));
         sheet.file(
             bench,
             (passage.node, doubt),

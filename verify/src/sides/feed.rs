@@ -132,8 +132,7 @@ impl<'a> Feed<'a> {
         let (options, observed) = (self.options, &self.intake.observed);
         let has_gaps = has_drops || observed.unreadable != [0; 2] || observed.disorder.is_some();
         let holds = Doubt::GAPS.when(has_gaps)
-            | (Doubt::EDGES | Doubt::INPUT_FILE | Doubt::OUTPUT_FILE | Doubt::CLOCK)
-                .when(!options.complete)
+            | (Doubt::EDGES | Doubt::FILES | Doubt::CLOCK).when(!options.complete)
             | Doubt::PAST.when(!options.complete || options.used_registers)
             | Doubt::SNAP
             | Doubt::RESERVED

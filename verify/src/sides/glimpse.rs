@@ -36,6 +36,7 @@ pub(super) struct Glimpse {
     pub header: Header,
     /// One request gets several results.
     pub is_encoding: bool,
+    pub uses_register: bool,
     /// This node's own partial, shown as a result.
     pub is_partial: bool,
     /// Of a node of a tree, which may take its MACs from another contribution each time.
@@ -145,6 +146,7 @@ impl<'a> Lens<'a> {
             key: Key::None,
             header: Header::default(),
             is_encoding: false,
+            uses_register: false,
             is_partial: false,
             is_of_node: false,
             is_answer: false,
@@ -194,6 +196,7 @@ impl<'a> Lens<'a> {
             let content = (u128::from_le_bytes(leading), located.body());
             glimpse.print = if may_be_misnamed { hash((content, ends.src)) } else { hash(content) };
             glimpse.is_encoding = operator == Some(Operator::RsEncode);
+            glimpse.uses_register = matches!(operator, Some(Operator::FetchAdd | Operator::Cas));
             glimpse.is_damaged = located.integrity(&self.profile).is_damaged();
             (glimpse.header, glimpse.src, glimpse.dst) = (header, ends.src, ends.dst);
             self.asking_ports[usize::from(ends.src_port)] |= header.loopback && !header.done;

@@ -49,6 +49,11 @@ impl Limit {
         Self::new(&[], reason).doubting(Doubt::GAPS)
     }
 
+    /// No violation can be trusted, and the run cannot pass.
+    pub(crate) fn fatal(reason: String) -> Self {
+        Self { void: Rule::ALL.into(), ..Self::unsure(reason).decisive(true) }
+    }
+
     pub(crate) fn store(&self) -> StoredLimit {
         let Self { rules, reason, gap, void, is_decisive } = self.clone();
         StoredLimit(rules, reason, gap, void, is_decisive)

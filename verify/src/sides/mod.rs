@@ -19,6 +19,7 @@ pub(crate) use feed::Feed;
 pub use limit::Limit;
 pub(crate) use limit::{RATES, StoredLimit};
 pub use points::CapturePort;
+pub(crate) use sorter::jitter;
 
 use crate::{Evidence, Finding, Options, Report};
 use glimpse::{Glimpse, Key, Lens};

@@ -18,7 +18,10 @@ use sinckit_wire::units::MICROSECOND;
 use sinckit_wire::{Direction, Frame, FrameBuf, Nanos, Profile, Role, Setup};
 use std::collections::VecDeque;
 
-const JITTER: Nanos = 100 * MICROSECOND;
+/// By how much a capture may put one frame later than another.
+pub(crate) fn jitter(setup: &Setup) -> Nanos {
+    setup.capture.jitter.map_or(100 * MICROSECOND, |span| span.0)
+}
 
 #[derive(Debug)]
 pub(super) struct Sorter<'a> {
@@ -53,10 +56,9 @@ impl<'a> Sorter<'a> {
     ) -> Self {
         let (start, horizon) =
             (times.start.unwrap_or(0), profile.sinc.timeout.0 + profile.sinc.slack.0);
-        let jitter = setup.capture.jitter.map_or(JITTER, |span| span.0);
         let mut terms = Terms {
             horizon: horizon + Clock::default().blur(),
-            jitter,
+            jitter: jitter(setup),
             may_duplicate: setup.capture.duplicates,
             computes: !matches!(options.role, Role::IngressProxy | Role::EgressProxy),
             settled_from: Nanos::MIN,

@@ -50,8 +50,10 @@ impl Coverage {
                 count(inputs, "request"),
                 count(outputs, "output")
             );
-            // A doubled input of other traffic would seem to lack its output.
-            limits.push(Limit::new(&rules, reason).voiding(&[Rule::TransitLost]).decisive(true));
+            // A doubled input of other traffic would seem to lack its output, and the flooded copy
+            // of a forward would seem to precede the doubled request that it is then left to.
+            let void = [Rule::TransitLost, Rule::Spurious];
+            limits.push(Limit::new(&rules, reason).voiding(&void).decisive(true));
         }
         if self.counts.doubles + inputs + outputs > 0 && self.echoes_are_mirrors(premises.setup) {
             let reason =
@@ -82,7 +84,7 @@ impl Coverage {
                 "few results have their request in the capture, so what looks like a request and \
                  its forward may be two copies of the forward; {SIDES}"
             );
-            Limit::new(&[], reason).voiding(&RATES)
+            Limit::new(&[], reason).voiding(&RATES).voiding(&[Rule::AtomicOrder])
         });
         let [later, at_start] = self.counts.passed_unevenly;
         add(at_start.saturating_sub(later), &|| {

@@ -140,7 +140,8 @@ impl Coverage {
     }
 
     fn unseen_askers(&self, premises: &Premises<'_>) -> Option<Limit> {
-        let short = self.askers.iter().filter_map(|(&group, askers)| {
+        let served = || self.askers.iter().filter(|(_, askers)| askers.has_result);
+        let short = served().filter_map(|(&group, askers)| {
             let listed = premises.setup.groups.get(&group).map_or(0, |group| group.sources.len());
             let (heard, expected) = (askers.heard.len(), listed.max(askers.declared.into()));
             (heard < expected).then_some((group, heard, expected))
@@ -150,7 +151,7 @@ impl Coverage {
             Some((group, heard, expected)) => {
                 format!("only {heard} of group {group}'s {expected} sources were seen")
             }
-            None if senders == 1 && !self.askers.is_empty() && !premises.options.complete => {
+            None if senders == 1 && served().next().is_some() && !premises.options.complete => {
                 "only one host was seen sending".into()
             }
             None => return None,

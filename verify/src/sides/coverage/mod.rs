@@ -46,11 +46,12 @@ struct Stream {
     early: u64,
 }
 
-/// The sources of a group's individual requests.
+/// The sources that use a group's registers.
 #[derive(Debug, Default)]
 struct Askers {
     heard: HashSet<u16>,
     declared: u16,
+    has_result: bool,
 }
 
 #[derive(Debug, Default)]
@@ -264,12 +265,14 @@ impl Coverage {
         }
         let result = members.iter().find(|member| member.part == Part::Result);
         let declared = result.map_or(0, |result| result.glimpse.header.sources);
-        if result.is_some() && name.source.is_some() && self.askers.len() < MOST_TRACKED {
+        if members[0].glimpse.uses_register && self.askers.len() < MOST_TRACKED {
             let askers = self.askers.entry(name.group).or_default();
-            let request = members.iter().find(|member| member.part == Part::Answered);
+            let request =
+                members.iter().find(|it| matches!(it.part, Part::Answered | Part::Passed));
             let header = request.map(|request| request.glimpse.header);
             askers.declared = askers.declared.max(header.map_or(0, |header| header.sources));
             askers.heard.extend(header.map(|header| header.source));
+            askers.has_result |= result.is_some();
         }
         let is_lacking = has_orphan || name.source.is_none() && sources < declared.into();
         let is_early = members.iter().any(|member| member.glimpse.time < terms.settled_from);
