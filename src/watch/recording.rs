@@ -29,7 +29,7 @@ pub fn open_all(sets: &[Set], dialects: &Dialects) -> anyhow::Result<Merge<Reel>
 pub fn read(sets: &[Set], dialects: &Dialects, outlet: &mut Outlet) -> anyhow::Result<Ending> {
     let mut merged = open_all(sets, dialects)?;
     outlet.opened();
-    let mut ports: HashMap<(usize, Port), Port> = HashMap::new();
+    let mut ports = Ports { numbers: HashMap::new(), is_lone: sets.len() == 1 };
     let (mut latest, is_piped, gaps) = (None, is_piped(sets), gaps(sets));
     let mut ahead = gaps.iter().peekable();
     while merged.advance()? {
@@ -40,15 +40,14 @@ pub fn read(sets: &[Set], dialects: &Dialects, outlet: &mut Outlet) -> anyhow::R
                 while let Some(gap) = ahead.next_if(|gap| gap.span[0] < frame.time) {
                     outlet.gap(gap.span[1]);
                 }
-                let (place, next) = ((lane, frame.port), ports.len() as Port);
-                let known = latest.filter(|(known, _)| *known == place).map(|(_, port)| port);
-                let port = known.unwrap_or_else(|| {
-                    *ports.entry(place).or_insert_with(|| {
-                        let port = if sets.len() == 1 { frame.port } else { next };
-                        outlet.describe(inlet(reel, frame.port, port));
-                        port
-                    })
-                });
+                if latest.is_none() {
+                    ports.open(merged.lanes(), outlet);
+                }
+                let place = (lane, frame.port);
+                let port = match latest {
+                    Some((known, port)) if known == place => port,
+                    _ => ports.number(place, reel, reel.reader().details().interface, outlet),
+                };
                 latest = Some((place, port));
                 outlet.frame(&Frame { port, ..frame })
             }
@@ -65,12 +64,41 @@ pub fn read(sets: &[Set], dialects: &Dialects, outlet: &mut Outlet) -> anyhow::R
     Ok(Ending { warnings, is_complete: marks_of(&merged).complete })
 }
 
-/// For the current frame, whose port is `own` in its capture and `port` in the run.
-fn inlet(reel: &Reel, own: Port, port: Port) -> Inlet {
-    let name = reel.reader().summary().interfaces.get(own as usize);
-    let name = name.filter(|name| !name.is_empty()).cloned();
-    let name = name.unwrap_or_else(|| files::name(&reel.set.files[0].0));
-    Inlet { port, name, interface: reel.reader().details().interface }
+struct Ports {
+    /// By lane, and by port in that.
+    numbers: HashMap<(usize, Port), Port>,
+    /// One capture keeps its own numbers.
+    is_lone: bool,
+}
+
+impl Ports {
+    /// The verifier judges a node only if it knows all of its links before the first frame.
+    fn open(&mut self, reels: &[Reel], outlet: &mut Outlet) {
+        for (lane, reel) in reels.iter().enumerate() {
+            let interfaces = reel.reader().summary().interfaces.len() as Port;
+            for port in 0..interfaces.max(1) {
+                self.number((lane, port), reel, (interfaces > 0).then_some(port), outlet);
+            }
+        }
+    }
+
+    /// Describes the port if it is new.
+    fn number(
+        &mut self,
+        place @ (_, own): (usize, Port),
+        reel: &Reel,
+        interface: Option<u32>,
+        outlet: &mut Outlet,
+    ) -> Port {
+        let port = if self.is_lone { own } else { self.numbers.len() as Port };
+        *self.numbers.entry(place).or_insert_with(|| {
+            let name = reel.reader().summary().interfaces.get(own as usize);
+            let name = name.filter(|name| !name.is_empty()).cloned();
+            let name = name.unwrap_or_else(|| files::name(&reel.set.files[0].0));
+            outlet.describe(Inlet { port, name, interface });
+            port
+        })
+    }
 }
 
 /// Of captures that have been read to their end.

@@ -151,8 +151,7 @@ fn a_link_whose_file_starts_late_or_ends_early_blames_no_node() {
     for part in [">", "<"] {
         let (run, files) = by_link("", ("h1-leaf1", &format!("-Y frame.number{part}600")));
         run.verify(&files, 3).has("starts later or ends earlier");
-        let state = run.sinckit(&format!("monitor --json - {files}"), 0, None).report;
-        assert_eq!(state["findings"]["total"], 0);
+        assert_eq!(findings(&run, &files)["verdict"], "inconclusive");
     }
     let (run, files) = by_link("--fault spine1=tag-stripped", ("h1-leaf1", "-Y frame.number>600"));
     run.verify(&files, 1).has("ccm.tag-kept at spine1");
@@ -182,6 +181,7 @@ fn a_port_whose_inputs_start_late_blames_no_device() {
 fn a_link_on_another_clock_is_named_and_blames_no_node() {
     let (run, files) = by_link("", ("leaf1-spine1", "-t 200us"));
     run.verify(&files, 3).has("packets left leaf1 up to 192us before").has("clocks that differ");
+    assert_eq!(findings(&run, &files)["total"], 0);
     let (run, files) = by_link("", ("leaf1-spine1", "-t 0us"));
     run.verify(&files, 0);
 }
@@ -248,4 +248,66 @@ fn a_fault_of_a_role_that_nobody_plays_is_said_to_change_nothing() {
         let said = run.sinckit(&format!("sim fabric.yaml --json - --fault leaf1={fault}"), 0, None);
         assert_eq!(said.text.contains("changes nothing"), is_idle, "{}", said.text);
     }
+}
+
+/// The monitor's.
+fn findings(run: &Run, files: &str) -> serde_json::Value {
+    run.sinckit(&format!("monitor --json - {files}"), 0, None).report["findings"].clone()
+}
+
+#[test]
+fn the_monitor_judges_a_node_one_of_whose_links_is_quiet() {
+    let run = simulated("");
+    run.write(
+        "quiet.yaml",
+        "fabric: {leaf_spine: {leaves: 2, spines: 2, hosts: 2}}
+traffic: [sequencer: {from: [h1], to: h2, requests: 50}]",
+    );
+    run.sinckit("sim quiet.yaml -o run.pcapng --fault leaf1=added-twice", 3, None);
+    run.verify(&format!("run.pcapng {SETUP}"), 1);
+    assert_eq!(findings(&run, &format!("run.pcapng {SETUP}"))["verdict"], "fail");
+}
+
+/// Writes each link of run.pcapng to a file. Those that are `late` lack the first half of the run.
+fn with_late_links(run: &Run, is_late: impl Fn(&str) -> bool) -> String {
+    let setup = std::fs::read(run.path("run.setup.yaml")).unwrap();
+    let links = sinckit_wire::Setup::parse("setup", &setup).unwrap().topology.links;
+    let frames = run.read("run.pcapng");
+    let middle = frames[frames.len() / 2].time;
+    let files = links.iter().zip(0..).map(|(link, port)| {
+        let name = link.name();
+        let own =
+            frames.iter().filter(|it| it.port == port && (it.time > middle || !is_late(&name)));
+        run.save(
+            &format!("{name}.pcapng"),
+            &[&name],
+            own.map(|it| FrameBuf { port: 0, ..it.clone() }),
+        );
+        format!("{name}.pcapng ")
+    });
+    files.collect::<String>() + SETUP
+}
+
+#[test]
+fn a_partial_of_unseen_contributions_is_not_taken_for_its_answer_altered() {
+    let run = simulated("");
+    run.write(
+        "tree.yaml",
+        "fabric: {leaf_spine: {leaves: 2, spines: 1, hosts: 3}}
+traffic: [reduce: {from: h1..h5, to: h6, rounds: 40, loopback: true}]",
+    );
+    run.sinckit("sim tree.yaml -o run.pcapng", 0, None);
+    run.verify(&with_late_links(&run, |name| name.starts_with('h')), 3);
+}
+
+#[test]
+fn reports_that_a_late_file_lacks_are_not_missed_at_the_end() {
+    let run = simulated("");
+    let fabric = "fabric: {leaf_spine: {leaves: 2, spines: 1, hosts: 2}, rate: 100Mbps}";
+    let int = "setup: {int: {mode: xd, reports: {collector: 10.0.0.2}}}";
+    let flow = "flow: {from: h1, to: h3, bytes: 1MB, rate: 20Mbps}";
+    run.write("long.yaml", &format!("{fabric}\n{int}\ntraffic: [{flow}]"));
+    run.sinckit("sim long.yaml -o run.pcapng", 0, None);
+    let said = run.verify(&with_late_links(&run, |name| name == "h2-leaf1"), 3);
+    assert!(said.has("starts later").text.contains("report.missing"));
 }

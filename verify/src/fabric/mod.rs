@@ -138,8 +138,12 @@ impl<'a> Fabric<'a> {
     /// given: later ones excuse none of these.
     pub fn confirm(&mut self) -> Vec<Finding> {
         let Stream { bench, observed, sinc, now, is_cut, points, .. } = &mut self.stream;
-        let has_gaps =
-            self.counts.drops > 0 || *is_cut || observed.disorder.is_some() || points.strays > 0;
+        // Whether the files' clocks agree shows only later.
+        let has_gaps = self.counts.drops > 0
+            || *is_cut
+            || observed.disorder.is_some()
+            || points.strays > 0
+            || bench.skew > 0;
         let holds = Doubt::GAPS.when(has_gaps)
             | (Doubt::EDGES | Doubt::FILES).when(!bench.options.complete);
         let mut news = bench.ledger.confirm(holds, &bench.limits, &mut self.told);

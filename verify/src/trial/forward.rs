@@ -223,9 +223,11 @@ impl<'t> Trial<'t, '_> {
             Class::BeyondLimits | Class::Elsewhere | Class::Malformed(_) | Class::OutOfRange(_)
         );
         let charge = Charge::new(rule).ours(was_performed && rests_on_profile);
-        // The output may belong to a sound twin that the capture lacks.
-        let doubt = self.court.edges.of_missing_input(output.time);
-        let doubt = doubt.when(matches!(variant.class, Class::Damaged(_)));
+        // The output may belong to a sound twin that the capture lacks, or be the node's partial of
+        // contributions that it lacks.
+        let may_be_another = matches!(variant.class, Class::Damaged(_))
+            || self.is_answer_from_above(&variant) && !output.header.done;
+        let doubt = self.court.edges.of_missing_input(output.time).when(may_be_another);
         let (packet, is_inside) =
             (self.call(variant.source()), self.is_done_inside(&variant, output));
         self.charge(charge.doubt(doubt), output, || {

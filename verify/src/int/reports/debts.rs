@@ -1,6 +1,7 @@
 //! Events that each call for another, which may come before or after it.
 
 use crate::Side;
+use crate::edges::Doubt;
 use crate::fabric::PATIENCE;
 use sinckit_wire::{Nanos, Origin};
 use std::collections::{BTreeMap, VecDeque};
@@ -10,7 +11,8 @@ const MOST_DEBTS: usize = 1 << 20;
 /// The end of a packet in a node is known only after `PATIENCE`.
 const TERM: Nanos = 3 * PATIENCE;
 
-pub(super) type Debt = (Nanos, (Side, Origin));
+/// With what would excuse it if it were never paid.
+pub(super) type Debt = (Nanos, (Side, Origin), Doubt);
 
 #[derive(Debug)]
 pub(super) struct Debts<K> {
@@ -24,6 +26,8 @@ pub(super) struct Debts<K> {
 struct Account {
     debts: VecDeque<Debt>,
     credit: u64,
+    /// A payment may have been a later debt's, so a paid debt leaves its doubt to those.
+    doubts: (u64, Doubt),
     /// When it was last paid into.
     paid: Nanos,
 }
@@ -49,7 +53,11 @@ impl<K: Ord + Copy> Debts<K> {
         let Some(account) = self.account(key) else { return };
         account.paid = time;
         match account.debts.pop_front() {
-            Some(_) => self.open -= 1,
+            Some((.., doubt)) => {
+                let (count, earlier) = account.doubts;
+                account.doubts = (count + u64::from(doubt != Doubt::NONE), earlier | doubt);
+                self.open -= 1;
+            }
             None => account.credit += 1,
         }
     }
@@ -59,7 +67,12 @@ impl<K: Ord + Copy> Debts<K> {
         let (mut overdue, before) = (Vec::new(), now - TERM);
         self.accounts.retain(|&key, account| {
             let count = account.debts.iter().take_while(|debt| debt.0 < before).count();
-            overdue.extend(account.debts.drain(..count).map(|debt| (key, debt)));
+            for (time, frame, own) in account.debts.drain(..count) {
+                let (left, doubt) = &mut account.doubts;
+                let is_heir = own == Doubt::NONE && *left > 0;
+                *left -= u64::from(is_heir);
+                overdue.push((key, (time, frame, own | doubt.when(is_heir))));
+            }
             !account.debts.is_empty() || account.paid >= before
         });
         self.open -= overdue.len();

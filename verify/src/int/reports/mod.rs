@@ -118,7 +118,7 @@ impl Reports {
             let Some(node) = node else { continue };
             self.account(node, crossing, &report);
             if report.is_intermediate && is_sound {
-                self.intermediate.owe(node, (crossing.time(), crossing.sent()));
+                self.intermediate.owe(node, (crossing.time(), crossing.sent(), Doubt::NONE));
             }
         }
         if let Some((node, port)) = node.zip(crossing.from)
@@ -151,7 +151,9 @@ impl Reports {
         }
         if let Some(flow) = input.routed_flow().filter(|_| bench.map.is_whole(node)) {
             bench.ledger.check(&[Rule::ReportMissing], 1);
-            self.unreported.owe((node, flow.src, flow.dst), (input.time(), input.received()));
+            let time = input.time();
+            let doubt = bench.edges.of_missing_output(time, time) & (Doubt::EDGES | Doubt::FILES);
+            self.unreported.owe((node, flow.src, flow.dst), (time, input.received(), doubt));
         }
     }
 
@@ -161,14 +163,14 @@ impl Reports {
     }
 
     pub fn settle(&mut self, bench: &mut Bench<'_>, now: Nanos) {
-        for ((node, src, dst), (time, frame)) in self.unreported.overdue(now) {
+        for ((node, src, dst), (time, frame, inherited)) in self.unreported.overdue(now) {
             let anonymous = self.anonymous.get_mut(&node).filter(|count| **count > 0);
             if let Some(count) = anonymous {
                 *count -= 1;
             } else if self.swamped.contains(&node) || post::may_have_dropped(bench, node, time) {
                 bench.ledger.uncheck(&[Rule::ReportMissing]);
             } else {
-                let doubt = bench.edges.of_missing_output(time, time);
+                let doubt = bench.edges.of_missing_output(time, time) | inherited;
                 bench.charge(Some(node), Charge::new(Rule::ReportMissing).doubt(doubt), || {
                     let text = format!("a packet from {src} to {dst} got no report");
                     let why = "it is this one, or an earlier one of the same hosts";
@@ -176,7 +178,7 @@ impl Reports {
                 });
             }
         }
-        for (node, (time, frame)) in self.intermediate.overdue(now) {
+        for (node, (time, frame, _)) in self.intermediate.overdue(now) {
             let doubt =
                 bench.edges.of_missing_input(time) | bench.edges.of_missing_output(time, time);
             bench.charge(Some(node), Charge::new(Rule::ReportIntermediate).doubt(doubt), || {
