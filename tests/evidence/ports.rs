@@ -72,3 +72,19 @@ fn a_file_for_each_direction_is_not_a_file_for_each_port() {
         run.verify(&format!("sent.pcapng came.pcapng {flags}"), 0).has("ports are not judged");
     }
 }
+
+#[test]
+fn as_many_files_on_each_side_get_a_note_that_ports_are_not_judged() {
+    let run = Run::new(TRAFFIC, "");
+    for (side, is_in) in [("in", true), ("out", false)] {
+        for port in 0..3 {
+            let name = format!("{side}-{port}.pcap");
+            run.save_where(&name, |frame| frame.port == port && is_input(frame) == is_in);
+        }
+    }
+    let files = "--in in-0.pcap in-1.pcap in-2.pcap --out out-0.pcap out-1.pcap out-2.pcap";
+    let is_told = |line: &str| run.verify(line, 0).text.contains("ports are not judged");
+    assert!(is_told(files));
+    assert!(!is_told(&format!("{files} --same-ports")));
+    assert!(!is_told("--in sent.pcapng --out came.pcapng"));
+}

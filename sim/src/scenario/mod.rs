@@ -10,9 +10,8 @@ mod sinc;
 mod tasks;
 mod traffic;
 
-pub(crate) use names::{Globs, Names};
-
 pub(crate) use faults::{idle_faults, place_fault};
+pub(crate) use names::{Globs, Names};
 
 use crate::control::Brief;
 use crate::traffic::Work;

@@ -96,7 +96,8 @@ impl Ports {
         if self.is_apart { point as Port } else { number }
     }
 
-    /// For one capture a side, with so many lanes each. Gives a note if names had to decide, or could not.
+    /// For one capture a side, with so many lanes each. Gives a note if the names had to
+    /// decide, or could not.
     pub fn pair(
         &mut self,
         terms: &mut Terms<'_>,

@@ -1,6 +1,7 @@
 //! Whole fabrics: following packets over links, and the verdict that is drawn from all nodes.
 
 mod clocks;
+mod files;
 mod following;
 mod live;
 mod losses;

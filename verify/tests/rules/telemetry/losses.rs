@@ -43,6 +43,18 @@ fn a_clone_ends_only_where_its_sink_may_be() {
 }
 
 #[test]
+fn near_the_start_a_packet_may_be_taken_for_its_clone_or_the_clone_for_it() {
+    let clone = || flagged(md(&[1], 7), D);
+    for [came, left] in [[plain(), clone()], [clone(), plain()]] {
+        let run = || transit("", came.clone(), left.clone());
+        assert_eq!(run().judged().0.verdict, sinckit_verify::Verdict::Fail);
+        assert_eq!(run().open().judged().0.findings, []);
+    }
+    // INT that is no clone's has no twin to come from.
+    assert_ne!(transit("", plain(), md(&[1], 7)).open().judged().0.findings, []);
+}
+
+#[test]
 fn a_packet_with_no_way_on_is_not_missed() {
     // The switch itself, the island, and nobody.
     for host in [12, 3, 99] {
