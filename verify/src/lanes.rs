@@ -11,6 +11,11 @@ pub(crate) struct Overlap(Rc<Cell<[Nanos; 2]>>);
 impl Overlap {
     pub const ALL: [Nanos; 2] = [Nanos::MIN, Nanos::MAX];
 
+    /// The time that two spans share.
+    pub fn of(a: [Nanos; 2], b: [Nanos; 2]) -> [Nanos; 2] {
+        [a[0].max(b[0]), a[1].min(b[1])]
+    }
+
     #[inline]
     pub fn get(&self) -> [Nanos; 2] {
         self.0.get()

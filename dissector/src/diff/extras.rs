@@ -26,11 +26,10 @@ impl Extras {
                 let holder = &layers[index];
                 let held = (index + 1..layers.len())
                     .filter(|&inner| layers[inner].start() < holder.payload() && is_extra(inner));
-                let held: usize = held.map(|inner| size(&layers[inner])).sum();
+                let fills = |held: usize| held > 0 && size(holder) <= held + AROUND_AN_OPTION;
                 holder.kind == LayerKind::Ipv6Extension
                     && is_lone(index)
-                    && held > 0
-                    && size(holder) <= held + AROUND_AN_OPTION
+                    && fills(held.map(|inner| size(&layers[inner])).sum())
             };
             (0..layers.len()).filter(|&index| is_extra(index) || only_holds_one(index)).collect()
         });
@@ -43,6 +42,9 @@ impl Extras {
 
     /// Whether two values differ only since one announces such a header, or counts its bytes.
     pub fn explain(&self, cells: [Cell; 2], sheets: &[Sheet; 2]) -> bool {
+        if self.layers.iter().all(Vec::is_empty) {
+            return false;
+        }
         let name = cells[0].name;
         if ANNOUNCERS.iter().any(|ending| name.ends_with(ending)) {
             let is_next = |side: usize| self.has(side, cells[side].layer + 1);

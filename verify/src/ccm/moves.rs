@@ -5,6 +5,7 @@
 
 use super::flows::Key;
 use super::{SETTLED, has_free_path, leeway};
+use crate::clock::ROUNDING;
 use crate::edges::Doubt;
 use crate::fabric::{Bench, Crossing, End, PATIENCE, Passage};
 use crate::finding::{Detail, about};
@@ -18,8 +19,6 @@ use std::collections::VecDeque;
 pub(super) const IDLE: Nanos = PATIENCE / 2;
 /// Packets that come in on two ports within this may be served in either order.
 const AT_ONCE: Nanos = 2 * MICROSECOND;
-/// A file in microseconds rounds its times down, and the setup's outages are exact.
-const ROUNDING: Nanos = MICROSECOND - 1;
 const MOST_STEPS: usize = 1 << 14;
 
 #[derive(Debug, Default)]
@@ -229,6 +228,7 @@ impl Ignored {
 fn judge_move(bench: &mut Bench<'_>, key: Key, earlier: Option<Move>, this: Move, is_cc: bool) {
     let ((node, flow), Move { old, new }) = (key, this);
     let (slack, hold) = (bench.profile.sinc.slack.0, bench.profile.ccm.hold);
+    // The setup's outages are exact, where a file's times may be rounded.
     let is_forced =
         |step: Move| bench.map.changes_in(step.old.arrives - slack..=step.new.arrives + ROUNDING);
     if is_forced(this) {

@@ -13,6 +13,8 @@ use sighted::Sighted;
 use sinckit_wire::units::{MICROSECOND, MILLISECOND};
 use sinckit_wire::{Frame, Nanos, Profile};
 
+/// The most by which a file in microseconds rounds a time down.
+pub(crate) const ROUNDING: Nanos = MICROSECOND - 1;
 /// Fewer outputs than this, early or late, are faults rather than another clock.
 const FEWEST_PAIRS: usize = 3;
 /// An offset below this hides among the switch's own delays, so one early output may be all that
@@ -113,7 +115,7 @@ impl Clock {
     #[inline]
     pub fn output_time(&mut self, recorded: Nanos) -> Nanos {
         self.is_fine = self.is_fine || recorded % MICROSECOND != 0;
-        let rounding = if self.is_fine { 0 } else { MICROSECOND - 1 };
+        let rounding = if self.is_fine { 0 } else { ROUNDING };
         self.shifted(recorded + rounding).clamp(0, Frame::LATEST)
     }
 

@@ -25,6 +25,7 @@ pub(crate) use queues::Queues;
 pub(crate) use sinc::serves as serves_sinc;
 
 use crate::edges::Doubt;
+use crate::lanes::Overlap;
 use crate::{Counts, Evidence, Finding, Limit, Options, Report, Rule, Side, conclusion};
 use sinckit_wire::cache::{prefetch, prefetch_all};
 use sinckit_wire::text::count;
@@ -116,8 +117,7 @@ impl<'a> Fabric<'a> {
     /// times may differ by the setup's `jitter`.
     pub fn narrow(&mut self, from: Nanos, to: Nanos) {
         let bench = &mut self.stream.bench;
-        bench.edges.overlap =
-            bench.edges.overlap.map(|[first, last]| [first.max(from), last.min(to)]);
+        bench.edges.overlap = bench.edges.overlap.map(|span| Overlap::of(span, [from, to]));
         if !bench.options.one_clock {
             bench.skew = crate::sides::jitter(bench.setup);
         }
@@ -224,10 +224,7 @@ impl<'a> Fabric<'a> {
         if evidence.excerpt {
             stream.note_gap("the frames were picked from a longer run");
         }
-        if let Some(reason) = stream.forerunners.reason(&stream.bench.map) {
-            let limit = Limit::fatal(reason);
-            stream.bench.limits.push(limit);
-        }
+        stream.bench.limits.extend(stream.forerunners.reason(&stream.bench.map).map(Limit::fatal));
         stream.tell_of_cuts();
         if stream.points.strays > 0 {
             let frames = count(stream.points.strays, "frame");

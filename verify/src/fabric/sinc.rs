@@ -148,7 +148,7 @@ impl<'a> Node<'a> {
     /// have missed its frames.
     fn tell_of_drops(&mut self, bench: &mut Bench<'_>, id: NodeId, now: Nanos) {
         let [inputs, outputs] = bench.edges.overlap;
-        let overlap = [inputs[0].max(outputs[0]), inputs[1].min(outputs[1])];
+        let overlap = Overlap::of(inputs, outputs);
         if std::mem::replace(&mut self.overlap, overlap) != overlap {
             self.feed.cover(overlap);
         }

@@ -1,7 +1,7 @@
 //! One device, from what went in and what came out.
 
 use super::{Crossing, Fabric, Map, PATIENCE};
-use crate::clock::Preview;
+use crate::clock::{Preview, ROUNDING};
 use crate::finding::about;
 use crate::lanes::{self, Overlap};
 use crate::{Options, Side};
@@ -36,7 +36,7 @@ impl<'a> Fabric<'a> {
         // A file in microseconds rounds down, which could put an output before its input.
         let is_coarse = outputs.frames().all(|frame| frame.time % MICROSECOND == 0)
             && inputs.frames().any(|frame| frame.time % MICROSECOND != 0);
-        let rounding = if is_coarse { MICROSECOND - 1 } else { 0 };
+        let rounding = if is_coarse { ROUNDING } else { 0 };
         let least =
             (!options.one_clock).then(|| least_delay(inputs.frames(), outputs.frames(), profile));
         let offset = least.flatten().filter(|least| !(-rounding..PATIENCE / 10).contains(least));

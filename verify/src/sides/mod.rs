@@ -21,6 +21,7 @@ pub(crate) use limit::{RATES, StoredLimit};
 pub use points::CapturePort;
 pub(crate) use sorter::jitter;
 
+use crate::lanes::Overlap;
 use crate::{Evidence, Finding, Options, Report};
 use glimpse::{Glimpse, Key, Lens};
 use points::Points;
@@ -145,8 +146,7 @@ impl<'a> OneCapture<'a> {
     /// One of several files has no frames before `from`, or none after `to`. Say so at the start,
     /// and when the file ends.
     pub fn narrow(&mut self, from: Nanos, to: Nanos) {
-        let [first, last] = self.times.overlap;
-        self.times.overlap = [first.max(from), last.min(to)];
+        self.times.overlap = Overlap::of(self.times.overlap, [from, to]);
         if let Some(sorter) = &mut self.sorter {
             sorter.feed.cover(self.times.overlap);
         }
